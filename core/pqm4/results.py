@@ -1,0 +1,88 @@
+"""Stored runs as entries, and what the layout has no room to say of them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ..manifest import Scheme
+from ..results import REGRESSION, Run, Status
+from .layout import NAME_THERE, OPERATIONS, SECTIONS, SPEED, Entry, Key
+
+
+def as_entries(runs: Sequence[Run], bundled: Sequence[Scheme]) -> tuple[list[Entry], list[str]]:
+    """Of runs in one environment: the latest source of each implementation, and remarks."""
+    names = {s.name: s.parameters.aliases[0] for s in bundled if s.parameters.aliases}
+    remarks: list[str] = []
+    made: list[tuple[Entry, Run]] = []
+    for group in _latest_sources(runs):
+        newest = group[0]
+        label = f"{newest.scheme}/{newest.implementation}"
+        checks = [check for run in group for check in run.checks]
+        if failed := dict.fromkeys(check.job for check in checks if check.status is Status.FAIL):
+            remarks.append(f"{label} is left out: it failed {', '.join(failed)}")
+            continue
+        scheme = newest.provenance.conditions.get(NAME_THERE) or names.get(newest.scheme)
+        entry = _entry(str(scheme or newest.scheme), group)
+        if not entry.figures:
+            continue
+        notes = [finding for check in checks for finding in check.findings]
+        if any(note.kind == "version" for note in notes):
+            entry.implementation += "-other-version"
+        remarks += (f"{newest.scheme}: {note.message}" for note in notes if note.kind == "caveat")
+        remarks += (f"{label} {gap}" for gap in _gaps(entry))
+        made.append((entry, newest))
+    _tell_apart(made)
+    return [entry for entry, _ in made], list(dict.fromkeys(remarks))
+
+
+def _latest_sources(runs: Sequence[Run]) -> Iterator[list[Run]]:
+    """The runs of each, the newest first. As on the leaderboard, a proposal displaces nothing."""
+    groups: dict[tuple[object, ...], list[Run]] = {}
+    for run in sorted(runs, key=lambda run: run.provenance.started, reverse=True):
+        source = run.provenance
+        if run.check(REGRESSION) or {check.status for check in run.checks} == {Status.SKIPPED}:
+            continue
+        scheme = source.conditions.get(NAME_THERE, run.scheme), source.scheme.version
+        key = str(scheme), source.scheme.kind, run.implementation, source.owner, source.build.label
+        groups.setdefault(key, []).append(run)
+    for group in groups.values():
+        sources = [(run.provenance.revision.source_hash, run.provenance.build) for run in group]
+        yield [run for run, source in zip(group, sources, strict=True) if source == sources[0]]
+
+
+def _entry(scheme: str, runs: Sequence[Run]) -> Entry:
+    """Each section's figures are from one run: the first that has any."""
+    kind = runs[0].provenance.scheme.kind
+    entry = Entry(kind, scheme, runs[0].implementation)
+    for section in SECTIONS:
+        for run in runs:
+            keys = section.columns.get(kind, {}).values()
+            if found := {key: value for key in keys if (value := run.figure(*key)) is not None}:
+                entry.figures |= found
+                if section is SPEED:
+                    counts = (run.figure(key.operation, "cycles", "count") for key in found)
+                    entry.executions = int(min(filter(None, counts), default=0)) or None
+                break
+    return entry
+
+
+def _gaps(entry: Entry) -> Iterator[str]:
+    if absent := [section for section in SECTIONS if not entry.is_in(section)]:
+        yield f"has no row for {', '.join(section.job for section in absent)}"
+    lacking = (o for o in OPERATIONS[entry.kind] if Key(o, "cycles", "mean") not in entry.figures)
+    if entry.is_in(SPEED) and (blank := ", ".join(lacking)):
+        yield f"has blank cells for {blank}, which pqm4's own files never have"
+
+
+def _tell_apart(made: Sequence[tuple[Entry, Run]]) -> None:
+    """Where rows would share a name, it gets the owner, the build or the scheme's version."""
+    alike: dict[tuple[str, str], list[tuple[Entry, tuple[str, ...]]]] = {}
+    for entry, run in made:
+        source = run.provenance
+        traits = source.owner, source.build.label, source.scheme.version
+        alike.setdefault((entry.scheme, entry.implementation), []).append((entry, traits))
+    for rivals in alike.values():
+        shared = Counter(trait for _, traits in rivals for trait in enumerate(traits))
+        for entry, traits in rivals:
+            own = (t for at, t in enumerate(traits) if t and shared[at, t] < len(rivals))
+            entry.implementation += "".join("-" + re.sub(r"\W+", "-", trait) for trait in own)
