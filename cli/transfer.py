@@ -1,6 +1,7 @@
 """`pqrig export` and `pqrig import`."""
 
 import gzip
+import re
 import shutil
 import sys
 import tempfile
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 _STANDARD = Path("-")
 _MAX_LINE = 200
+_EXPORT = re.compile(r"\s*(\{|\[\s*[]{]|$)")
+"""JSON, or nothing at all. The reader of exports says what is wrong with either."""
 
 
 def export_command(
@@ -85,7 +88,7 @@ def import_command(
                 path = Path(copy.name)
             with _opened(path) as opened:
                 head = opened.read(MAX_DOCUMENT_BYTES + 1)
-            if decode(head).lstrip()[:1] not in ("{", ""):
+            if not _EXPORT.match(decode(head)):
                 name = "standard input" if file == _STANDARD else file.name
                 outcome = _import_pqm4(store, head, Origin(name, origin, board, compiler), decimal)
             elif origin or board or compiler or decimal:

@@ -51,12 +51,12 @@ class Field:
         return InputError(f"{self.place}: {self.text[:40]} {reason}")
 
 
-def tidy(cell: str) -> str:
+def _tidy(cell: str) -> str:
     return " ".join(re.sub("[\u200b\u200e\u200f\ufeff]", "", cell).split())
 
 
 def rows(text: str, name: str, is_heading: Callable[[Sequence[str]], bool]) -> list[Row]:
-    """Split by the delimiter with which some row is a heading. None, if there is no such."""
+    """Split by the delimiter with which some row is a heading. Empty, if there is none."""
     for delimiter in _DELIMITERS:
         found = list(_split(text, delimiter, name))
         if any(is_heading(row.cells) for row in found):
@@ -71,7 +71,7 @@ def _split(text: str, delimiter: str, name: str) -> Iterator[Row]:
             # A spreadsheet that expects another delimiter takes each line for one cell.
             if len(cells) == 1 and delimiter in cells[0] and "\n" not in cells[0]:
                 cells = next(csv.reader(cells, delimiter=delimiter))
-            yield Row(reader.line_num, [tidy(cell) for cell in cells])
+            yield Row(reader.line_num, [_tidy(cell) for cell in cells])
     except csv.Error as error:
         raise InputError(f"{name}, line {reader.line_num}: not CSV: {error}") from None
 

@@ -24,6 +24,7 @@ def as_entries(runs: Sequence[Run], bundled: Sequence[Scheme]) -> tuple[list[Ent
         scheme = newest.provenance.conditions.get(NAME_THERE) or names.get(newest.scheme)
         entry = _entry(str(scheme or newest.scheme), group)
         if not entry.figures:
+            remarks.append(f"{label} is left out: its latest source has none of these figures")
             continue
         notes = [finding for check in checks for finding in check.findings]
         if any(note.kind == "version" for note in notes):
