@@ -58,6 +58,7 @@ def gate(
     findings = [
         *_slowdowns(comparison.ratios, thresholds.slowdown),
         *_growth(sizes, thresholds.growth),
+        *_lost_operations(before, run),
         *_leaks(run),
         *(() if thresholds.new_waivers else _new_declassifications(base, new)),
     ]
@@ -159,6 +160,16 @@ def _growth(sizes: Sequence[tuple[Metric, Metric]], percent: float) -> Iterator[
             what = " ".join(filter(None, [new.operation, new.metric.replace("_", " ")]))
             message = f"{what} grew from {old.value:,} to {new.value:,} bytes"
             yield Finding(kind="growth", message=message, operation=new.operation)
+
+
+def _lost_operations(before: Run, after: Run) -> Iterator[Finding]:
+    """One that is no longer offered, or no longer has room, would escape every other check."""
+    old, new = (
+        {m.operation for m in run.metrics if m.metric == "stack"} for run in (before, after)
+    )
+    for operation in sorted(filter(None, old - new)):
+        message = f"the base offers {operation} here, and this revision does not"
+        yield Finding(kind="lost operation", message=message, operation=operation)
 
 
 def _leaks(run: Run) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ import pytest
 import toy
 import yaml
 from driver import PROGRAM, QUICK, kinds, pqrig
+from families import family
 from service.support import Processes
 
 CI = Path(__file__).parents[2] / "ci"
@@ -45,6 +46,13 @@ def test_moving_a_buffer_off_the_stack_hides_no_growth(tmp_path):
     new = toy.signature(tmp_path / "new", top="volatile char big[4000];", keygen="big[1] = 1;")
     result = gate(toy.signature(tmp_path / "base"), new, "--fail-above", 1000, target="x86")
     assert "keygen memory grew" in result.run.check("regression").findings[0].message
+
+
+def test_dropping_an_operation_is_no_way_past_the_gate(tmp_path):
+    base = family(tmp_path / "base") / "fast"
+    new = family(tmp_path / "new", folder_keys='operations = ["keygen", "verify"]') / "fast"
+    result = gate(base, new, "--fail-above", 1000, target="x86")
+    assert kinds(result.run.check("regression")) == {"lost operation"}
 
 
 def test_a_change_cannot_waive_its_own_leak(tmp_path):
