@@ -32,6 +32,7 @@ def command(
     bundled_hash: options.BundledHash = False,
     no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
+    op: options.Operations = None,
 ) -> None:
     """Time B against A, on the same inputs and turn by turn."""
     from ..core.errors import ExitStatus, InputError
@@ -46,7 +47,8 @@ def command(
 
     if fail_above is not None and not (math.isfinite(fail_above) and fail_above > -100):
         raise InputError("--fail-above must be a percentage above -100")
-    settings = Settings(seed=seed, samples=samples, budget=budget, timeout=timeout, keys=keys)
+    chosen = tuple(context.listed(op))
+    settings = Settings(seed, samples, budget=budget, timeout=timeout, keys=keys, op=chosen)
     build = Options.parsed(cc, opt, bundled_hash)
     pair = [resolve_one(subject, only or [], scheme) for subject in (a, b)]
 

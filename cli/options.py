@@ -17,6 +17,10 @@ Keys = Annotated[
     str,
     Option(metavar="auto|fresh|reused", help="A key for each sample, or two keys for all of them."),
 ]
+Operations = Annotated[
+    list[str] | None,
+    Option("--op", metavar="OP,OP", help="Take figures of these operations only."),
+]
 Scheme = Annotated[
     str | None,
     Option(metavar="SET", help="Hold a folder to this bundled parameter set, or to `none`."),

@@ -18,6 +18,8 @@ _HEADLINES = (
     ("cycles", "median", "{operation}, median"),
     ("single_attempt_cycles", "median", "{operation} in one attempt, median"),
     ("attempts", "mean", "{operation} attempts, mean"),
+    ("flash_read", "mean", "{operation} reads from flash"),
+    ("qspi_cycles", "estimate", "{operation} from QSPI flash, at least"),
     ("stack", "max", "{operation} stack"),
     ("heap", "max", "{operation} heap"),
     ("hashing", "mean", "{operation} hashing"),

@@ -46,6 +46,7 @@ def command(
     ] = False,
     no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
+    op: options.Operations = None,
 ) -> None:
     """Build implementations, check them and measure them."""
     from ..core.errors import InputError
@@ -72,6 +73,7 @@ def command(
         clobber_scratch=clobber_scratch,
         kat=context.vector_file(kat) if kat else None,
         waivers=str(waivers) if waivers else None,
+        op=tuple(context.listed(op)),
     )
     matrix = context.Matrix(target, cc, opt, bundled_hash, leak_matrix)
     implementations = resolve_all(subjects, only or [], scheme)

@@ -54,6 +54,9 @@ class ParameterSet(Record):
     kat_heading: str | None = None
     kat_generator: KatGenerator = "nist"
     kat: Mapping[Slug, KatVariant] = {}
+    timeout: Annotated[float, Field(gt=0, le=3600)] | None = None
+    """Seconds for one call, in place of the default of --timeout."""
+    caveat: str = ""
 
 
 class Folder(Waivers):
@@ -70,6 +73,11 @@ class Folder(Waivers):
     constant_time: bool | tuple[Name, ...] | None = None
     """Whether it claims to be, or in which operations."""
     stack_mib: PositiveInt | None = None
+    large: bool = False
+    """It fits no real board's memory, so by default it runs on the enlarged simulator."""
+    if_room: tuple[Name, ...] = ()
+    """Operations that it offers only on a board that has room for their buffers."""
+    caveat: str = ""
 
 
 class Scheme(Record):
@@ -84,10 +92,17 @@ class Scheme(Record):
     interface: Interface
     parameters: ParameterSet = ParameterSet()
     draws_per_attempt: Mapping[Name, PositiveInt] = {}
+    slow_keys: bool = False
+    caveat: str = ""
 
     @property
     def forbids_malleability(self) -> bool:
         return self.claim in ("SUF-CMA", "IND-CCA2")
+
+    def is_slow(self, operation: str) -> bool:
+        """Whether it is a key generation that jobs should call as seldom as they can."""
+        is_first = operation in self.interface.kat_operations[:1]
+        return self.slow_keys and is_first and self.interface.makes_reusable(operation)
 
 
 class Manifest(Record):
@@ -104,6 +119,10 @@ class Manifest(Record):
     """The operations of every implementation; found by trial if left out."""
     draws_per_attempt: Mapping[Name, PositiveInt] = {}
     """For an operation that may start again, how often each attempt calls randombytes."""
+    slow_keys: bool = False
+    """A key takes seconds or more. Two serve all jobs, and are kept from run to run."""
+    caveat: str = ""
+    """What a reader of its figures must know. A set and an implementation may have one too."""
     reference: Slug = "ref"
     values: Mapping[Name, Value] = {}
     operations: Mapping[Name, Operation] = {}
@@ -125,6 +144,8 @@ class Manifest(Record):
             interface=self.interface,
             parameters=self.sets[name],
             draws_per_attempt=self.draws_per_attempt,
+            slow_keys=self.slow_keys,
+            caveat=self.caveat,
         )
 
     def lineage(self, implementation: str) -> list[str]:
@@ -146,6 +167,7 @@ class Manifest(Record):
             self.lineage(name)
             _require_known("set", folder.sets or (), self.sets)
             _require_known("operation", folder.operations or (), interface.operations)
+            _require_known("operation", folder.if_room, interface.operations)
             if isinstance(folder.constant_time, tuple):
                 _require_known("operation", folder.constant_time, interface.operations)
         for parameters in self.sets.values():

@@ -31,6 +31,8 @@ class Value(Record):
     secret: bool = False
     reusable: bool = False
     """One may serve many samples when it is slow to make: a key may, a signing nonce may not."""
+    in_flash: bool = False
+    """A microcontroller reads it from flash, even where RAM has room for it."""
     label: str | None = None
     """The name under which its size is reported, if it is."""
 

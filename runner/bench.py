@@ -9,6 +9,7 @@ from .build.builder import Builder
 from .build.errors import BuildError
 from .build.image import EMPTY, Image
 from .build.platform import Flavour
+from .key_shelf import KeyShelf
 from .settings import Settings
 from .target import Call, Fault, Reply, Session, Target
 
@@ -32,12 +33,14 @@ class Bench:
         settings: Settings,
         progress: Progress,
         make_reference: "Callable[[], Bench | None]",
+        shelf: KeyShelf | None = None,
     ) -> None:
         self.target, self.settings, self.progress = target, settings, progress
         self.recipe, self.sandbox = builder.recipe, builder.sandbox
         self.implementation = self.recipe.implementation
-        self.interface = self.implementation.scheme.interface
-        self._builder, self._make_reference = builder, make_reference
+        self.scheme = self.implementation.scheme
+        self.interface = self.scheme.interface
+        self._builder, self._make_reference, self._shelf = builder, make_reference, shelf
         self._sessions: dict[Flavour, Session] = {}
         self._stuck: dict[str, Fault] = {}
 
@@ -55,11 +58,21 @@ class Bench:
         )
 
     @property
+    def timeout(self) -> float:
+        chosen = self.settings.timeout
+        return (self.scheme.parameters.timeout or chosen) if chosen == Settings.timeout else chosen
+
+    @cached_property
     def operations(self) -> tuple[str, ...]:
-        return self.image().operations
+        """Those that it offers on this target."""
+        image, optional = self.image(), self.implementation.if_room
+        has_room = self.recipe.platform.has_room
+        return tuple(op for op in image.operations if op not in optional or has_room(image, op))
 
     @property
     def measured_operations(self) -> list[str]:
+        if self.settings.op:
+            return [name for name in self.operations if name in self.settings.op]
         return [name for name in self.operations if self.interface.operations[name].measured]
 
     def size_of(self, value: str) -> int:
@@ -90,7 +103,7 @@ class Bench:
         if operation in self._stuck:  # do not wait for the same endless loop in every job
             raise self._stuck[operation]
         if flavour not in self._sessions:
-            self._sessions[flavour] = self.target.open(self.image(flavour), self.settings.timeout)
+            self._sessions[flavour] = self.target.open(self.image(flavour), self.timeout)
         try:
             return self._sessions[flavour].run(calls)
         except Fault as fault:
@@ -98,12 +111,30 @@ class Bench:
                 self._stuck[operation] = fault
             raise
 
+    def recall(self, calls: Sequence[Call]) -> list[Reply]:
+        """Like `run`, for the outputs alone. A scheme's slow keys come from an earlier run."""
+        shelf = self._shelf if self.scheme.slow_keys else None
+        operation = calls[0].operation if calls else ""
+        if not (
+            shelf and operation in self.operations and self.interface.makes_reusable(operation)
+        ):
+            return self.run(calls)
+        replies: list[Reply] = []
+        for call in calls:
+            if not (reply := shelf.get(self.image(), call)):
+                self.progress(f"making a key with {operation}, to keep", 0)
+                (reply,) = self.run([call])
+                if reply.status == 0:
+                    shelf.put(self.image(), call, reply)
+            replies.append(reply)
+        return replies
+
     def _run_on_reference(self, calls: Sequence[Call]) -> list[Reply]:
         operation = calls[0].operation
         if not self.reference:
             raise Unavailable(f"it lacks {operation}, and there is no reference to supply it")
         try:
-            return self.reference.run(calls)
+            return self.reference.recall(calls)
         except (Fault, BuildError) as problem:
             raise Unavailable(f"the reference could not supply {operation}: {problem}") from None
 

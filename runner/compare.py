@@ -24,6 +24,7 @@ _BLOCK = 5
 _PASSES = 3
 """Each input's least time counts, which removes interruptions but no slow input."""
 _MIN_SAMPLES, _MAX_SAMPLES = 10, 4000
+_SLOW_SAMPLES = 4
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,8 @@ def _ratios(a: _Side, b: _Side, progress: Progress) -> list[Ratio]:
     """Empty if a side failed, which that side then knows."""
     operations = [op for op in a.bench.measured_operations if op in b.bench.measured_operations]
     if not operations:
-        raise InputError("the two have no operation in common")
+        among = f" among {', '.join(a.bench.settings.op)}" * bool(a.bench.settings.op)
+        raise InputError(f"the two have no operation in common{among}")
     try:
         if a.bench.target.traits.board:
             return _one_after_the_other(a, b, operations, progress)
@@ -181,8 +183,11 @@ def _sample_count(sides: Sequence[_Side], operation: str, passes: int) -> int:
 
 def _ratio(a: _Side, b: _Side, operation: str, progress: Progress) -> Ratio:
     noisy = not a.bench.target.traits.repeatable
-    passes = _PASSES if noisy else 1
-    count = _sample_count([a, b], operation, passes)
+    # A call of seconds is neither spoilt by an interruption nor helped by a warm cache.
+    is_slow = any(side.bench.scheme.is_slow(operation) for side in (a, b))
+    passes = _PASSES if noisy and not is_slow else 1
+    count = a.bench.settings.samples or _SLOW_SAMPLES
+    count = count if is_slow else _sample_count([a, b], operation, passes)
     sittings = min(_SITTINGS, count) if noisy else 1
     groups: list[list[tuple[int, int]]] = []
     for sitting in range(sittings):
@@ -196,7 +201,7 @@ def _ratio(a: _Side, b: _Side, operation: str, progress: Progress) -> Ratio:
         blocks = [range(at, min(at + size, len(wanted))) for at in range(0, len(wanted), size)]
         for turn, block in enumerate(blocks * passes, sitting):
             for work in works[:: -1 if turn % 2 else 1]:
-                work.time(block, warm_up=noisy)
+                work.time(block, warm_up=noisy and not is_slow)
         groups.append(_pairs(operation, *works))
     if not noisy:
         groups = [[pair] for group in groups for pair in group]

@@ -25,7 +25,8 @@ def plan(
     entries = [
         entry
         for implementation in implementations
-        for entry in _entries(rig, implementation, targets, builds, every_target=bool(named))
+        for own_targets in [named or rig.targets_for([implementation])]
+        for entry in _entries(rig, implementation, own_targets, builds, every_target=bool(named))
     ]
     if not entries:
         entries = [Entry(each, targets[0], builds[0]) for each in implementations]
@@ -34,14 +35,15 @@ def plan(
         if runnable and not any(e.options == options and rig.recipe(e) for e in runnable):
             names = " or ".join(target.name for target in targets)
             raise InputError(f"{options.compiler} does not compile this code for {names}")
-    return sorted(entries, key=lambda entry: targets.index(entry.target))
+    order = [*targets, *rig.targets.values()]
+    return sorted(entries, key=lambda entry: order.index(entry.target))
 
 
 def plan_together(
     rig: Rig, implementations: Sequence[Implementation], target_name: str | None, options: Options
 ) -> list[Entry]:
     """An entry for each, all on one target: the named one, or else the first that runs them all."""
-    targets = [rig.target(target_name)] if target_name else rig.default_targets
+    targets = [rig.target(target_name)] if target_name else rig.targets_for(implementations)
     plans = [[Entry(each, target, options) for each in implementations] for target in targets]
     working = (p for p in plans if all(not entry.obstacle and rig.recipe(entry) for entry in p))
     return next(working, plans[0])

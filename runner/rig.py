@@ -16,9 +16,10 @@ from .build.steps import StepRunner
 from .hil.lab import VIRTUAL, lab_path
 from .hil.target import board_targets
 from .host.target import HostTarget
+from .key_shelf import KeyShelf
 from .m4.board import kinds
 from .settings import Settings
-from .sim.target import simulated_targets
+from .sim.target import DEFAULT, LARGE, simulated_targets
 from .sources.description import Implementation
 from .target import Target
 
@@ -45,11 +46,19 @@ class Rig:
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
         self.runner = StepRunner(sandbox, Cache(home.cache_folder()))
+        self._shelf = KeyShelf(Cache(home.cache_folder() / "keys"))
         host, (board, *other_boards) = HostTarget(self.runner), simulated_targets(self.runner)
         self.default_targets: list[Target] = [host, board]
         """Those that a command uses when it is given none."""
         every = (*self.default_targets, *other_boards, *board_targets(self.runner))
         self.targets = {target.name: target for target in every}
+
+    def targets_for(self, implementations: Sequence[Implementation]) -> list[Target]:
+        """The default ones, with the enlarged simulator if any of the implementations needs it."""
+        large = any(each.large for each in implementations)
+        return [
+            self.targets[LARGE] if large and t.name == DEFAULT else t for t in self.default_targets
+        ]
 
     def target(self, name: str) -> Target:
         if name.lower() in kinds() and name.lower() not in self.targets:
@@ -70,6 +79,9 @@ class Rig:
     def bench(self, entry: Entry, settings: Settings, progress: Progress) -> Bench:
         if not (recipe := self.recipe(entry)):
             raise InputError(f"{entry.options.compiler} does not compile for {entry.target.name}")
+        known = entry.implementation.scheme.interface.operations
+        if unknown := [name for name in settings.op if name not in known]:
+            raise InputError(f"unknown operation {unknown[0]}; there are: {', '.join(known)}")
 
         def make_reference() -> Bench | None:
             if not (reference := entry.implementation.reference):
@@ -78,7 +90,8 @@ class Rig:
             usable = next((each for each in entries if not each.obstacle), None)
             return usable and self.bench(usable, Settings(), lambda _activity, _share: None)
 
-        return Bench(entry.target, Builder(self.runner, recipe), settings, progress, make_reference)
+        builder = Builder(self.runner, recipe)
+        return Bench(entry.target, builder, settings, progress, make_reference, self._shelf)
 
 
 @contextmanager

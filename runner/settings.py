@@ -27,6 +27,8 @@ class Settings:
     kat: VectorFile | None = None
     waivers: str | None = None
     """The file whose waivers the implementation was given."""
+    op: tuple[str, ...] = ()
+    """The operations to take figures of, if not all."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.seed < 2**63:
@@ -47,6 +49,8 @@ class Settings:
             value, option = getattr(self, field.name), f"--{field.name.replace('_', '-')}"
             if isinstance(value, VectorFile):
                 words += [option, value.name]
+            elif field.name == "op":
+                words += [option, ",".join(self.op)] * bool(self.op)
             elif value is True:
                 words.append(option)
             elif value != field.default or field.name == "seed":

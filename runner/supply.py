@@ -76,6 +76,8 @@ class Supply:
         """Whether a few keys serve all scenarios, since each takes far longer than its use."""
         if (policy := self._bench.settings.keys) != "auto":
             return policy == "reused"
+        if self._bench.scheme.slow_keys:
+            return True
         if not {*self._interface.kat_operations} <= {*self._bench.operations}:
             return True  # they come from another target
         making = using = 0.0
@@ -97,13 +99,23 @@ class Supply:
 
     def prepare(self) -> None:
         """Puts it in one state before each job, so that no job's counts depend on another's."""
-        makers = [op for op in self._interface.kat_operations if self._interface.makes_reusable(op)]
-        makers = makers if self.reuses_keys else []
+        makers = self._key_makers() if self.reuses_keys else []
         for operation in makers:
             self._outputs(operation, scenarios(range(_REUSED_KEYS)))
         for operation, scenario in list(self._made):
             if operation not in makers or scenario.index >= _REUSED_KEYS:
                 self._drop((operation, scenario))
+
+    def _key_makers(self) -> list[str]:
+        """Where keys are slow, so are those derived from them, which are then kept too."""
+        needed = list(self._interface.kat_operations)
+        if self._bench.scheme.slow_keys:
+            needed += self._bench.measured_operations
+            for operation in needed:
+                needed += (
+                    op for op in self._interface.prerequisites(operation) if op not in needed
+                )
+        return [op for op in dict.fromkeys(needed) if self._interface.makes_reusable(op)]
 
     def values(self, name: str, wanted: Sequence[Scenario]) -> list[bytes]:
         if producer := self._interface.producer(name):
@@ -138,11 +150,21 @@ class Supply:
     ) -> list[Trial]:
         """Makes honest calls, and raises Fault unless all succeed. `manner` sets Call's fields."""
         calls = [replace(call, **manner) for call in self.calls(operation, wanted)]
-        expected = self.expected(operation, wanted)
         replies = self._bench.run(calls, flavour)
+        return self._checked(operation, wanted, calls, replies, keep=flavour is Flavour.PLAIN)
+
+    def _checked(
+        self,
+        operation: str,
+        wanted: Sequence[Scenario],
+        calls: Sequence[Call],
+        replies: Sequence[Reply],
+        keep: bool,
+    ) -> list[Trial]:
+        expected = self.expected(operation, wanted)
         for scenario, call, reply, outputs in zip(wanted, calls, replies, expected, strict=True):
             require_success(call, reply, outputs)
-            if flavour is Flavour.PLAIN and not (call.in_place or call.fill):
+            if keep and not (call.in_place or call.fill or self._is_stand_in(operation, scenario)):
                 self._keep((operation, self._own(operation, scenario)), reply.outputs)
         return [Trial(call, reply) for call, reply in zip(calls, replies, strict=True)]
 
@@ -162,7 +184,18 @@ class Supply:
         return [found[key] for key in keys]
 
     def _make(self, operation: str, wanted: Sequence[Scenario]) -> list[Mapping[str, bytes]]:
-        return [trial.reply.outputs for trial in self.trials(operation, wanted)] if wanted else []
+        if not wanted:
+            return []
+        if self._interface.makes_reusable(operation):  # a derived key is of its own scenario's
+            wanted = [replace(scenario, key=scenario.index) for scenario in wanted]
+        calls = self.calls(operation, wanted)
+        trials = self._checked(operation, wanted, calls, self._bench.recall(calls), keep=True)
+        return [trial.reply.outputs for trial in trials]
+
+    def _is_stand_in(self, operation: str, scenario: Scenario) -> bool:
+        """A key made only to be measured. If derived, it is not of the key that its index names."""
+        unused = scenario.key is None and scenario.index not in range(_REUSED_KEYS)
+        return unused and self._interface.makes_reusable(operation) and self.reuses_keys
 
     def _own(self, operation: str, scenario: Scenario) -> Scenario:
         """A key does not depend on the message that it will sign."""

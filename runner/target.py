@@ -14,6 +14,9 @@ from .build.image import Image
 from .build.platform import Platform
 from .sources.description import Implementation
 
+LONGEST_MESSAGE = 3300
+"""On a slow target, whose RAM it must fit. It is the longest of NIST's known answers."""
+
 
 @dataclass(frozen=True)
 class Call:

@@ -1,25 +1,36 @@
-"""Build products by the digest of all that went into them."""
+"""Products by the digest of all that went into them."""
 
+import contextlib
 import hashlib
+import os
 import tempfile
 from pathlib import Path
 
 from ...core.errors import RigError
 
+LIMIT_BYTES = 2 << 30
 _SEAL_BYTES = 32
+_PRUNINGS = 16
+"""It is pruned at the first write, and each time that its limit over this has been written."""
 
 
 class Cache:
-    """Safe to share between processes, and to delete. A damaged entry is a missing one."""
+    """Safe to share between processes, and to delete. A damaged entry is a missing one.
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    Past its limit, it drops the entries that have lain unused the longest.
+    """
+
+    def __init__(self, folder: Path, limit: int = LIMIT_BYTES) -> None:
+        self._folder, self._limit = folder, limit
+        self._until_pruning = 0
 
     def get(self, key: str) -> bytes | None:
         try:
             entry = self._path(key).read_bytes()
         except OSError:
             return None
+        with contextlib.suppress(OSError):  # it may be another user's
+            os.utime(self._path(key))
         content = entry[_SEAL_BYTES:]
         return content if entry[:_SEAL_BYTES] == hashlib.sha256(content).digest() else None
 
@@ -32,6 +43,23 @@ class Cache:
             Path(draft.name).replace(path)
         except OSError as error:
             raise RigError(f"cannot write the cache in {self._folder}: {error.strerror}") from None
+        self._until_pruning -= _SEAL_BYTES + len(content)
+        if self._until_pruning < 0:
+            self._until_pruning = self._limit // _PRUNINGS
+            self._prune()
+
+    def _prune(self) -> None:
+        entries: list[tuple[float, int, Path]] = []
+        for path in self._folder.glob("??/*"):
+            with contextlib.suppress(OSError):  # another process may be pruning too
+                facts = path.stat()
+                entries.append((facts.st_mtime, facts.st_size, path))
+        room = self._limit
+        for _, size, path in sorted(entries, reverse=True):
+            room -= size
+            if room < 0:
+                with contextlib.suppress(OSError):
+                    path.unlink()
 
     def _path(self, key: str) -> Path:
         return self._folder / key[:2] / key[2:]

@@ -46,6 +46,8 @@ class Platform:
     """More of the port, for the traced flavour."""
     tracing_obstacle: str | None = None
     """Why the target cannot track taint."""
+    has_room: "Callable[[Image, str], bool]" = lambda _image, _operation: True
+    """Whether the buffers of an operation fit its memory."""
     explain: Callable[[str], str] = str
     """Rewords the linker's complaint, if the target knows better."""
 

@@ -63,6 +63,8 @@ class Slot:
     content: bytes
     """What it starts with. The rest is the call's fill byte."""
     read_only: bool
+    in_flash: bool = False
+    """On a microcontroller, even where RAM has room for it."""
 
     def __str__(self) -> str:
         return f"{' and '.join(self.names)} ({self.capacity:,} bytes)"
@@ -92,7 +94,8 @@ class Exchange:
         content = self.call.inputs[names[0]] if names[0] in self._row.inputs else b""
         capacity = max(len(content), self._capacities.get(names[-1], 0))
         writable = names[-1] in self._row.outputs or names[0] in self._row.modifies
-        return Slot(names, capacity, content, read_only=not writable)
+        in_flash = not writable and self._image.interface.values[names[0]].in_flash
+        return Slot(names, capacity, content, not writable, in_flash)
 
     def request(self, addresses: Sequence[int] = ()) -> Mailbox:
         """`addresses` are those of the slots, unless the port places them itself."""

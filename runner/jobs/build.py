@@ -21,6 +21,11 @@ def run(bench: Bench, supply: Supply) -> Outcome:
         if (declared := image.sizes.get(name, size)) != size
         for value in [scheme.interface.values[name]]
     ]
+    caveats = (scheme.caveat, scheme.parameters.caveat, bench.implementation.caveat)
+    findings += (note("caveat", " ".join(caveat.split())) for caveat in caveats if caveat)
+    if left_out := [name for name in image.operations if name not in bench.operations]:
+        message = f"{', '.join(left_out)}: left out, since {bench.target.name} has no room"
+        findings.append(note("no room", message))
     if warnings := image.log.count("warning:"):
         findings.append(note("warnings", f"{counted(warnings, 'warning')}; see `show --log`"))
     detail = f"{bench.build.compiler} {bench.build.flags[0]}, hash code: {bench.build.hash_name}"

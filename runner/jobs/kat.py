@@ -38,6 +38,9 @@ def read_cases(scheme: Scheme, file: VectorFile) -> list[Case] | SignatureCases:
 
 
 def run(bench: Bench, supply: Supply) -> Outcome:
+    if not set(bench.interface.kat_operations) & set(bench.operations):
+        lacking = ", ".join(bench.interface.kat_operations)
+        return Outcome(Status.SKIPPED, f"it offers none of {lacking} here")
     try:
         if bench.settings.kat:
             return _against_file(bench, bench.settings.kat, bench.settings.cases)
@@ -182,7 +185,7 @@ def _explain(bench: Bench, variants: Mapping[str, KatVariant], replays: list[Rep
     nearest = max(variants, key=lambda name: sum(matches[name].values()))
     try:
         with _reference(bench) as reference:
-            theirs = produce(reference, [replay.case for replay in replays])
+            theirs = produce(reference, [replay.case for replay in replays], on_trial=False)
     except Unavailable:
         theirs = []
     if theirs and all(_matched(scheme, variants[nearest], [r.result for r in theirs]).values()):
@@ -216,11 +219,12 @@ def _fresh_case(bench: Bench, index: int) -> Case:
 
 def _against_reference(bench: Bench, differs_in: Sequence[str]) -> str:
     at_most, done = bench.settings.cases or _FRESH_SEEDS, 0
-    for batch in bench.paced("fresh seeds", 0.5, min(_CASES_WHEN_SLOW, at_most), at_most):
+    at_least = 1 if bench.scheme.slow_keys else _CASES_WHEN_SLOW
+    for batch in bench.paced("fresh seeds", 0.5, at_least, at_most):
         cases = [_fresh_case(bench, index) for index in batch]
         ours = produce(bench, cases, _FRESH)
         with _reference(bench) as reference:
-            theirs = produce(reference, cases, _FRESH)
+            theirs = produce(reference, cases, _FRESH, on_trial=False)
         for got, expected in zip(ours, theirs, strict=True):
             shared = {name: v for name, v in expected.values.items() if name not in differs_in}
             if finding := mismatch(bench, got, shared, _FRESH, expected):

@@ -27,15 +27,21 @@ class Replay:
         return replace(self.case, values=self.values)
 
 
-def produce(bench: Bench, cases: Sequence[Case], noun: str = "case") -> list[Replay]:
-    """Runs every operation but the last, which only checks, on one generator for each case."""
+def produce(
+    bench: Bench, cases: Sequence[Case], noun: str = "case", on_trial: bool = True
+) -> list[Replay]:
+    """Runs every operation but the last, which only checks, on one generator for each case.
+
+    Code that is not on trial, such as a reference, may recall its slow keys.
+    """
+    run = bench.run if on_trial else bench.recall
     replays = [_seeded(bench, case) for case in cases]
     for operation in bench.interface.kat_operations[:-1]:
         calls = [
             replace(_call(bench, operation, r.result, noun), generator=r.generator, tape=r.tape)
             for r in replays
         ]
-        for replay, call, reply in zip(replays, calls, bench.run(calls), strict=True):
+        for replay, call, reply in zip(replays, calls, run(calls), strict=True):
             require_success(call, reply, {})
             replay.values |= reply.outputs
             replay.generator = reply.generator

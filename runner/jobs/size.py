@@ -19,7 +19,7 @@ def run(bench: Bench, supply: Supply) -> Outcome:
             continue
         metrics.append(bench.metric(None, value.label, "declared", image.sizes[name], "bytes"))
         producer = bench.interface.producer(name)
-        if value.variable and producer in image.operations and producer:
+        if value.variable and producer in bench.operations and producer:
             seen = _lengths(bench, supply, producer, name)
             figures = {"min": min(seen), "mean": round(statistics.mean(seen), 1), "max": max(seen)}
             metrics += (bench.metric(None, value.label, *f, "bytes") for f in figures.items())

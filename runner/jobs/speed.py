@@ -24,7 +24,8 @@ def run(bench: Bench, supply: Supply) -> Outcome:
     supply.prepare()
     replies: dict[str, list[Reply]] = {}
     spreads: list[float] = []
-    at_least = _MIN_SAMPLES_WHEN_SLOW if bench.target.traits.slow else _MIN_SAMPLES
+    is_slow = bench.target.traits.slow or bench.scheme.slow_keys
+    at_least = _MIN_SAMPLES_WHEN_SLOW if is_slow else _MIN_SAMPLES
     for operation in bench.measured_operations:
         watch = _Watch(bench, supply, operation)
         replies[operation] = []
@@ -42,7 +43,8 @@ def run(bench: Bench, supply: Supply) -> Outcome:
         message = f"the machine is noisy: identical calls varied by {spread:.0%}; use `compare`"
         findings.append(note("noise", message))
     outcome = summarised(bench, replies, findings, keys_reused=supply.reuses_keys)
-    return replace(outcome, profiles=profiler.sketches(bench, supply, replies))
+    metrics = [*outcome.metrics, *profiler.flash_reads(bench, supply, replies)]
+    return replace(outcome, metrics=metrics, profiles=profiler.sketches(bench, supply, replies))
 
 
 class _Watch:
@@ -50,7 +52,7 @@ class _Watch:
 
     def __init__(self, bench: Bench, supply: Supply, operation: str) -> None:
         self._bench, self._supply, self._operation = bench, supply, operation
-        self._active = not bench.target.traits.repeatable
+        self._active = not (bench.target.traits.repeatable or bench.scheme.is_slow(operation))
         self.cycles: list[int] = []
 
     def warm_up(self) -> None:

@@ -33,6 +33,8 @@ def run(bench: Bench, supply: Supply) -> Outcome:
     if obstacle := bench.recipe.platform.tracing_obstacle:
         return Outcome(Status.SKIPPED, obstacle)
     if not _secret_operations(bench):
+        if untraced := _untraced(bench):
+            return Outcome(Status.SKIPPED, _as_declared(untraced))
         return Outcome(Status.SKIPPED, "none of its operations handles a secret")
     return _judged(bench, trace(bench, supply))
 
@@ -63,10 +65,27 @@ def trace(bench: Bench, supply: Supply) -> Trace:
     return Trace(sites_of(bench, leaks), operations, count)
 
 
+def _handling_secrets(bench: Bench) -> list[str]:
+    rows, values = bench.interface.operations, bench.interface.values
+    return [op for op in bench.operations if any(values[name].secret for name in rows[op].buffers)]
+
+
+def _untraced(bench: Bench) -> list[str]:
+    """Tracing a slow scheme where it is declared to leak would take long, and decide nothing."""
+    implementation = bench.implementation
+    if not bench.scheme.slow_keys or implementation.constant_time is None:
+        return []
+    return [op for op in _handling_secrets(bench) if not implementation.claims(op)]
+
+
+def _as_declared(untraced: Sequence[str]) -> str:
+    return f"{', '.join(untraced)}: not constant-time, as declared, and not traced"
+
+
 def _secret_operations(bench: Bench) -> list[str]:
     """Those claimed to be constant-time lead, so that a site they share counts against them."""
-    rows, values = bench.interface.operations, bench.interface.values
-    found = [op for op in bench.operations if any(values[name].secret for name in rows[op].buffers)]
+    untraced = _untraced(bench)
+    found = [op for op in _handling_secrets(bench) if op not in untraced]
     return sorted(found, key=lambda operation: not bench.implementation.claims(operation))
 
 
@@ -137,6 +156,8 @@ def _judged(bench: Bench, traced: Trace) -> Outcome:
     detail += f" on the paths of {counted(traced.calls, 'call')}{given}"
     if unclaimed:
         detail += f"; {', '.join(sorted(unclaimed))}: not constant-time, as declared"
+    if untraced := _untraced(bench):
+        detail += f"; {_as_declared(untraced)}"
     return Outcome(Status.PASS, detail, findings)
 
 

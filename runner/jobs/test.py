@@ -10,7 +10,7 @@ from ..bench import Bench
 from ..build.errors import BuildError
 from ..build.platform import Flavour
 from ..supply import Scenario, Supply, Trial, first_difference, scenarios
-from ..target import Fault
+from ..target import LONGEST_MESSAGE, Call, Fault
 from .hostile import Attacker
 from .outcome import Outcome, note
 
@@ -27,7 +27,7 @@ def run(bench: Bench, supply: Supply) -> Outcome:
     supply.prepare()
     plain = _Examination(bench, supply, Flavour.PLAIN, share=1)
     plain.round_trips()  # if these fail, nothing else means anything
-    plain.attempt(plain.hostile_inputs, plain.in_place, plain.uninitialised_memory)
+    plain.attempt(plain.hostile_inputs, plain.in_place, plain.uninitialised_memory, plain.slow_key)
     if bench.settings.clobber_scratch:
         plain.attempt(plain.scratch_registers)
     findings = plain.findings
@@ -49,7 +49,7 @@ def run(bench: Bench, supply: Supply) -> Outcome:
     sanitized = _Examination(bench, supply, Flavour.SANITIZED, _SANITIZED_SHARE)
     sanitized.attempt(sanitized.round_trips)
     if not sanitized.findings:
-        sanitized.attempt(sanitized.hostile_inputs, sanitized.in_place)
+        sanitized.attempt(sanitized.hostile_inputs, sanitized.in_place, sanitized.slow_key)
     known = {(finding.kind, finding.operation) for finding in findings}
     findings += [new for new in sanitized.findings if (new.kind, new.operation) not in known]
     return Outcome.judged(f"{detail}; fewer again under ASan and UBSan", findings)
@@ -61,6 +61,8 @@ class _Examination:
         self.findings: list[Finding] = []
         self.tally: Counter[str] = Counter()
         self._start = bench.effort
+        self._slow = [name for name in bench.operations if bench.scheme.is_slow(name)]
+        self._quick = [name for name in bench.operations if name not in self._slow]
         self._apart: dict[tuple[str, Scenario], Trial] = {}
         self._scenarios = [Scenario(*pair) for pair in enumerate(self._message_lengths())]
 
@@ -81,10 +83,21 @@ class _Examination:
 
     def round_trips(self) -> None:
         for batch in self._batches("round trips", seconds=1, at_least=4, at_most=_ROUND_TRIPS):
-            for operation in self._bench.operations:
+            for operation in self._quick:
                 trials = zip(batch, self._trials(operation, batch), strict=True)
                 self._apart |= {(operation, s): t for s, t in trials if s.index < _IN_PLACE_TRIPS}
             self.tally["round trip"] += len(batch)
+
+    def slow_key(self) -> None:
+        """One call, in soiled memory, must make again the key that the round trips used."""
+        for operation in self._slow:
+            self._bench.progress(f"testing {operation}", 0)
+            flavour = Flavour.METERED if self._flavour is Flavour.PLAIN else self._flavour
+            manner = {"tight": True, "fill": _FILLS[0], "paint": flavour is Flavour.METERED}
+            (trial,) = self._supply.trials(operation, [Scenario(0)], flavour, **manner)
+            for name, value in trial.reply.outputs.items():
+                (used,) = self._supply.values(name, [Scenario(0)])
+                _require_equal(name, used, value, trial.call, "uninitialised", _UNSTEADY)
 
     def in_place(self) -> None:
         rows = self._bench.interface.operations
@@ -118,7 +131,7 @@ class _Examination:
 
     def uninitialised_memory(self) -> None:
         for batch in self._bench.paced("uninitialised memory", 0.2, at_least=1, at_most=4):
-            for operation in self._bench.operations:
+            for operation in self._quick:
                 zeroed = self._metered(operation, batch, paint=True)
                 for fill in _FILLS if batch.start else _FILLS[:1]:
                     try:
@@ -146,7 +159,7 @@ class _Examination:
         grown = [size for name, size in self._bench.image().sizes.items() if values[name].plus]
         longest = max(grown, default=0) + 100
         if self._bench.target.traits.slow:
-            longest = min(longest, 3300)  # NIST's longest; it must fit a small target's RAM
+            longest = min(longest, LONGEST_MESSAGE)
         edges = [rate + step for rate in _HASH_RATES for step in (-1, 0, 1)]
         lengths = list(dict.fromkeys([longest, 0, 59, 1, *edges, 1024, *range(2, 256)]))
         return [lengths[index % len(lengths)] for index in range(_ROUND_TRIPS)]
@@ -177,6 +190,9 @@ class _Examination:
 def _require_same(first: list[Trial], second: list[Trial], kind: str, problem: str) -> None:
     for a, b in zip(first, second, strict=True):
         for name, value in a.reply.outputs.items():
-            if value != b.reply.outputs[name]:
-                offset = first_difference(value, b.reply.outputs[name])
-                raise Fault(kind, f"{problem}: {name} differs from byte {offset:,}", b.call)
+            _require_equal(name, value, b.reply.outputs[name], b.call, kind, problem)
+
+
+def _require_equal(name: str, a: bytes, b: bytes, call: Call, kind: str, problem: str) -> None:
+    if a != b:
+        raise Fault(kind, f"{problem}: {name} differs from byte {first_difference(a, b):,}", call)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from ..build.image import Image
 from ..harness.mailbox import CANARY, Exchange
+from ..target import LONGEST_MESSAGE, Call, Fault
 from .board import Board
 from .firmware import HARNESS_STACK_BYTES, Firmware
 
@@ -96,13 +97,20 @@ class Placer:
         slots = exchange.slots
         movable = sorted(
             (index for index, slot in enumerate(slots) if slot.read_only),
-            key=lambda index: -slots[index].capacity,
+            key=lambda index: (not slots[index].in_flash, -slots[index].capacity),
         )
+        bound = [slot for slot in slots if slot.in_flash]
         choices = [
             placement
-            for count in range(len(movable) + 1)
+            for count in range(len(bound), len(movable) + 1)
             if (placement := self.with_in_flash(exchange, movable[:count], exposed))
         ]
+        if not choices:
+            raise exchange.fault(
+                "does not fit",
+                f"does not fit the {self.board.name}: its {self.board.input_flash.name} has no "
+                f"room for {', '.join(map(str, bound))}{self.remedy}",
+            )
         roomy = (p for p in choices if p.stack_top - self.firmware.static_end >= _LEAST_STACK)
         fitting = (p for p in choices if p.stack_top >= self.firmware.static_end)
         if placement := next(roomy, None) or next(fitting, None):
@@ -161,8 +169,30 @@ class Placer:
                     "so cycles may depend on where data lies"
                 )
         for index in placement.in_flash:
-            flash = self.board.input_flash.name
-            yield f"{names[index]} is read from {flash}, since RAM has no room for it"
+            if not slots[index].in_flash:
+                flash = self.board.input_flash.name
+                yield f"{names[index]} is read from {flash}, since RAM has no room for it"
+
+
+def has_room(board: Board, image: Image, operation: str) -> bool:
+    """For its buffers at the longest that a job makes them, and for some stack."""
+    values = image.interface.values
+
+    def longest(name: str) -> int:
+        carried = values[name].plus
+        if values[name].drawn in ("message", "context"):
+            return LONGEST_MESSAGE
+        return image.sizes.get(name, 0) + (longest(carried) if carried else 0)
+
+    inputs = {name: bytes(longest(name)) for name in image.operation(operation).inputs}
+    firmware = Firmware.of(image, board)
+    try:
+        placement = Placer(board, firmware, image, "").place(
+            Exchange(image, Call(operation, inputs))
+        )
+    except Fault:
+        return False
+    return placement.stack_top - firmware.static_end >= _LEAST_STACK
 
 
 def _most_telling(exchange: Exchange, hostile: str | None) -> int | None:

@@ -11,6 +11,7 @@ from ..build.platform import Platform, harness_version
 from ..sources.description import Implementation
 from ..sources.tree import Tree
 from .board import FOLDER, Board
+from .placement import has_room
 
 COMPILER = "arm-none-eabi-gcc"
 
@@ -75,6 +76,7 @@ def platform(board: Board, remedy: str) -> Platform:
         # pqm4 has this among its linker's flags, but compiles and links in one command.
         tuning=("-ffreestanding", *(f"-D{name}" for name in board.defines)),
         link_flags=("--specs=nosys.specs", "-nostartfiles", "-Tport/firmware.ld", "-lm"),
+        has_room=partial(has_room, board),
         explain=partial(_explain, board, remedy),
     )
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from ...core.errors import InputError
 from ...core.flame_graph import pruned
-from ...core.results import CallStacks
+from ...core.results import CallStacks, Metric
 from ...core.text import decode, printable
 from ..bench import Bench
 from ..build.sandbox import Sandbox
@@ -16,7 +16,9 @@ from ..m4.functions import Function, functions_of
 from ..m4.listing import Instruction, disassemble
 from ..supply import Scenario, Supply, require_success
 from ..target import Reply
+from . import qspi
 from .profile import InstructionCost, Profile
+from .program import INPUT_FLASH
 from .target import SimTarget
 
 _GENERATOR = "pqrig_random"
@@ -68,6 +70,8 @@ class Breakdown:
     """The costliest first, by inclusive cycles."""
     notes: Sequence[str]
     costs: Mapping[int, InstructionCost] = field(repr=False)
+    flash_read: int = 0
+    """Bytes of inputs that lie in flash, counted each time that they are read."""
 
     @property
     def cycles(self) -> int:
@@ -112,7 +116,7 @@ class Profiler:
         """On the inputs of job `speed`. Without `samples`, on as many as a short budget allows."""
         bench, operation = self._bench, self._operation
         budget, notes, done = _SECONDS * bench.settings.budget, list[str](), 0
-        with closing(self._target.open(self._image, bench.settings.timeout)) as session:
+        with closing(self._target.open(self._image, bench.timeout)) as session:
             session.start_profile(self._functions, self._entry)
             while done < (samples or _MAX_SAMPLES) and (samples or session.effort < budget):
                 share = done / samples if samples else session.effort / budget
@@ -175,7 +179,29 @@ class Profiler:
         functions = [FunctionCycles(n, calls[n], own[n], c) for n, c in inclusive.most_common()]
         if profile.truncated:
             notes.append("calls were too deep or too varied: some cycles are shown with a caller")
-        return Breakdown(samples, stacks, functions, [*dict.fromkeys(notes)], profile.instructions)
+        notes, read = [*dict.fromkeys(notes)], profile.bytes_read.get(INPUT_FLASH, 0)
+        return Breakdown(samples, stacks, functions, notes, profile.instructions, read)
+
+
+def flash_reads(bench: Bench, supply: Supply, timed: Mapping[str, Sequence[Reply]]) -> list[Metric]:
+    """If it is simulated, how much of its keys in flash each operation reads, and at what cost."""
+    if not isinstance(bench.target, SimTarget):
+        return []
+    metrics: list[Metric] = []
+    for operation, replies in timed.items():
+        inputs = bench.interface.operations[operation].inputs
+        if any(bench.interface.values[name].in_flash for name in inputs):
+            count = _sketch_samples(replies)
+            read = Profiler(bench.sandbox, bench, operation).run(supply, count).flash_read / count
+            cycles = sum(map(bench.net_cycles, replies[:count])) / count
+            least = qspi.least_cycles(cycles, read)
+            metrics.append(bench.metric(operation, "flash_read", "mean", round(read), "bytes"))
+            metrics.append(bench.metric(operation, "qspi_cycles", "estimate", least, "cycles"))
+    return metrics
+
+
+def _sketch_samples(replies: Sequence[Reply]) -> int:
+    return min(max(len(replies) // _SKETCH_SHARE, 1), _SKETCH_SAMPLES)
 
 
 def sketches(
@@ -189,7 +215,7 @@ def sketches(
         return []
     kept: list[CallStacks] = []
     for operation, replies in timed.items():
-        count = min(max(len(replies) // _SKETCH_SHARE, 1), _SKETCH_SAMPLES)
+        count = _sketch_samples(replies)
         if sum(reply.cycles for reply in replies[:count]) <= _SKETCH_CYCLES:
             breakdown = Profiler(bench.sandbox, bench, operation).run(supply, count)
             if stacks := pruned(breakdown.stacks):

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..build.image import Image
@@ -11,10 +11,12 @@ from ..m4.board import Board
 from ..m4.firmware import Firmware
 from ..m4.placement import Placer
 from .chip import Chip
+from .memory_map import MemoryMap
 from .process import started
 
 LARGE_KIB = 32 << 10
 """The flash, and the RAM, of a board that has been enlarged for what fits no real one."""
+INPUT_FLASH = "inputs in flash"
 INSTRUCTIONS_PER_TIMEOUT_SECOND = 200_000_000
 """About the simulator's own speed. The default timeout so allows some 15 billion cycles."""
 
@@ -39,5 +41,16 @@ class Program:
 
     @contextmanager
     def booted(self) -> Generator[Chip]:
-        with started(self.sandbox, self.simulator, self.board.memory_map) as machine:
+        with started(self.sandbox, self.simulator, self._memory_map()) as machine:
             yield Chip(machine, self.board, self.placer.firmware)
+
+    def _memory_map(self) -> MemoryMap:
+        """The flash behind the firmware is a region apart, so that a profile counts its reads."""
+        whole = self.board.memory_map
+        flash, *others = whole.regions
+        used = len(self.placer.firmware.flash)
+        used += -used % 4
+        if used == flash.size:
+            return whole
+        inputs = replace(flash, name=INPUT_FLASH, base=flash.base + used, size=flash.size - used)
+        return replace(whole, regions=(replace(flash, size=used), inputs, *others))

@@ -41,6 +41,9 @@ def described(
             constant_time=folder.constant_time,
             waivers=Waivers() + folder,
             stack_mib=folder.stack_mib or Implementation.stack_mib,
+            large=folder.large,
+            if_room=folder.if_room,
+            caveat=folder.caveat,
         )
 
     for parameter_set in manifest.sets:

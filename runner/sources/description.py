@@ -99,6 +99,11 @@ class Implementation:
     """Where a pqrig.toml would apply to it alone."""
     stack_mib: int = 16
     """On a host. Twice Linux's default."""
+    large: bool = False
+    """Its default simulator is the enlarged one."""
+    if_room: tuple[str, ...] = ()
+    """Operations that it offers only on a board that has room for their buffers."""
+    caveat: str = ""
 
     @property
     def label(self) -> str:

@@ -41,6 +41,8 @@ class Overrides(Waivers):
     in_place: bool | None = None
     alignment: Literal[1, 2, 4, 8, 16, 32, 64] | None = None
     stack_mib: Annotated[int, Field(ge=1, le=256)] | None = None
+    large: bool | None = None
+    if_room: tuple[Name, ...] | None = None
     constant_time: bool | tuple[Name, ...] | None = None
     secrets: Mapping[Name, SecretLayout] = Field(default_factory=dict[str, SecretLayout])
     kat: _Relative | None = None
@@ -60,7 +62,7 @@ def read_overrides(disk: Disk, folder: Path) -> Overrides:
 
 def require_known_operations(overrides: Overrides, interface: Interface, folder: Path) -> None:
     claimed = overrides.constant_time if isinstance(overrides.constant_time, tuple) else ()
-    for operation in (*(overrides.operations or ()), *claimed):
+    for operation in (*(overrides.operations or ()), *(overrides.if_room or ()), *claimed):
         if operation not in interface.operations:
             known = ", ".join(interface.operations)
             raise InputError(f"{folder}: {FILE}: unknown operation {operation}; there are: {known}")
@@ -78,7 +80,7 @@ def applied(overrides: Overrides, guess: Implementation, folder: Path) -> Implem
     units = code.units if overrides.sources is None else matching(overrides.sources)
     excluded = matching(overrides.exclude)
     api_keys = {"headers", "namespace", "operations", "in_place", "alignment"}
-    own_keys = {"name", "requires", "stack_mib", "constant_time"}
+    own_keys = {"name", "requires", "stack_mib", "large", "if_room", "constant_time"}
     result = replace(
         guess,
         code=replace(

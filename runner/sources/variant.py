@@ -1,12 +1,19 @@
 """Starting a user's own folder from a bundled implementation."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 from ...core.errors import InputError
 from . import bundled, overrides
 from .description import Implementation
 from .subjects import unknown_name
+
+
+def _assignments(settings: Mapping[str, object]) -> list[str]:
+    """These values are written the same way in JSON as in TOML."""
+    given = {key: value for key, value in settings.items() if value is not None}
+    return [f"{key} = {json.dumps(value)}\n" for key, value in given.items()]
 
 
 def start_variant(folder: Path, subject: str) -> Implementation:
@@ -31,11 +38,13 @@ def start_variant(folder: Path, subject: str) -> Implementation:
         "constant_time": origin.constant_time,
         "operations": origin.api.operations,
         "stack_mib": origin.stack_mib if origin.stack_mib != Implementation.stack_mib else None,
+        "large": origin.large or None,
+        "if_room": origin.if_room or None,
     }
-    # These values are written the same way in JSON as in TOML.
-    lines = [
-        f"{key} = {json.dumps(value)}\n" for key, value in settings.items() if value is not None
-    ]
+    lines = _assignments(settings)
+    for key, entries in origin.waivers.model_dump(exclude_defaults=True).items():
+        for entry in entries:
+            lines += [f"\n[[{key}]]\n", *_assignments(entry)]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in origin.code.tree.items():

@@ -1,5 +1,7 @@
 """A cached build is used only if nothing that went into it has changed."""
 
+import os
+
 import pytest
 import toy
 from driver import run_json
@@ -66,3 +68,13 @@ def test_a_damaged_entry_is_a_missing_one(tmp_path):
     entry = tmp_path / "ab/cdef"
     entry.write_bytes(entry.read_bytes()[:-1])
     assert cache.get("abcdef") is None
+
+
+def test_the_entries_longest_unused_make_room(tmp_path):
+    cache = Cache(tmp_path, limit=3 * 132)
+    for age, key in enumerate(["cc00", "bb00", "aa00"], 1):
+        cache.put(key, bytes(100))
+        os.utime(tmp_path / key[:2] / key[2:], (0, 1000 - age))
+    assert cache.get("aa00")
+    cache.put("dd00", bytes(100))
+    assert [key for key in ("aa00", "bb00", "cc00", "dd00") if not cache.get(key)] == ["bb00"]

@@ -5,12 +5,14 @@ from driver import run_json
 from schemes.support import placements
 
 PLACEMENT = ("implementation", "target")
+DECLARED = ("caveat", "no room")
 
 
 def assert_clean(result):
     for run in result.runs:
         for check in run.checks:
-            assert (check.status, check.findings) == ("pass", ()), check
+            findings = [each for each in check.findings if each.kind not in DECLARED]
+            assert (check.status, findings) == ("pass", []), check
     assert result.status == 0
 
 
@@ -19,7 +21,11 @@ def test_is_correct_and_constant_time(implementation, target):
     result = run_json(implementation.label, "test,kat,taint", target=target)
     assert_clean(result)
     if target == "x86":
-        assert result.run.check("kat").detail.startswith("100 of 100 cases")
+        every = 100
+        if implementation.scheme.slow_keys:
+            (variant,) = implementation.scheme.parameters.kat.values()
+            every = max(variant.files)
+        assert result.run.check("kat").detail.startswith(f"{every} of {every} case")
 
 
 @pytest.mark.parametrize(PLACEMENT, placements(quick=False, many_builds=True))
