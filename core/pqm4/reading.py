@@ -25,6 +25,7 @@ _MAX_NAME = 100
 _EXECUTIONS = re.compile(r"(.*?) ?\((\d{1,9}) executions?\)", re.IGNORECASE)
 _SPREAD_CELL = re.compile(" ?<br ?/?> ?".join(f"{each}: ?([^<]*?)" for each in SPREAD.values()))
 _UNSPLIT_FIGURES = re.compile(r"[,; ]\d[\d.]*[,; ]\d[\d.]*[,; ]\d|executions?\)")
+_FIGURE = re.compile(r"\d[\d.,' %]*|AVG:.*")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -60,6 +61,8 @@ def read(data: bytes, name: str, decimal: Mark | None = None) -> list[Entry]:
         )
     if not (lines := list(_lines(rows, name))):
         raise InputError(f"{name}: it has pqm4's headings, but no figures under them")
+    if any(len(keys) > 1 for line in lines for keys in line.table.columns.values()):
+        decimal = decimal or "point"  # Markdown, which no spreadsheet has saved
     counts = (line.fields.values() for line in lines if line.table.section is not HASHING)
     numbers = spreadsheet.whole_numbers((field for each in counts for field in each), decimal)
     entries: dict[tuple[str, str, str], Entry] = {}
@@ -92,20 +95,21 @@ def _is_heading(cells: Sequence[str]) -> bool:
 
 def _lines(rows: Sequence[Row], name: str) -> Iterator[_Line]:
     kinds = {_bare(title): kind for kind, title in KINDS.items()}
+    titles = {_bare(section.title): None for section in SECTIONS} | kinds
     table, kind = None, None
     for row in rows:
         place = f"{name}, line {row.line}"
         filled = [cell for cell in row.cells if cell.strip("-:")]
         if _is_heading(filled):
             table = _table(row.cells, kind, place)
-            kind = table.kind
-        elif titled := [kinds[words] for words in map(_bare, filled) if words in kinds]:
-            table, kind = None, titled[0]
-        elif len(filled) == 1 and kind and _UNSPLIT_FIGURES.search(filled[0]):
+            kind = None
+        elif titled := [titles[words] for words in map(_bare, filled) if words in titles]:
+            table, kind = None, titled[-1]
+        elif len(filled) == 1 and table and _UNSPLIT_FIGURES.search(filled[0]):
             raise InputError(f"{place}: the row is cut short, or has another delimiter")
         elif len(filled) > 1 and table:
             yield _line(row.cells, table, place)
-        elif len(filled) > 3 and any(map(str.isdigit, filled)):
+        elif sum(bool(_FIGURE.fullmatch(cell)) for cell in filled) > 2:
             raise InputError(f"{place}: these figures have no row of headings above them")
 
 
@@ -154,8 +158,10 @@ def _line(cells: Sequence[str], table: _Table, place: str) -> _Line:
     counted = _EXECUTIONS.fullmatch(cells[table.scheme])
     names = counted[1] if counted else cells[table.scheme], cells[table.implementation]
     for heading, name in zip(NAME_HEADINGS, names, strict=True):
-        if not (0 < len(name) <= _MAX_NAME and name.isprintable()):
-            raise InputError(f"{place}: {heading} must have 1 to {_MAX_NAME} printable characters")
+        if not name:
+            raise InputError(f"{place}: {heading} is blank; remove any row of totals or units")
+        if len(name) > _MAX_NAME or not name.isprintable():
+            raise InputError(f"{place}: {heading} must be up to {_MAX_NAME} printable characters")
     fields: dict[Key, Field] = {}
     for at, keys in table.columns.items():
         field = Field(cells[at], f"{place}, {table.headings[at]}")
