@@ -47,6 +47,9 @@ def command(
     no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
     op: options.Operations = None,
+    brief: Annotated[
+        bool, Option("--brief", help="Print the verdicts alone; `table` and `show` have the rest.")
+    ] = False,
 ) -> None:
     """Build implementations, check them and measure them."""
     from ..core.errors import InputError
@@ -97,6 +100,6 @@ def command(
             store.save(runs[-1])
     if json:
         terminal.print_json(runs=terminal.runs_json(runs))
-    else:
+    elif not brief:
         report.print_figures(runs)
     raise typer.Exit(exit_status(runs, named_jobs + ["kat"] * bool(kat)))
