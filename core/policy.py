@@ -21,6 +21,8 @@ class Policy(Record):
     task_minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 120
     patience_seconds: Annotated[float, Field(ge=2, le=3600)] = 30
     """A runner that is silent for this long is taken for dead."""
+    keep_archives_days: Annotated[int, Field(ge=1, le=36_500)] | None = None
+    """For good, if it is not set."""
 
     @property
     def patience(self) -> timedelta:

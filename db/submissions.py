@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, func, insert, select, update
 
 from ..core.access import Caller
-from ..core.errors import ExitStatus
+from ..core.errors import ExitStatus, InputError
 from ..core.orders import OPEN, Assignment, Order, Pick, State
 from ..core.results import Status, exit_status_of
 from ..core.submissions import Submission, Task
@@ -105,13 +105,15 @@ def cancel(connection: Connection, submission: str) -> None:
 
 
 def archives(connection: Connection, submission: str) -> list[tuple[str, bytes]]:
-    """Its own and its base's, each with its name."""
+    """Its own and its base's, each with its name. Raises InputError if one was pruned."""
     picks = connection.scalar(select(submissions.c.picks).where(submissions.c.id == submission))
-    content = select(uploads.c.content)
-    return [
-        (pick.subject, connection.execute(content.where(uploads.c.id == pick.upload)).scalar_one())
-        for pick in map(Pick.model_validate, picks or ())
-    ]
+    found: list[tuple[str, bytes]] = []
+    for pick in map(Pick.model_validate, picks or ()):
+        content = connection.scalar(select(uploads.c.content).where(uploads.c.id == pick.upload))
+        if content is None:
+            raise InputError(f"{pick.subject} has been deleted for its age; submit it again")
+        found.append((pick.subject, content))
+    return found
 
 
 def assignment(connection: Connection, task: str) -> Assignment:

@@ -107,6 +107,8 @@ def register_reference(service: TheService, admin: Admin, registration: Registra
     if submission.order.private:
         raise InputError("it is private, and the messages that others get may quote a reference")
     with service.store.writing() as connection:
+        submissions.hold_the_door(connection)  # or its archive could be pruned meanwhile
+        submissions.archives(connection, submission.id)
         made = runs.load(connection, submission.runs)
         own = [run for run in made if f"{run.scheme}/{run.implementation}" == task.label]
         answers = (run.check("kat") for run in own)
