@@ -1,4 +1,4 @@
-"""The three dashboards. They read only the views `public_*`."""
+"""The dashboards. They read only the views `public_*`."""
 
 import json
 from pathlib import Path
@@ -15,6 +15,7 @@ _HERE = "environment = ${environment:sqlstring}"
 _NAME = "s.scheme || '/' || s.implementation || ' (' || s.owner || ', ' || s.build || ')'"
 _ONLINE = "seen > now() - interval '1 minute'"
 _BARS = 25
+_ENVIRONMENTS = "SELECT label AS __text, id AS __value FROM public_environments WHERE"
 
 
 def _board(uid: str, title: str, since: str) -> Dashboard:
@@ -23,8 +24,7 @@ def _board(uid: str, title: str, since: str) -> Dashboard:
 
 def _environment() -> QueryVariable:
     """There is no "all": figures from different machines do not belong in one chart."""
-    query = "SELECT label AS __text, id AS __value FROM public_environments ORDER BY label"
-    return variable("environment", query)
+    return variable("environment", f"{_ENVIRONMENTS} basis <> 'published' ORDER BY label")
 
 
 def _operation() -> QueryVariable:
@@ -63,6 +63,29 @@ def _comparison() -> Dashboard:
         .with_panel(bars("Size", "bytes", least("signature", "public_key", "ciphertext")))
         .with_panel(bars("Code", "bytes", least("code")))
         .with_panel(rows("Every implementation", everything))
+    )
+
+
+def _published() -> Dashboard:
+    """Imported figures have no standing, and so no part in the other dashboards."""
+    figures = f"FROM public_runs r JOIN public_metrics m ON m.run = r.id WHERE {_HERE}"
+    operations = f"""SELECT operation {figures} AND operation IS NOT NULL
+        GROUP BY operation ORDER BY operation <> 'sign', operation"""
+    kept = {"cycles": "mean", "stack": "max", "hashing": "mean", "code": "total"}
+    columns = ", ".join(
+        f"max(value) FILTER (WHERE metric = '{metric}' AND statistic = '{statistic}') "
+        f"AS {statistic}_{metric}"
+        for metric, statistic in kept.items()
+    )
+    everything = f"""SELECT scheme, implementation, basis, {columns} {figures}
+            AND (operation IS NULL OR operation = ${{operation:sqlstring}})
+        GROUP BY r.id, 1, 2, 3 HAVING count(operation) > 0 ORDER BY 1, 2"""
+    return (
+        _board("published", "published figures", "now-30d")
+        .description("From `pqrig import`. Nothing here was measured or checked by pqrig.")
+        .with_variable(variable("environment", f"{_ENVIRONMENTS} basis = 'published' ORDER BY 1"))
+        .with_variable(variable("operation", operations))
+        .with_panel(rows("As published, and not ranked", everything).height(24))
     )
 
 
@@ -105,7 +128,9 @@ def _lab() -> Dashboard:
     online = f"SELECT count(*) FROM public_runners WHERE {_ONLINE}"
     broken = "SELECT count(*) FROM public_boards WHERE out_of_service IS NOT NULL"
     made = f"""SELECT {hourly}, target AS metric, count(*) AS value FROM public_runs
-        WHERE {lately} GROUP BY 1, 2 ORDER BY 1"""
+        WHERE {lately}
+            AND environment IN (SELECT id FROM public_environments WHERE basis <> 'published')
+        GROUP BY 1, 2 ORDER BY 1"""
     faults = f"""SELECT {hourly}, target AS metric, count(*) AS value FROM public_tasks
         WHERE {lately} AND (attempts > 1 OR state = 'failed') GROUP BY 1, 2 ORDER BY 1"""
     waits = f"""SELECT {hourly}, target AS metric,
@@ -135,5 +160,5 @@ def _lab() -> Dashboard:
 
 def files() -> dict[str, str]:
     """The content of each, by name."""
-    boards = [each().readonly().build() for each in (_comparison, _history, _lab)]
+    boards = [each().readonly().build() for each in (_comparison, _published, _history, _lab)]
     return {f"{b.uid}.json": json.dumps(b, cls=JSONEncoder, indent=1) + "\n" for b in boards}

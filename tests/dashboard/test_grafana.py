@@ -10,6 +10,7 @@ from pathlib import Path
 import psycopg
 import pytest
 import yaml
+from benchmarks_csv import imported
 from driver import pqrig
 from pages import HOSTILE, full_run
 from pqrig.core.access import ANYONE
@@ -47,6 +48,7 @@ def lab(postgresql_server):
         full_run("confidential/x", target="confidential", private=True),
     ):
         service.store.save(run)
+    imported(service.store)
     service.claim(service.ada.submit())
     service.ada.submit(private=True)
     board = {"name": "left", "target": "stm32f4discovery", "out_of_service": "no answer"}
@@ -98,6 +100,21 @@ def test_every_query_gives_what_its_panel_needs(lab, path):
             assert panel["type"] == "table" and len(names) > 1
 
 
+def test_published_figures_are_on_their_own_dashboard_alone(lab):
+    def answers(name):
+        board, variables = json.loads((boards.FOLDER / f"pqrig-{name}.json").read_text()), {}
+        for variable in board["templating"].get("list", []):
+            yield (rows := lab[1].execute(expanded(variable["query"], variables)).fetchall())
+            variables[variable["name"]] = rows[0][-1]
+        for panel in board["panels"]:
+            yield lab[1].execute(expanded(panel["targets"][0]["rawSql"], variables)).fetchall()
+
+    *_, table = answers("published")
+    assert table == [("hawk-512", "ref", "published", 2000004, 4802, 70.2, 100200)]
+    for name in ("comparison", "history", "lab"):
+        assert not re.search("pqm4|hawk", repr(list(answers(name))))
+
+
 def test_the_view_ranks_what_the_leaderboard_ranks(lab):
     service, reader = lab
     with service.store.reading() as connection:
@@ -114,7 +131,7 @@ def test_the_role_reads_nothing_private_and_writes_nothing(lab):
     for (view,) in views:
         content = repr(reader.execute(f"SELECT * FROM {view}").fetchall())
         assert "confidential" not in content and "secret_" not in content
-    assert reader.execute("SELECT count(DISTINCT run) FROM public_metrics").fetchone() == (4,)
+    assert reader.execute("SELECT count(DISTINCT run) FROM public_metrics").fetchone() == (6,)
     reader.execute("SET default_transaction_read_only = off")
     refused = [f"SELECT * FROM {table}" for table in tables.metadata.tables]
     for statement in (*refused, "DELETE FROM public_runners", "CREATE TABLE mine (a int)"):
