@@ -1,0 +1,10 @@
+#include "products.h"
+
+/* dot.S; `words` is at least 1. */
+unsigned dot(const trits *x, const trits *y, size_t words);
+
+void dot_rows(uint8_t *out, const trits *x, const trits *matrix, size_t count, size_t words,
+              size_t stride) {
+    for (size_t row = 0; row < count; row++)
+        out[row] = (uint8_t)dot(x, matrix + row * stride, words);
+}
