@@ -106,11 +106,11 @@ class Buffer:
 
 
 class Chip:
-    def __init__(self, image, read_latency=0):
+    def __init__(self, image, read_latency=0, more_regions=()):
         flash = Region("flash", FLASH, 1 << 20, read_only=True)
         ram = Region("ram", RAM, RAM_BYTES, bank=1, read_latency=read_latency)
         self.process = Process(_simulator())
-        self.machine = Machine(self.process, MemoryMap((flash, ram)))
+        self.machine = Machine(self.process, MemoryMap((flash, ram, *more_regions)))
         enable_fpu(self.machine)
         with image.open("rb") as file:
             elf = ELFFile(file)
