@@ -134,3 +134,28 @@ def percentage(field: Field) -> float:
             "takes 15.9 for a date, or for 159"
         )
     return float(share)
+
+
+def decimals(fields: Iterable[Field]) -> dict[Field, Decimal]:
+    """Each keeps the digits that it was written with. The fields share one decimal mark."""
+    readings = {field: _readings(field.text) for field in fields}
+    mark: Mark | None = None
+    witness = ""
+    for field, values in readings.items():
+        if not values:
+            raise field.refused("is not a number from zero up")
+        if max(values.values()) > _MAX_WHOLE:
+            raise field.refused(f"is larger than the limit of {_MAX_WHOLE:,}")
+        if "e" in field.text.lower() and int(min(values.values()).as_tuple().exponent) > 0:
+            raise field.refused("is rounded, and its last digits are lost: write it out in full")
+        if mark and mark not in values:
+            raise field.refused(f"has no decimal {mark}, as {witness} has")
+        if not mark and len(values) == 1:
+            (mark,), witness = values, f"{field.text} ({field.place})"
+    for field, values in readings.items():
+        if not mark and values["point"] != values["comma"]:
+            raise field.refused(
+                f"is ambiguous: it may be {values['point']} or {values['comma']}; "
+                "write it without separators, or with a fourth decimal"
+            )
+    return {field: values[mark or "point"] for field, values in readings.items()}

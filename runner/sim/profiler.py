@@ -112,8 +112,11 @@ class Profiler:
             "One that was inlined counts as part of its callers."
         )
 
-    def run(self, supply: Supply, samples: int | None) -> Breakdown:
-        """On the inputs of job `speed`. Without `samples`, on as many as a short budget allows."""
+    def run(self, supply: Supply, samples: int | None, picked: Sequence[int] = ()) -> Breakdown:
+        """On the inputs of job `speed`: the first, or those whose indices are `picked`.
+
+        Without `samples`, on as many as a short budget allows.
+        """
         bench, operation = self._bench, self._operation
         budget, notes, done = _SECONDS * bench.settings.budget, list[str](), 0
         with closing(self._target.open(self._image, bench.timeout)) as session:
@@ -121,9 +124,10 @@ class Profiler:
             while done < (samples or _MAX_SAMPLES) and (samples or session.effort < budget):
                 share = done / samples if samples else session.effort / budget
                 bench.progress(f"profiling {operation}", share)
-                (call,) = supply.calls(operation, [Scenario(done)])
+                wanted = [Scenario(picked[done] if picked else done)]
+                (call,) = supply.calls(operation, wanted)
                 (reply,) = session.run([call])
-                require_success(call, reply, supply.expected(operation, [Scenario(done)])[0])
+                require_success(call, reply, supply.expected(operation, wanted)[0])
                 notes += reply.notes
                 done += 1
             return self._named(session.profile(), done, notes)
@@ -210,14 +214,18 @@ def sketches(
     """For a run to keep: the first of each operation's timed samples again, if it is simulated.
 
     They are one in ten of those, and from one to three. A very slow operation gets none.
+    Where attempts are counted they are calls of one attempt, in which each step runs once.
     """
     if not isinstance(bench.target, SimTarget):
         return []
     kept: list[CallStacks] = []
     for operation, replies in timed.items():
-        count = _sketch_samples(replies)
-        if sum(reply.cycles for reply in replies[:count]) <= _SKETCH_CYCLES:
-            breakdown = Profiler(bench.sandbox, bench, operation).run(supply, count)
+        draws = bench.scheme.draws_per_attempt.get(operation)
+        single = [index for index, reply in enumerate(replies) if reply.request_count == draws]
+        picked = (single or range(len(replies)))[: _sketch_samples(replies)]
+        count = len(picked)
+        if sum(replies[index].cycles for index in picked) <= _SKETCH_CYCLES:
+            breakdown = Profiler(bench.sandbox, bench, operation).run(supply, count, picked)
             if stacks := pruned(breakdown.stacks):
                 kept.append(CallStacks(operation=operation, samples=count, stacks=stacks))
     return kept

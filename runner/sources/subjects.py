@@ -46,7 +46,7 @@ def resolve(
 
     for subject in subjects:
         if is_path(subject):
-            yield from _in_path(subject, wanted, scheme, journal, unpacked_limit)
+            yield from in_path(subject, wanted, scheme, journal, unpacked_limit)
         elif named := bundled.matching(subject):
             yield from (each for each in named if wanted(each.label))
         else:
@@ -90,7 +90,7 @@ def _matches(pattern: str, label: str) -> bool:
     )
 
 
-def _in_path(
+def in_path(
     subject: str,
     wanted: Filter,
     scheme: str | None,

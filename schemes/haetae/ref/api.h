@@ -18,6 +18,7 @@
 #define CRYPTO_SECRETKEYBYTES     1408
 #define CRYPTO_BYTES              1474
 #define HAETAE_POINT_BYTES        6144
+#define HAETAE_MATRIX_BYTES       4096
 #define HAETAE_KEYED_SAMPLE_BYTES 8404
 #elif HAETAE_SET == 180
 #define CRYPTO_ALGNAME            "HAETAE3"
@@ -25,6 +26,7 @@
 #define CRYPTO_SECRETKEYBYTES     2112
 #define CRYPTO_BYTES              2349
 #define HAETAE_POINT_BYTES        9216
+#define HAETAE_MATRIX_BYTES       9216
 #define HAETAE_KEYED_SAMPLE_BYTES 12500
 #elif HAETAE_SET == 260
 #define CRYPTO_ALGNAME            "HAETAE5"
@@ -32,6 +34,7 @@
 #define CRYPTO_SECRETKEYBYTES     2752
 #define CRYPTO_BYTES              2948
 #define HAETAE_POINT_BYTES        11264
+#define HAETAE_MATRIX_BYTES       14336
 #define HAETAE_KEYED_SAMPLE_BYTES 15572
 #else
 #error "define HAETAE_SET as 120, 180 or 260"
@@ -82,6 +85,7 @@ int haetae_random_poly(void *f);
 int haetae_ntt(void *f);
 int haetae_inverse_ntt(void *f);
 int haetae_hyperball(void *point, const uint8_t seed[64]); /* aligned as a polynomial is */
+int haetae_unpack_matrix(void *matrix, const uint8_t *pk); /* likewise */
 
 /* These two work on a batch, as one value takes too little time to measure. */
 #define HAETAE_BATCH 256

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+#include "secret.h"
 #include "tables.h"
 
 /* x modulo Q, for x <= 2 Q^2. The estimate of the quotient is exact because x Q < 2^42. */
@@ -16,9 +17,14 @@ static ntt_word lifted(int32_t x) {
     return (ntt_word)(x + (Q & x >> 31));
 }
 
-void ntt(ntt_word spectrum[N], const int8_t a[N]) {
+/* A step of its own in table 3.3 of Boehm's thesis. */
+static SEPARATE void widen(ntt_word wide[N], const int8_t a[N]) {
     for (size_t i = 0; i < N; i++)
-        spectrum[i] = lifted(a[i]);
+        wide[i] = lifted(a[i]);
+}
+
+void ntt(ntt_word spectrum[N], const int8_t a[N]) {
+    widen(spectrum, a);
     for (size_t blocks = 1, span = N / 2; span > 0; blocks *= 2, span /= 2) {
         for (size_t block = 0; block < blocks; block++) {
             const int32_t twiddle = ntt_twiddles[blocks + block];

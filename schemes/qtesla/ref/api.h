@@ -16,11 +16,13 @@
 #define CRYPTO_PUBLICKEYBYTES 14880
 #define CRYPTO_SECRETKEYBYTES 5224
 #define CRYPTO_BYTES          2592
+#define QTESLA_POLY_BYTES     4096
 #elif QTESLA_SET == 3
 #define CRYPTO_ALGNAME        "qTesla-p-III"
 #define CRYPTO_PUBLICKEYBYTES 38432
 #define CRYPTO_SECRETKEYBYTES 12392
 #define CRYPTO_BYTES          5664
+#define QTESLA_POLY_BYTES     8192
 #else
 #error "define QTESLA_SET as 1 or 3"
 #endif
@@ -36,5 +38,10 @@ int crypto_sign_verify(const uint8_t *sig, size_t siglen, const uint8_t *m, size
 /* Signed messages: the signature, then the message. m and sm may overlap. */
 int crypto_sign(uint8_t *sm, size_t *smlen, const uint8_t *m, size_t mlen, const uint8_t *sk);
 int crypto_sign_open(uint8_t *m, size_t *mlen, const uint8_t *sm, size_t smlen, const uint8_t *pk);
+
+/* One product, to be timed alone: of a transformed factor and a plain one, as in a y. Buffers are
+ * aligned to 32 bytes. */
+int qtesla_random_factors(void *factors);
+int qtesla_poly_mul(void *product, const void *factors);
 
 #endif

@@ -1,0 +1,110 @@
+"""What `reproduce` and `table` share: their formats, and where their output goes."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Self
+
+from typer import Option
+
+from ..core.errors import InputError
+
+if TYPE_CHECKING:
+    from ..db.store import Store
+    from ..papers.catalogue import Paper
+    from ..papers.cells import Filled
+    from ..papers.checkout import Checkout
+
+FORMATS = ("text", "markdown", "latex", "csv")
+_BY_SUFFIX = {"txt": "text", "md": "markdown", "tex": "latex", "csv": "csv", "json": "json"}
+
+File = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Its suffix can choose the format.")
+]
+BundleFile = Annotated[
+    Path | None,
+    Option("--bundle", metavar="FILE.zip", help="Also write what others need to remake the tables."),
+]
+
+
+@dataclass(frozen=True)
+class Output:
+    format: str
+    file: Path | None
+    bundle: Path | None
+
+    @classmethod
+    def chosen(
+        cls,
+        format: str | None,
+        json: bool,
+        file: Path | None,
+        bundle: Path | None,
+        more_formats: Sequence[str] = (),
+    ) -> Self:
+        """A mistake shows now, and not after an hour's runs."""
+        name = _BY_SUFFIX.get((format or "").lower(), (format or "").lower())
+        if name not in ("", "json", *FORMATS, *more_formats):
+            known = ", ".join([*FORMATS, *more_formats])
+            raise InputError(f"unknown format {format}; there are: {known}")
+        if json and name not in ("", "json"):
+            raise InputError("give --json or --format, not both")
+        for path in filter(None, (file, bundle)):
+            if path.is_dir() or not path.parent.is_dir():
+                problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+                raise InputError(f"cannot write {path}: {problem}")
+        if bundle and (bundle.suffix != ".zip" or bundle == file):
+            raise InputError("--bundle needs a name of its own that ends in .zip")
+        by_suffix = _BY_SUFFIX.get(file.suffix[1:].lower()) if file else None
+        return cls("json" if json else name or by_suffix or "text", file, bundle)
+
+    def show(self, filled: "Filled") -> None:
+        import json
+
+        from ..core.results import FORMAT
+        from ..papers import formats
+        from . import terminal
+
+        if self.format == "json":
+            document = {"format": FORMAT, **filled.model_dump(mode="json")}
+            self.write(json.dumps(document, indent=1) + "\n")
+        elif self.format == "text" and not self.file:
+            self.write(formats.as_text(filled, terminal.out.width))
+        else:
+            self.write(formats.WRITERS[self.format](filled))
+
+    def write(self, text: str) -> None:
+        if self.file:
+            _save(self.file, text.encode())
+        else:
+            sys.stdout.write(text)
+
+    def keep_bundle(
+        self, store: "Store", paper: "Paper", filled: "Filled", checkouts: "Sequence[Checkout]"
+    ) -> None:
+        if not self.bundle:
+            return
+        from ..core.results import BUNDLED_OWNER
+        from ..papers import bundle
+        from . import terminal
+
+        runs = [store.load(run.id) for run in filled.runs]
+        _save(self.bundle, bundle.packed(paper, filled, runs, checkouts))
+        terminal.note(f"Wrote {self.bundle}; `pqrig reproduce {self.bundle}` remakes it.")
+        sources = {each.code.digest for checkout in checkouts for each in checkout.used.values()}
+        if lacking := {
+            f"{run.scheme}/{run.implementation}": None
+            for run in runs
+            if run.provenance.owner != BUNDLED_OWNER
+            and run.provenance.revision.source_hash not in sources
+        }:
+            names = ", ".join(list(lacking)[:5]) + ", …" * (len(lacking) > 5)
+            terminal.note(f"It lacks the sources of {names}; --checkout FOLDER adds them.")
+
+
+def _save(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,219 @@
+"""What the store lacks for some tables, as runs to make."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import ClassVar
+
+from ..core.results import Run
+from ..core.text import counted
+from ..runner.bench import Progress
+from ..runner.build.recipe import Options
+from ..runner.evaluate import evaluate
+from ..runner.jobs import registry
+from ..runner.rig import Entry, Rig
+from ..runner.settings import Settings
+from .code import Code
+from .evidence import Evidence, Setup
+from .fill import is_timed_apart
+from .needs import Need
+from .slots import Blank
+from .turns import Timing, time_in_turns
+
+_SAMPLES_IN_TURNS, _SAMPLES_WITH_SLOW_KEYS, _SAMPLES_OF_SLOW_KEYS = 200, 10, 1
+
+
+@dataclass(frozen=True)
+class Errand:
+    """One run."""
+
+    entry: Entry
+    jobs: Sequence[str]
+    settings: Settings
+
+    details: ClassVar[Sequence[str]] = ()
+
+    @property
+    def title(self) -> str:
+        entry, settings = self.entry, self.settings
+        words = [f"{_named(entry)} on {entry.target.name}: {', '.join(self.jobs[1:])}"]
+        words += [f"of {', '.join(settings.op)}"] * bool(settings.op)
+        words += [f"({counted(settings.samples, 'sample')})"] if settings.samples else []
+        return " ".join(words)
+
+    def run(self, rig: Rig, progress: Progress) -> list[Run]:
+        return [evaluate(rig, self.entry, self.jobs, self.settings, progress)]
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """Runs that are timed in turns."""
+
+    timings: Sequence[Timing]
+
+    @property
+    def title(self) -> str:
+        return f"speed on {self.timings[0].entry.target.name}, all timed in turns"
+
+    @property
+    def details(self) -> Sequence[str]:
+        def each(timing: Timing) -> str:
+            counts = ", ".join(f"{name} {count:,}" for name, count in timing.samples.items())
+            return f"{_named(timing.entry)}: {counts}"
+
+        return list(map(each, self.timings))
+
+    def run(self, rig: Rig, progress: Progress) -> list[Run]:
+        return time_in_turns(rig, self.timings, progress)
+
+
+class Planner:
+    def __init__(self, rig: Rig, compiler: str | None, timeout: float) -> None:
+        """The compiler serves each target that it can compile for."""
+        self._rig, self._compiler, self._timeout = rig, compiler, timeout
+        self._entry = cache(self._new_entry)
+
+    def obstacles(self, needs: Iterable[Need]) -> dict[Need, str]:
+        """Why each that cannot be met here cannot."""
+        entries = {need: self._entry_for(need) for need in needs}
+        return {need: why for need, entry in entries.items() if entry and (why := entry.obstacle)}
+
+    def setups(self, needs: Iterable[Need]) -> dict[str, Setup]:
+        """Those of this machine, by target, to which new figures will belong."""
+        entries = {e.target.name: e for n in needs if (e := self._entry_for(n)) and not e.obstacle}
+        return {
+            name: Setup(entry.target.environment(), recipe.toolchain.version)
+            for name, entry in entries.items()
+            if (recipe := self._rig.recipe(entry))
+        }
+
+    def errands(self, tables: Sequence[Blank], known: Evidence) -> list[Errand | Sitting]:
+        alone: list[Need] = []
+        in_turns: list[Need] = []
+        for table in tables:
+            needs = [need for need in table.needs if self._can_run(need)]
+            lacking = [need for need in needs if not _is_met(need, known)]
+            alone += (need for need in lacking if not need.is_timed_on_host)
+            # A table's timings are taken together, or they would not compare.
+            if any(need.is_timed_on_host for need in lacking) or _has_ratio_apart(table, known):
+                in_turns += (need for need in needs if need.is_timed_on_host)
+        unchecked = [
+            need for need in (*alone, *in_turns) if _is_foreign(need) and not known.is_checked(need)
+        ]
+        sitting = [Sitting(list(self._timings(in_turns)))] if in_turns else []
+        return [*self._single_runs(alone, unchecked), *sitting]
+
+    def _single_runs(self, needs: Sequence[Need], unchecked: Sequence[Need]) -> Iterator[Errand]:
+        """Other people's code must also give a known answer, to show that it is the scheme."""
+        checks = {_build_of(need) for need in unchecked}
+        groups = _grouped(needs)
+        for need in unchecked:
+            groups.setdefault(_build_of(need), [])
+        for key, group in groups.items():
+            entry, seed = self._entry(*key[:3]), key[3]
+            assert entry
+            samples = _samples(group)
+            for at, count in enumerate(sorted(set(samples.values()), key=lambda n: n or 0) or [None]):
+                jobs = {"speed"} if samples else set[str]()
+                operations = {name for name, wanted in samples.items() if wanted == count}
+                # Other jobs join the first run only if that times no more operations for it.
+                others = [need for need in group if need.job != "speed"]
+                joining = [n for n in others if not n.operation or n.operation in operations]
+                jobs |= {need.job for need in joining if need.operation or not at}
+                jobs |= {"kat"} if key in checks and not at else set[str]()
+                if jobs:
+                    yield self._errand(entry, jobs, operations, count, seed)
+            if rest := [n for n in group if n.operation and n.operation not in samples]:
+                operations = {need.operation or "" for need in rest}
+                yield self._errand(entry, {need.job for need in rest}, operations, None, seed)
+
+    def _errand(
+        self, entry: Entry, jobs: set[str], operations: set[str], samples: int | None, seed: int
+    ) -> Errand:
+        settings = self._settings(entry, operations, samples, seed)
+        return Errand(entry, registry.selected(sorted(jobs)), replace(settings, cases=1 if "kat" in jobs else None))
+
+    def _timings(self, needs: Sequence[Need]) -> Iterator[Timing]:
+        for key, group in _grouped(needs).items():
+            entry = self._entry(*key[:3])
+            assert entry
+            scheme = entry.implementation.scheme
+            usual = _SAMPLES_WITH_SLOW_KEYS if scheme.slow_keys else _SAMPLES_IN_TURNS
+            samples = {
+                name: count or (_SAMPLES_OF_SLOW_KEYS if scheme.is_slow(name) else usual)
+                for name, count in _samples(group).items()
+            }
+            yield Timing(entry, self._settings(entry, set(samples), max(samples.values()), key[3]), samples)
+
+    def _settings(self, entry: Entry, operations: set[str], samples: int | None, seed: int) -> Settings:
+        known = entry.implementation.scheme.interface.operations
+        op = tuple(name for name in known if name in operations)
+        return Settings(seed=seed, samples=samples, timeout=self._timeout, op=op)
+
+    def _can_run(self, need: Need) -> bool:
+        entry = self._entry_for(need)
+        return bool(entry and not entry.obstacle and need.can_be_run)
+
+    def _entry_for(self, need: Need) -> Entry | None:
+        return self._entry(*_build_of(need)[:3])
+
+    def _new_entry(self, code: Code, target: str, optimisation: str) -> Entry | None:
+        if not code.implementation:
+            return None
+        usual = Entry(code.implementation, self._rig.target(target), Options(None, optimisation))
+        if usual.obstacle or not self._compiler:
+            return usual
+        chosen = replace(usual, options=Options.parsed(self._compiler, optimisation, False))
+        return chosen if self._rig.recipe(chosen) else usual
+
+
+_Build = tuple[Code, str, str, int]
+"""The code, its target, its optimisation and the seed."""
+
+
+def _build_of(need: Need) -> _Build:
+    seed = Settings.seed if need.seed is None else need.seed
+    return need.code, need.target, need.optimisation, seed
+
+
+def _grouped(needs: Iterable[Need]) -> dict[_Build, list[Need]]:
+    groups: dict[_Build, list[Need]] = {}
+    for need in needs:
+        groups.setdefault(_build_of(need), []).append(need)
+    return groups
+
+
+def _samples(needs: Iterable[Need]) -> dict[str, int | None]:
+    """For each operation to time, the most that any need asks for."""
+    samples: dict[str, int | None] = {}
+    for need in needs:
+        if need.job == "speed" and need.operation:
+            samples[need.operation] = max(need.samples or 0, samples.get(need.operation) or 0) or None
+    return samples
+
+
+def _is_met(need: Need, known: Evidence) -> bool:
+    reading = known.best(need)
+    return bool(reading and need.timings_in(reading.run) >= (need.samples or 0))
+
+
+def _has_ratio_apart(table: Blank, known: Evidence) -> bool:
+    sitting = known.best_sitting(need for need in table.needs if need.is_timed_on_host)
+    for slot in table.slots:
+        for side in ([each.ours for each in slot.operands], [each.authors for each in slot.operands]):
+            needs = [need for need in side if need and need.can_be_run]
+            readings = [reading for need in needs if (reading := known.best(need, sitting))]
+            if len(readings) == 2 and is_timed_apart(slot, needs, readings):
+                return True
+    return False
+
+
+def _is_foreign(need: Need) -> bool:
+    implementation = need.code.implementation
+    return bool(implementation and not implementation.trusted and not implementation.scheme.slow_keys)
+
+
+def _named(entry: Entry) -> str:
+    implementation = entry.implementation
+    words = [implementation.label, *entry.options.arguments()]
+    return " ".join(words + [f"from {implementation.arguments[0]}"] * (not implementation.trusted))

@@ -1,0 +1,135 @@
+"""Filled tables as a document: text, Markdown, LaTeX or CSV."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+
+from rich.cells import cell_len
+
+from ..core.table_formats import Table, as_latex, as_markdown, latex_text, markdown_text
+from ..core.text import counted, printable
+from .cells import Absence, Filled, Verdict
+from .records import as_records
+from .sheets import GAP, marked, sheets, split, widths
+
+_MARKDOWN_WIDTH = 130
+_LATEX_WIDTH = 84
+"""What an article's page takes in small type."""
+_PROSE_WIDTH = 100
+
+
+def as_text(filled: Filled, width: int = 100) -> str:
+    def wrapped(text: str, first: str = "") -> Iterator[str]:
+        yield from textwrap.wrap(
+            " ".join(text.split()),
+            max(min(width, _PROSE_WIDTH), 20),
+            initial_indent=first,
+            subsequent_indent=" " * len(first),
+            break_on_hyphens=False,
+        )
+
+    blocks = [[line for text in _preamble(filled) for line in wrapped(text)]]
+    for sheet in (sheet for table in filled.tables for sheet in sheets(table, width)):
+        notes = (wrapped(text, f"[{mark}] " if mark else "") for mark, text in sheet.notes)
+        blocks += [list(wrapped(sheet.title)), list(_ruled(sheet))]
+        blocks.append([line for note in notes for line in note])
+    if filled.provenance:
+        lines = (line for text in filled.provenance for line in wrapped(text, "  "))
+        blocks.append(["Provenance", *lines])
+    blocks.append([line for text in summary(filled) for line in wrapped(text)])
+    return printable("\n\n".join("\n".join(block) for block in blocks if block)) + "\n"
+
+
+def as_markdown_page(filled: Filled) -> str:
+    blocks = [f"{markdown_text(text)}\n" for text in _preamble(filled)]
+    blocks += (as_markdown(s) for table in filled.tables for s in sheets(table, _MARKDOWN_WIDTH))
+    if filled.provenance:
+        blocks += ["**Provenance**\n", "".join(f"- {markdown_text(t)}\n" for t in filled.provenance)]
+    return "\n".join([*blocks, *(f"{markdown_text(text)}\n" for text in summary(filled))])
+
+
+def as_latex_tables(filled: Filled) -> str:
+    """To be read by \\input. Each table has its own note of provenance, and so stands alone."""
+    comments = [r"It needs \usepackage{booktabs}.", *map(latex_text, (*_preamble(filled), *filled.provenance))]
+    blocks = ["".join(f"% {text}\n" for text in comments)]
+    for table in filled.tables:
+        *first, last = sheets(table, _LATEX_WIDTH)
+        has_published = filled.citation and any(cell.figure for cell in table.cells)
+        credit = [f"Published: {filled.citation}."] * bool(has_published)
+        notes = [*last.notes, *(("", text) for text in (*credit, *table.provenance))]
+        blocks += map(as_latex, [*first, replace(last, notes=notes)])
+    return "\n".join(blocks)
+
+
+WRITERS: Mapping[str, Callable[[Filled], str]] = {
+    "text": as_text,
+    "markdown": as_markdown_page,
+    "latex": as_latex_tables,
+    "csv": as_records,
+}
+SUFFIXES = {"text": "txt", "markdown": "md", "latex": "tex", "csv": "csv"}
+
+
+def summary(filled: Filled) -> list[str]:
+    """How its published figures fared, with our code and with the authors'."""
+    cells = [cell for cell in filled.cells if cell.published is not None]
+    ours = Counter(cell.ours and (cell.ours.verdict or cell.ours.absent) for cell in cells)
+    theirs = Counter(c.authors.verdict or c.authors.absent for c in cells if c.authors)
+    lines = [f"Of {counted(len(cells), 'figure')}: {_tally(ours)}."] * bool(cells)
+    return lines + [f"With the authors' code: {_tally(theirs)}."] * bool(theirs)
+
+
+_OUTCOMES: Mapping[Verdict | Absence | None, str] = {
+    Verdict.REPRODUCED: "reproduced",
+    Verdict.MATCHES: "matching in size",
+    Verdict.EXPLAINED: "of another size, as explained",
+    Verdict.DIFFERS: "DIFFERING",
+    Verdict.UNDECIDED: "undecided",
+    Verdict.COMPARED: "only compared",
+    Absence.FAILED: "FAILED",
+    Absence.NOT_RUN: "not run",
+    Absence.NONE: "with no figure of ours",
+    Absence.NO_CODE: "of code that is not here",
+    None: "of a kind that pqrig does not measure",
+}
+
+
+def _tally(counts: Mapping[Verdict | Absence | None, int]) -> str:
+    return "; ".join(f"{counts[key]:,} {words}" for key, words in _OUTCOMES.items() if key in counts)
+
+
+def _preamble(filled: Filled) -> list[str]:
+    return list(filter(None, [filled.citation, filled.method]))
+
+
+def _ruled(sheet: Table) -> Iterator[str]:
+    outer = widths(sheet)
+    outer[-1] += GAP
+    cells = [[split(sheet, row, at) for at in range(len(outer))] for row in range(len(sheet.rows))]
+    overhangs = [max(cell_len(row[at][1]) for row in cells) for at in range(len(outer))]
+
+    def cell(head: str, tail: str, at: int) -> str:
+        room = outer[at] - GAP
+        is_label = at < (sheet.labels or 0)
+        text = (head if is_label else " " * (room - overhangs[at] - cell_len(head)) + head) + tail
+        # A heading may reach over the overhang, and its mark may push it back.
+        text = text[max(cell_len(text) - room, 0) :]
+        return text + " " * (room - cell_len(text))
+
+    def line(cells: Iterator[str]) -> str:
+        return (" " * GAP).join(cells).rstrip()
+
+    def group(name: str, span: range) -> str:
+        name += marked(sheet, -2, span[0])
+        spare = sum(outer[span.start : span.stop]) - GAP - cell_len(name)
+        if not name or spare < 4:
+            return " " * spare + name
+        return f"{'─' * (spare // 2 - 1)} {name} {'─' * (spare - spare // 2 - 1)}"
+
+    if sheet.groups:
+        yield line(group(name, span) for name, span in sheet.spans)
+    yield line(cell(text, marked(sheet, -1, at), at) for at, text in enumerate(sheet.headings))
+    yield "─" * (sum(outer) - GAP)
+    for row in cells:
+        yield line(cell(*parts, at) for at, parts in enumerate(row))

@@ -1,0 +1,73 @@
+"""Figures, ratios and verdicts as people read them."""
+
+import math
+
+from .cells import Absence, Cell, Counterpart, Verdict
+from .provenance import NOTICEABLE_MARGIN
+
+_SIGNS = {"percent": "%", "x": "\N{MULTIPLICATION SIGN}"}
+_UNSAID = ("", "bool", "level", *_SIGNS)
+_ABSENT = {Absence.FAILED: "FAILED", Absence.NO_CODE: ""}
+
+
+def unit(cell: Cell) -> str:
+    """For a heading. It is empty if the figure says it itself."""
+    return "" if cell.unit in _UNSAID else cell.unit
+
+
+def published(cell: Cell) -> str:
+    if cell.published is None:
+        return ""
+    if cell.unit == "bool":
+        return "yes" if cell.published else "no"
+    if not cell.figure:
+        return _number(cell.published, cell)
+    roughly = "~" * (cell.figure.statistic == "approx")
+    return f"{roughly}{cell.published:,.{cell.figure.decimals}f}{_SIGNS.get(cell.unit, '')}"
+
+
+def counterpart(cell: Cell, ours: Counterpart | None) -> str:
+    if not ours:
+        return ""
+    if ours.value is None:
+        return _ABSENT.get(ours.absent, ours.absent.value) if ours.absent else ""
+    return _number(ours.value, cell)
+
+
+def margin(cell: Cell, ours: Counterpart | None) -> str:
+    """In the figure's own points, if that is a percentage."""
+    if not (ours and ours.value and ours.margin and ours.margin >= NOTICEABLE_MARGIN):
+        return ""
+    if cell.unit == "percent":
+        return f"±{math.ceil(abs(ours.value) * ours.margin):,}"
+    return f"±{ours.margin:,.0%}"
+
+
+def ratio(ours: Counterpart | None) -> str:
+    if ours and ours.verdict is Verdict.MATCHES and not ours.tolerance:
+        return "="
+    if not (ours and ours.ratio):
+        return ""
+    is_judged = ours.verdict not in (None, Verdict.COMPARED)
+    return f"{ours.ratio:,.{max(3 if is_judged else 2, _decimals_for(ours.ratio, 2))}f}"
+
+
+def verdict(ours: Counterpart | None) -> str:
+    """Only one that the ratio and the notes do not already give."""
+    if not ours or ours.verdict in (None, Verdict.COMPARED, Verdict.EXPLAINED):
+        return ""
+    if ours.verdict is Verdict.MATCHES and not ours.tolerance:
+        return ""
+    return "DIFFERS" if ours.verdict is Verdict.DIFFERS else str(ours.verdict)
+
+
+def _number(value: float, cell: Cell) -> str:
+    """With the decimals of the published figure, and more if it would say too little."""
+    printed = cell.figure.decimals if cell.figure else 0
+    is_count = value == int(value) and cell.unit not in _SIGNS
+    needed = 0 if is_count else _decimals_for(value, 2 if cell.figure or value < 1 else 3)
+    return f"{value:,.{max(printed, needed)}f}{_SIGNS.get(cell.unit, '')}"
+
+
+def _decimals_for(value: float, digits: int) -> int:
+    return min(max(digits - 1 - math.floor(math.log10(abs(value))), 0), 9) if value else 0

@@ -1,0 +1,18 @@
+/* The product that parts.c times, in this implementation's steps. */
+#ifndef QTESLA_TIMED_PRODUCT_H
+#define QTESLA_TIMED_PRODUCT_H
+
+#include "poly.h"
+
+/* From slot order to the order in which transforms are kept. */
+static inline void prepare_transform(poly *a_hat) {
+    (void)a_hat;
+}
+
+static inline void transform_and_multiply(poly *product, const poly *a_hat, const poly *f) {
+    poly f_hat;
+    poly_ntt(&f_hat, f);
+    poly_multiply(product, a_hat, &f_hat);
+}
+
+#endif
