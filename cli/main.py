@@ -25,11 +25,13 @@ from . import (
     migrate,
     new,
     profile,
+    reproduce,
     run,
     runner,
     serve,
     show,
     submit,
+    table,
     token,
     transfer,
 )
@@ -49,6 +51,8 @@ app.command("compare")(compare.command)
 app.command("baseline")(baseline.command)
 app.command("profile")(profile.command)
 app.command("show")(show.command)
+app.command("table")(table.command)
+app.command("reproduce")(reproduce.command)
 app.command("report")(html_report.command)
 app.command("new")(new.command)
 app.add_typer(boards.app, name="boards")

@@ -23,7 +23,9 @@ def _as_json() -> str:
             "title": paper.title,
             "citation": paper.citation,
             "figures": len(paper.figures),
-            "tables": [{"name": each.name, "title": each.title} for each in paper.description.tables],
+            "tables": [
+                {"name": each.name, "title": each.title} for each in paper.description.tables
+            ],
         }
         for paper in papers().values()
     ]
@@ -40,4 +42,6 @@ def _as_text() -> str:
                 text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
             )
         lines.append("")
-    return "\n".join([*lines, "`pqrig reproduce PAPER [TABLE]...` runs what is missing, and prints.\n"])
+    return "\n".join(
+        [*lines, "`pqrig reproduce PAPER [TABLE]...` runs what is missing, and prints.\n"]
+    )

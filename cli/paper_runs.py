@@ -46,7 +46,9 @@ class Course:
         if self.samples and need.job == "speed":
             implementation = need.code.implementation
             is_slow = implementation and implementation.scheme.is_slow(need.operation or "")
-            need = replace(need, samples=min(self.samples, need.samples or 1) if is_slow else self.samples)
+            need = replace(
+                need, samples=min(self.samples, need.samples or 1) if is_slow else self.samples
+            )
         if self.board and need.target != "x86" and not need.steps:
             need = replace(need, target=self.board.lower())
         return need
@@ -90,17 +92,23 @@ class Course:
         with open_rig(code, confined=self.confined) as rig:
             planner = Planner(rig, self.compiler, self.timeout)
             setups = planner.setups(needs)
-            known = _known(store, tables, lambda run: not (self.again or run.id in passed_over), setups)
+            known = _known(
+                store, tables, lambda run: not (self.again or run.id in passed_over), setups
+            )
             obstacles = planner.obstacles(need for need in needs if not known.best(need))
             for line in dict.fromkeys(
-                f"{need.code.label} cannot run on {need.target}: {why}" for need, why in obstacles.items()
+                f"{need.code.label} cannot run on {need.target}: {why}"
+                for need, why in obstacles.items()
             ):
                 terminal.note(line)
             yield rig, setups, planner.errands(tables, known)
 
 
 def _known(
-    store: Store, tables: Sequence[Blank], counts: Callable[[Run], bool], setups: Mapping[str, Setup]
+    store: Store,
+    tables: Sequence[Blank],
+    counts: Callable[[Run], bool],
+    setups: Mapping[str, Setup],
 ) -> Evidence:
     needs = [need for table in tables for need in table.needs]
     with store.reading() as connection:

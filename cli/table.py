@@ -28,14 +28,18 @@ def command(
     ] = None,
     columns: Annotated[
         list[str] | None,
-        Option(metavar="C,C", help="Such as sign, sign.stack, verify.cycles.mean, signature, code."),
+        Option(
+            metavar="C,C", help="Such as sign, sign.stack, verify.cycles.mean, signature, code."
+        ),
     ] = None,
     statistic: Annotated[
         str | None, Option(metavar="NAME", help="Of cycles: mean, min, …. [default: median]")
     ] = None,
     format: Annotated[
         str | None,
-        Option(metavar="F", help="text, markdown, latex, csv, pqm4-csv or pqm4-md. [default: text]"),
+        Option(
+            metavar="F", help="text, markdown, latex, csv, pqm4-csv or pqm4-md. [default: text]"
+        ),
     ] = None,
     output: table_output.File = None,
     bundle: table_output.BundleFile = None,
@@ -56,7 +60,9 @@ def command(
     from . import context
 
     out = table_output.Output.chosen(format, json, output, bundle, pqm4_table.FORMATS)
-    wanted = stored.Selection(subjects or (), context.listed(target), environment, context.listed(run))
+    wanted = stored.Selection(
+        subjects or (), context.listed(target), environment, context.listed(run)
+    )
     is_described = any(subject.endswith(".toml") for subject in wanted.subjects)
     is_pqm4 = out.format in pqm4_table.FORMATS
     if is_described and (len(wanted.subjects) > 1 or target or environment or run):

@@ -24,7 +24,9 @@ File = Annotated[
 ]
 BundleFile = Annotated[
     Path | None,
-    Option("--bundle", metavar="FILE.zip", help="Also write what others need to remake the tables."),
+    Option(
+        "--bundle", metavar="FILE.zip", help="Also write what others need to remake the tables."
+    ),
 ]
 
 

@@ -33,7 +33,14 @@ _LATEX = str.maketrans(
 )
 _DASHES = re.compile(r"-(?=-)")
 _BEYOND_LATIN = re.compile(r"[^\x00-\xff]")
-_ACCENTS = {"\u0301": "'", "\u030c": "v", "\u0306": "u", "\u030b": "H", "\u0307": ".", "\u0327": "c"}
+_ACCENTS = {
+    "\u0301": "'",
+    "\u030c": "v",
+    "\u0306": "u",
+    "\u030b": "H",
+    "\u0307": ".",
+    "\u0327": "c",
+}
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,9 @@ class Bundle:
     checkouts: Sequence[Checkout]
 
 
-def packed(paper: Paper, filled: Filled, runs: Sequence[Run], checkouts: Sequence[Checkout]) -> bytes:
+def packed(
+    paper: Paper, filled: Filled, runs: Sequence[Run], checkouts: Sequence[Checkout]
+) -> bytes:
     """`runs` are those that `filled` cites, with their samples."""
     files: dict[str, str | bytes] = {"README.txt": _README.format(version=version("pqrig"))}
     files |= {f"tables.{SUFFIXES[name]}": write(filled) for name, write in WRITERS.items()}
@@ -79,10 +81,14 @@ def packed(paper: Paper, filled: Filled, runs: Sequence[Run], checkouts: Sequenc
     files["runs.jsonl"] = "\n".join([*lines, json.dumps({"runs": len(runs)}), ""])
     code: list[_Packed] = []
     for number, checkout in enumerate(each for each in checkouts if each.used):
-        package = pack(Path(checkout.path), [glob.escape(labels[-1]) for labels in checkout.used], None)
+        package = pack(
+            Path(checkout.path), [glob.escape(labels[-1]) for labels in checkout.used], None
+        )
         files[f"code/{number}/{package.name}"] = package.data
         code.append(
-            _Packed(role=checkout.role, folder=checkout.folder, name=package.name, only=package.only)
+            _Packed(
+                role=checkout.role, folder=checkout.folder, name=package.name, only=package.only
+            )
         )
     manifest = _Manifest(
         format=1,
@@ -115,10 +121,16 @@ def opened(path: Path) -> Generator[Bundle]:
 def _unpacked(path: Path, scratch: Path) -> tuple[_Manifest, list[Path]]:
     try:
         with zipfile.ZipFile(path) as archive:
-            document: Mapping[str, Any] = {**json.loads(_member(archive, _MANIFEST, _MAX_MANIFEST_BYTES))}
+            document: Mapping[str, Any] = {
+                **json.loads(_member(archive, _MANIFEST, _MAX_MANIFEST_BYTES))
+            }
             if document.get("format") != 1:
                 raise InputError(f"{path}: written by a newer pqrig")
-            manifest, paths, room = validated(_Manifest, document, str(path)), list[Path](), _MAX_CODE_BYTES
+            manifest, paths, room = (
+                validated(_Manifest, document, str(path)),
+                list[Path](),
+                _MAX_CODE_BYTES,
+            )
             for number, each in enumerate(manifest.code):
                 content = _member(archive, f"code/{number}/{each.name}", room)
                 room -= len(content)

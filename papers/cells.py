@@ -85,7 +85,9 @@ class FilledTable(Record):
     beside: str = "published"
     """What its cells' `published` figures are headed."""
     remarks: tuple[str, ...] = ()
-    """How to read it: where ours were taken, and what is judged."""
+    """Where and how its figures were taken, in short."""
+    legend: tuple[str, ...] = ()
+    """How to read it. Tables that are shown together can share these."""
     provenance: tuple[str, ...] = ()
     """Machine, counter, compiler and seed."""
 
@@ -110,7 +112,7 @@ class Filled(Record):
     """Of the published figures."""
     tables: tuple[FilledTable, ...]
     provenance: tuple[str, ...]
-    """That of all its tables, and each source with its runs."""
+    """That of all its tables, and the caveats of their schemes."""
     runs: tuple[Run, ...]
     """Every run that a cell cites."""
 

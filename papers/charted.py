@@ -34,7 +34,10 @@ def published() -> Sequence[Charted]:
     """The cycles and stacks of whole operations, and the sizes. Each comes once for each paper."""
     found = [each for paper in papers().values() for each in _of(paper)]
     same = {"figure", "notes"}
-    distinct = {(e.figure.set, e.figure.implementation, *e.model_dump(exclude=same).values()): e for e in reversed(found)}
+    distinct = {
+        (e.figure.set, e.figure.implementation, *e.model_dump(exclude=same).values()): e
+        for e in reversed(found)
+    }
     return list(reversed(distinct.values()))
 
 

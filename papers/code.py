@@ -40,10 +40,11 @@ class Code:
     def made(self, run: Run) -> bool:
         """Whether the run is of this very source."""
         source = run.provenance
-        return (
-            (run.scheme, run.implementation, source.owner) == (self.scheme, self.name, self.owner)
-            and source.revision.source_hash.startswith(self.source_hash)
-        )
+        return (run.scheme, run.implementation, source.owner) == (
+            self.scheme,
+            self.name,
+            self.owner,
+        ) and source.revision.source_hash.startswith(self.source_hash)
 
     def hashes_as(self, run: Run) -> bool:
         """Whether the run had the hash code that this source is built with today."""

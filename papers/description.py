@@ -7,7 +7,15 @@ there is one, and say what pqrig measures. Rules translate a paper's words into 
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, FiniteFloat, PositiveInt, Tag, model_validator
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    Field,
+    FiniteFloat,
+    PositiveInt,
+    Tag,
+    model_validator,
+)
 
 from ..core.model import Record
 from ..runner.settings import MAX_SAMPLES
@@ -166,7 +174,9 @@ class Description(Record):
     def _names_resolve(self) -> Self:
         for entry in (entry for table in self.tables for entry in (*table.rows, *table.columns)):
             if isinstance(entry, str) and not self.lists.get(entry):
-                raise ValueError(f'"{entry}" is not in `lists`; a row is like {{ set = "{entry}" }}')
+                raise ValueError(
+                    f'"{entry}" is not in `lists`; a row is like {{ set = "{entry}" }}'
+                )
         names = [table.name.casefold() for table in self.tables]
         if len(set(names)) < len(names):
             twice = next(name for name in names if names.count(name) > 1)

@@ -1,6 +1,6 @@
 """What the store lacks for some tables, as runs to make."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
@@ -97,65 +97,59 @@ class Planner:
             # A table's timings are taken together, or they would not compare.
             if any(need.is_timed_on_host for need in lacking) or _has_ratio_apart(table, known):
                 in_turns += (need for need in needs if need.is_timed_on_host)
-        unchecked = [
-            need for need in (*alone, *in_turns) if _is_foreign(need) and not known.is_checked(need)
-        ]
         sitting = [Sitting(list(self._timings(in_turns)))] if in_turns else []
-        return [*self._single_runs(alone, unchecked), *sitting]
+        return [*self._checks([*alone, *in_turns], known), *self._single_runs(alone), *sitting]
 
-    def _single_runs(self, needs: Sequence[Need], unchecked: Sequence[Need]) -> Iterator[Errand]:
-        """Other people's code must also give a known answer, to show that it is the scheme."""
-        checks = {_build_of(need) for need in unchecked}
-        groups = _grouped(needs)
-        for need in unchecked:
-            groups.setdefault(_build_of(need), [])
-        for key, group in groups.items():
-            entry, seed = self._entry(*key[:3]), key[3]
-            assert entry
-            samples = _samples(group)
-            for at, count in enumerate(sorted(set(samples.values()), key=lambda n: n or 0) or [None]):
-                jobs = {"speed"} if samples else set[str]()
-                operations = {name for name, wanted in samples.items() if wanted == count}
-                # Other jobs join the first run only if that times no more operations for it.
-                others = [need for need in group if need.job != "speed"]
-                joining = [n for n in others if not n.operation or n.operation in operations]
-                jobs |= {need.job for need in joining if need.operation or not at}
-                jobs |= {"kat"} if key in checks and not at else set[str]()
-                if jobs:
-                    yield self._errand(entry, jobs, operations, count, seed)
-            if rest := [n for n in group if n.operation and n.operation not in samples]:
-                operations = {need.operation or "" for need in rest}
-                yield self._errand(entry, {need.job for need in rest}, operations, None, seed)
+    def _checks(self, needs: Iterable[Need], known: Evidence) -> Iterator[Errand]:
+        """Other people's code must give a known answer, to show that it is the scheme at all."""
+        unchecked = (need for need in needs if _is_foreign(need) and not known.is_checked(need))
+        for group in _grouped(unchecked):
+            entry, settings = self._setting(group, (), None)
+            yield Errand(entry, ("build", "kat"), replace(settings, cases=1))
 
-    def _errand(
-        self, entry: Entry, jobs: set[str], operations: set[str], samples: int | None, seed: int
-    ) -> Errand:
-        settings = self._settings(entry, operations, samples, seed)
-        return Errand(entry, registry.selected(sorted(jobs)), replace(settings, cases=1 if "kat" in jobs else None))
+    def _single_runs(self, needs: Iterable[Need]) -> Iterator[Errand]:
+        """Operations that want the same number of samples share a run."""
+        for group in _grouped(needs):
+            samples, shares = _samples(group), dict[tuple[bool, int | None], list[Need]]()
+            for need in group:
+                operation = need.operation or ""
+                shares.setdefault((operation in samples, samples.get(operation)), []).append(need)
+            for (_, count), share in shares.items():
+                entry, settings = self._setting(share, {need.operation for need in share}, count)
+                yield Errand(entry, registry.selected([need.job for need in share]), settings)
 
-    def _timings(self, needs: Sequence[Need]) -> Iterator[Timing]:
-        for key, group in _grouped(needs).items():
-            entry = self._entry(*key[:3])
-            assert entry
+    def _timings(self, needs: Iterable[Need]) -> Iterator[Timing]:
+        for group in _grouped(needs):
+            wanted = _samples(group)
+            entry, settings = self._setting(group, wanted, None)
             scheme = entry.implementation.scheme
             usual = _SAMPLES_WITH_SLOW_KEYS if scheme.slow_keys else _SAMPLES_IN_TURNS
             samples = {
                 name: count or (_SAMPLES_OF_SLOW_KEYS if scheme.is_slow(name) else usual)
-                for name, count in _samples(group).items()
+                for name, count in wanted.items()
             }
-            yield Timing(entry, self._settings(entry, set(samples), max(samples.values()), key[3]), samples)
+            yield Timing(entry, replace(settings, samples=max(samples.values())), samples)
 
-    def _settings(self, entry: Entry, operations: set[str], samples: int | None, seed: int) -> Settings:
-        known = entry.implementation.scheme.interface.operations
-        op = tuple(name for name in known if name in operations)
-        return Settings(seed=seed, samples=samples, timeout=self._timeout, op=op)
+    def _setting(
+        self, group: Sequence[Need], operations: Collection[str | None], samples: int | None
+    ) -> tuple[Entry, Settings]:
+        entry, seed = self._entry_for(group[0]), group[0].seed
+        assert entry
+        return entry, Settings(
+            seed=Settings.seed if seed is None else seed,
+            samples=samples,
+            timeout=self._timeout,
+            op=tuple(
+                n for n in entry.implementation.scheme.interface.operations if n in operations
+            ),
+        )
 
     def _can_run(self, need: Need) -> bool:
         entry = self._entry_for(need)
         return bool(entry and not entry.obstacle and need.can_be_run)
 
     def _entry_for(self, need: Need) -> Entry | None:
-        return self._entry(*_build_of(need)[:3])
+        return self._entry(need.code, need.target, need.optimisation)
 
     def _new_entry(self, code: Code, target: str, optimisation: str) -> Entry | None:
         if not code.implementation:
@@ -167,20 +161,12 @@ class Planner:
         return chosen if self._rig.recipe(chosen) else usual
 
 
-_Build = tuple[Code, str, str, int]
-"""The code, its target, its optimisation and the seed."""
-
-
-def _build_of(need: Need) -> _Build:
-    seed = Settings.seed if need.seed is None else need.seed
-    return need.code, need.target, need.optimisation, seed
-
-
-def _grouped(needs: Iterable[Need]) -> dict[_Build, list[Need]]:
-    groups: dict[_Build, list[Need]] = {}
+def _grouped(needs: Iterable[Need]) -> list[list[Need]]:
+    """By what one run can serve."""
+    groups: dict[tuple[object, ...], list[Need]] = {}
     for need in needs:
-        groups.setdefault(_build_of(need), []).append(need)
-    return groups
+        groups.setdefault((need.code, need.target, need.optimisation, need.seed), []).append(need)
+    return list(groups.values())
 
 
 def _samples(needs: Iterable[Need]) -> dict[str, int | None]:
@@ -188,7 +174,9 @@ def _samples(needs: Iterable[Need]) -> dict[str, int | None]:
     samples: dict[str, int | None] = {}
     for need in needs:
         if need.job == "speed" and need.operation:
-            samples[need.operation] = max(need.samples or 0, samples.get(need.operation) or 0) or None
+            samples[need.operation] = (
+                max(need.samples or 0, samples.get(need.operation) or 0) or None
+            )
     return samples
 
 
@@ -200,7 +188,10 @@ def _is_met(need: Need, known: Evidence) -> bool:
 def _has_ratio_apart(table: Blank, known: Evidence) -> bool:
     sitting = known.best_sitting(need for need in table.needs if need.is_timed_on_host)
     for slot in table.slots:
-        for side in ([each.ours for each in slot.operands], [each.authors for each in slot.operands]):
+        for side in (
+            [each.ours for each in slot.operands],
+            [each.authors for each in slot.operands],
+        ):
             needs = [need for need in side if need and need.can_be_run]
             readings = [reading for need in needs if (reading := known.best(need, sitting))]
             if len(readings) == 2 and is_timed_apart(slot, needs, readings):
@@ -210,7 +201,9 @@ def _has_ratio_apart(table: Blank, known: Evidence) -> bool:
 
 def _is_foreign(need: Need) -> bool:
     implementation = need.code.implementation
-    return bool(implementation and not implementation.trusted and not implementation.scheme.slow_keys)
+    return bool(
+        implementation and not implementation.trusted and not implementation.scheme.slow_keys
+    )
 
 
 def _named(entry: Entry) -> str:

@@ -130,7 +130,9 @@ class Evidence:
     def excuse(self, need: Need) -> str | None:
         """Why its job was skipped, in the newest run that was built and had that job."""
         checks = (
-            run.check(need.job) for run in self._runs[need] if run.passed and self._is_in_setup(need, run)
+            run.check(need.job)
+            for run in self._runs[need]
+            if run.passed and self._is_in_setup(need, run)
         )
         check = next(filter(None, checks), None)
         return check.detail if check and check.status is Status.SKIPPED else None

@@ -99,7 +99,8 @@ class _Filler:
             headings=grid.headings,
             columns=tuple(" ".join(filter(None, column.labels)) for column in grid.columns),
             rows=rows,
-            remarks=provenance.remarks(self._used, cells),
+            remarks=provenance.remarks(self._used),
+            legend=tuple(provenance.legend(cells)),
             provenance=provenance.of_setups([reading.run for _, reading in self._used]),
         )
 
@@ -116,7 +117,9 @@ class _Filler:
         needs = [each.authors for each in slot.operands if each.authors]
         if len(needs) == len(slot.operands):
             authors = self._counterpart(slot, needs, published, notes, is_authors=True)
-        figure = slot.printed.figure if slot.printed else None if slot.form else slot.operands[0].figure
+        figure = (
+            slot.printed.figure if slot.printed else None if slot.form else slot.operands[0].figure
+        )
         parts = [*slot.operands, *filter(None, [slot.printed])]
         notes = [*(note for each in parts for note in each.notes), *notes]
         notes += [_WORKED_OUT] * (published.value is not None and not figure)
@@ -194,7 +197,9 @@ class _Filler:
             return Absence.NONE, (reading.run.id,)
         if failure := self._known.failure(need):
             run, check = failure
-            notes.append(f"{need.code.label} failed {check.job} in run {run.id[:8]}: {check.detail}")
+            notes.append(
+                f"{need.code.label} failed {check.job} in run {run.id[:8]}: {check.detail}"
+            )
             self._failed.append(run)
             return Absence.FAILED, (run.id,)
         if not need.is_offered:
@@ -238,7 +243,9 @@ def _verdict(
     if all(each.is_length for each in needs):
         if slot.form:
             parts = list(map(_of_length, slot.operands, needs, readings))
-            return verdicts.of_derived_length(value, published.value, published.decimals, parts), None
+            return verdicts.of_derived_length(
+                value, published.value, published.decimals, parts
+            ), None
         tolerance = None if need.statistic == "declared" else keys.get("tolerance")
         return _of_length(slot.operands[0], need, reading), tolerance
     if is_authors and not slot.form and published.value and verdicts.is_judged(need, reading, keys):

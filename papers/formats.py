@@ -7,9 +7,11 @@ from dataclasses import replace
 
 from rich.cells import cell_len
 
+from ..core.results import BUNDLED_OWNER
 from ..core.table_formats import Table, as_latex, as_markdown, latex_text, markdown_text
 from ..core.text import counted, printable
 from .cells import Absence, Filled, Verdict
+from .provenance import of_sources
 from .records import as_records
 from .sheets import GAP, marked, sheets, split, widths
 
@@ -30,34 +32,47 @@ def as_text(filled: Filled, width: int = 100) -> str:
         )
 
     blocks = [[line for text in _preamble(filled) for line in wrapped(text)]]
+    blocks.append([line for text in _legend(filled) for line in wrapped(text)])
     for sheet in (sheet for table in filled.tables for sheet in sheets(table, width)):
         notes = (wrapped(text, f"[{mark}] " if mark else "") for mark, text in sheet.notes)
         blocks += [list(wrapped(sheet.title)), list(_ruled(sheet))]
         blocks.append([line for note in notes for line in note])
     if filled.provenance:
-        lines = (line for text in filled.provenance for line in wrapped(text, "  "))
+        # The release of pqrig says which sources the bundled ones are.
+        foreign = of_sources(run for run in filled.runs if run.provenance.owner != BUNDLED_OWNER)
+        lines = (line for text in (*filled.provenance, *foreign) for line in wrapped(text, "- "))
         blocks.append(["Provenance", *lines])
     blocks.append([line for text in summary(filled) for line in wrapped(text)])
     return printable("\n\n".join("\n".join(block) for block in blocks if block)) + "\n"
 
 
 def as_markdown_page(filled: Filled) -> str:
-    blocks = [f"{markdown_text(text)}\n" for text in _preamble(filled)]
+    blocks = [
+        f"{markdown_text(text)}\n"
+        for text in (*_preamble(filled), " ".join(_legend(filled)))
+        if text
+    ]
     blocks += (as_markdown(s) for table in filled.tables for s in sheets(table, _MARKDOWN_WIDTH))
     if filled.provenance:
-        blocks += ["**Provenance**\n", "".join(f"- {markdown_text(t)}\n" for t in filled.provenance)]
+        blocks += [
+            "**Provenance**\n",
+            "".join(f"- {markdown_text(t)}\n" for t in _provenance(filled)),
+        ]
     return "\n".join([*blocks, *(f"{markdown_text(text)}\n" for text in summary(filled))])
 
 
 def as_latex_tables(filled: Filled) -> str:
     """To be read by \\input. Each table has its own note of provenance, and so stands alone."""
-    comments = [r"It needs \usepackage{booktabs}.", *map(latex_text, (*_preamble(filled), *filled.provenance))]
+    comments = [
+        r"It needs \usepackage{booktabs}.",
+        *map(latex_text, (*_preamble(filled), *_provenance(filled))),
+    ]
     blocks = ["".join(f"% {text}\n" for text in comments)]
     for table in filled.tables:
         *first, last = sheets(table, _LATEX_WIDTH)
         has_published = filled.citation and any(cell.figure for cell in table.cells)
         credit = [f"Published: {filled.citation}."] * bool(has_published)
-        notes = [*last.notes, *(("", text) for text in (*credit, *table.provenance))]
+        notes = [*last.notes, *(("", text) for text in (*table.legend, *credit, *table.provenance))]
         blocks += map(as_latex, [*first, replace(last, notes=notes)])
     return "\n".join(blocks)
 
@@ -73,10 +88,12 @@ SUFFIXES = {"text": "txt", "markdown": "md", "latex": "tex", "csv": "csv"}
 
 def summary(filled: Filled) -> list[str]:
     """How its published figures fared, with our code and with the authors'."""
-    cells = [cell for cell in filled.cells if cell.published is not None]
+    printed = [cell for cell in filled.cells if cell.figure]
+    cells = printed or [cell for cell in filled.cells if cell.published is not None]
+    noun = "published figure" if printed else "figure"
     ours = Counter(cell.ours and (cell.ours.verdict or cell.ours.absent) for cell in cells)
     theirs = Counter(c.authors.verdict or c.authors.absent for c in cells if c.authors)
-    lines = [f"Of {counted(len(cells), 'figure')}: {_tally(ours)}."] * bool(cells)
+    lines = [f"Of {counted(len(cells), noun)}: {_tally(ours)}."] * bool(cells)
     return lines + [f"With the authors' code: {_tally(theirs)}."] * bool(theirs)
 
 
@@ -96,11 +113,21 @@ _OUTCOMES: Mapping[Verdict | Absence | None, str] = {
 
 
 def _tally(counts: Mapping[Verdict | Absence | None, int]) -> str:
-    return "; ".join(f"{counts[key]:,} {words}" for key, words in _OUTCOMES.items() if key in counts)
+    return "; ".join(
+        f"{counts[key]:,} {words}" for key, words in _OUTCOMES.items() if key in counts
+    )
 
 
 def _preamble(filled: Filled) -> list[str]:
     return list(filter(None, [filled.citation, filled.method]))
+
+
+def _provenance(filled: Filled) -> list[str]:
+    return [*filled.provenance, *of_sources(filled.runs)]
+
+
+def _legend(filled: Filled) -> list[str]:
+    return list(dict.fromkeys(text for table in filled.tables for text in table.legend))
 
 
 def _ruled(sheet: Table) -> Iterator[str]:

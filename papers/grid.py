@@ -13,6 +13,7 @@ from .description import Coordinate, Description, Entry, Place, Table
 MAX_CELLS = 20_000
 
 _COORDINATES: tuple[str, ...] = get_args(Coordinate)
+_HEADINGS = {"implementation": "code", "statistic": ""}
 
 Keys = Mapping[str, Any]
 """Those that a Place or a Rule gives, with one word in place of each list of choices."""
@@ -60,7 +61,7 @@ def _grid(table: Table, rows: Sequence[Place], columns: Sequence[Place]) -> Grid
     (every,) = _each(table.every)
     named, row_lines = _lines(rows, every)
     width = max(len(line.labels) for line in row_lines)
-    headings = table.headings or named
+    headings = table.headings or [_HEADINGS.get(name, name) for name in named]
     if len(headings) > width:
         raise InputError(f"table {table.name} has more headings than its rows have labels")
 

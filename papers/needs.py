@@ -19,7 +19,20 @@ JOBS = {
 }
 """By metric. Any other is a size."""
 
-_OF_CYCLES = ("median", "mean", "min", "max", "q1", "q3", "p99", "stq1", "stq2", "stq3", "stdev", "cv")
+_OF_CYCLES = (
+    "median",
+    "mean",
+    "min",
+    "max",
+    "q1",
+    "q3",
+    "p99",
+    "stq1",
+    "stq2",
+    "stq3",
+    "stdev",
+    "cv",
+)
 _STATISTICS = {
     **dict.fromkeys(("cycles", "single_attempt_cycles"), _OF_CYCLES),
     **dict.fromkeys(("share", "attempts", "flash_read", "hashing"), ("mean",)),

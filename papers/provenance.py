@@ -17,27 +17,31 @@ def where(run: Run) -> str:
     return f"{environment.basis.capitalize()} on {run.target}."
 
 
-def remarks(used: Sequence[tuple[Need, Reading]], cells: Sequence[Cell]) -> tuple[str, ...]:
+def remarks(used: Sequence[tuple[Need, Reading]]) -> tuple[str, ...]:
     taken = [(need, reading) for need, reading in used if not need.is_length]
     targets = dict.fromkeys(need.target for need, _ in taken)
-    lines = [_how([pair for pair in taken if pair[0].target == target]) for target in targets]
-    return (*lines, *how_to_read(cells))
+    return tuple(_how([pair for pair in taken if pair[0].target == each]) for each in targets)
 
 
-def how_to_read(cells: Sequence[Cell]) -> Iterator[str]:
+def legend(cells: Sequence[Cell]) -> Iterator[str]:
     ours = [cell.ours for cell in cells if cell.ours]
     authors = [cell.authors for cell in cells if cell.authors]
     if any((each.margin or 0) >= NOTICEABLE_MARGIN for each in (*ours, *authors)):
         yield "± is the 95% interval that the sampling leaves."
+    if any(each.verdict is Verdict.MATCHES for each in (*ours, *authors)):
+        yield "= is a size that matches to the last digit printed."
     if any(each.verdict is Verdict.COMPARED for each in ours):
-        yield "Ours is other code than the paper's: a ratio compares the two, and reproduces nothing."
+        yield (
+            "Our cycles and stacks are of other code than the paper's, and often of another "
+            "machine. Their ratio to the published figure compares the two, and reproduces nothing."
+        )
     for tolerance in sorted({each.tolerance for each in ours if each.tolerance}):
         yield f"A length that varies matches if it is within {tolerance:g}%."
     if tolerances := sorted({each.tolerance for each in authors if each.tolerance}):
         limits = " or ".join(f"{tolerance:g}%" for tolerance in tolerances)
-        yield f"The authors' means, medians and stacks are judged to within {limits}."
-    elif any(each.verdict is Verdict.COMPARED for each in authors):
-        yield "The authors' code is judged only in cycles and stack, on the paper's kind of machine."
+        yield f"The authors' means, medians and stacks count as reproduced within {limits}."
+    if any(each.verdict is Verdict.COMPARED for each in authors):
+        yield "The authors' other figures, and all from another machine, are only compared."
     if any(each.verdict is Verdict.UNDECIDED for each in authors):
         yield "What is undecided needs more --samples."
     if any(each.absent is Absence.NO_CODE for each in ours):
@@ -52,12 +56,16 @@ def of_setups(runs: Iterable[Run]) -> tuple[str, ...]:
 
 
 def in_full(runs: Sequence[Run]) -> tuple[str, ...]:
+    return (*of_setups(runs), *_warnings(runs))
+
+
+def of_sources(runs: Iterable[Run]) -> list[str]:
     sources: dict[tuple[str, str, str], list[Run]] = {}
     for run in runs:
         if run.provenance.environment.basis != "published":
             key = run.scheme, run.implementation, run.provenance.revision.source_hash
             sources.setdefault(key, []).append(run)
-    return (*of_setups(runs), *map(_source, sources.values()), *_warnings(runs))
+    return [_source(sources[key]) for key in sorted(sources)]
 
 
 def _how(taken: Sequence[tuple[Need, Reading]]) -> str:
@@ -103,7 +111,8 @@ def _source(runs: Sequence[Run]) -> str:
     whose = "" if source.owner == BUNDLED_OWNER else f" ({source.owner})"
     hashing = _listed(run.provenance.build.hash_name for run in runs)
     return (
-        f"{runs[0].scheme}/{runs[0].implementation}{whose}: source {source.revision.source_hash[:12]}, "
+        f"{runs[0].scheme}/{runs[0].implementation}{whose}: "
+        f"source {source.revision.source_hash[:12]}, "
         f"hash code {hashing}; run{'s' * (len(runs) > 1)} {_listed(run.id[:8] for run in runs)}."
     )
 
@@ -115,7 +124,9 @@ def _warnings(runs: Sequence[Run]) -> list[str]:
         if scheme.standing and ("broken" in scheme.standing or "withdrawn" in scheme.standing):
             lines.append(f"{scheme.family} is {scheme.standing}.")
         findings = (finding for check in run.checks for finding in check.findings)
-        lines += (f"{scheme.family}: {f.message}" for f in findings if f.kind == "caveat" and f.message)
+        lines += (
+            f"{scheme.family}: {f.message}" for f in findings if f.kind == "caveat" and f.message
+        )
     return list(dict.fromkeys(lines))
 
 

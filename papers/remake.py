@@ -29,13 +29,22 @@ def as_before(tables: Sequence[Blank], before: Filled) -> list[Blank]:
     runs = {run.id: run for run in before.runs}
 
     def again(slot: Slot, cell: Cell) -> Slot:
-        cited = [runs[i] for each in cell.counterparts if each.value is not None for i in each.runs if i in runs]
+        cited = [
+            runs[i]
+            for each in cell.counterparts
+            if each.value is not None
+            for i in each.runs
+            if i in runs
+        ]
         return slot.adjusted(lambda need: _as_in(need, cited)) if cited else Slot()
 
     return [
         replace(
             table,
-            rows=[list(map(again, slots, row.cells)) for slots, row in zip(table.rows, old.rows, strict=True)],
+            rows=[
+                list(map(again, slots, row.cells))
+                for slots, row in zip(table.rows, old.rows, strict=True)
+            ],
         )
         for table, old in zip(tables, before.tables, strict=True)
     ]
@@ -49,11 +58,17 @@ def _as_in(need: Need, cited: Sequence[Run]) -> Need:
         code = shipped(code.scheme, code.name) or code
     need = replace(need, code=code, environment="", build="")
     for run in cited:
-        is_its = (run.scheme, run.implementation, run.target) == (code.scheme, code.name, need.target)
+        is_its = (run.scheme, run.implementation, run.target) == (
+            code.scheme,
+            code.name,
+            need.target,
+        )
         if is_its and run.provenance.build.flags[:1] == (f"-{need.optimisation}",):
             count = need.timings_in(run)
             if count or need.job != "speed":
-                return replace(need, seed=run.provenance.seed, samples=count or None, exact=bool(count))
+                return replace(
+                    need, seed=run.provenance.seed, samples=count or None, exact=bool(count)
+                )
     return need
 
 
@@ -86,7 +101,7 @@ def _tables(
             for slots, new, old in zip(blank.rows, now.rows, before.rows, strict=True)
         ]
         if rows := [row for row in rows if any(cell.ours for cell in row.cells)]:
-            changes = {"title": now.title + suffix, "rows": tuple(rows), "remarks": (_JUDGED,)}
+            changes = {"title": now.title + suffix, "rows": tuple(rows), "legend": (_JUDGED,)}
             yield now.model_copy(update=changes | {"beside": "bundle"})
 
 

@@ -4,7 +4,7 @@ Published, ours and the ratio stand side by side if they fit, and otherwise one 
 If it is still too wide, its columns go over several sheets.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, product
 from string import ascii_lowercase
@@ -19,6 +19,7 @@ from .cells import Cell, FilledTable
 GAP = 2
 """Between columns."""
 
+_MOST_COLUMNS = 40
 _Position = tuple[int, int]
 _Key = TypeVar("_Key")
 
@@ -44,7 +45,11 @@ def _parts(whose: str, heading: str) -> list[_Part]:
     ]
 
 
-_PARTS = (_Part("published", wording.published), *_parts("ours", "ours"), *_parts("authors", "authors'"))
+_PARTS = (
+    _Part("published", wording.published),
+    *_parts("ours", "ours"),
+    *_parts("authors", "authors'"),
+)
 
 
 class _Notes:
@@ -97,9 +102,7 @@ class _Notes:
 def sheets(table: FilledTable, width: int) -> list[Table]:
     """The notes stand under the last. `width` is in characters."""
     layout = _Layout(table)
-    found = [layout.side_by_side()]
-    if layout.is_plain or sum(widths(found[0])) > width:
-        found = list(layout.stacked_within(width))
+    found = layout.within(width)
     title = f"{table.caption} ({layout.unit})" if layout.unit else table.caption
     titles = [title, *[f"{title}, continued"] * (len(found) - 1)]
     found = [replace(sheet, title=title) for sheet, title in zip(found, titles, strict=True)]
@@ -158,15 +161,39 @@ class _Layout:
         lettered = [(letter, text) for text, letter in self._notes.lettered.items()]
         return [*lettered, *(("", text) for text in (*self._notes.general, *self._table.remarks))]
 
-    def side_by_side(self) -> Table:
+    def within(self, width: int) -> list[Table]:
+        """The first layout that fits; failing all, the one with the fewest columns to a sheet."""
+
+        def fits(sheet: Table) -> bool:
+            return sum(widths(sheet)) <= width
+
+        every = range(len(self._table.columns))
+        columns = [at for at in every if self._parts_of(self._column(at))] or list(every)
+        if not self.is_plain and fits(sheet := self._side_by_side(columns)):
+            return [sheet]
+        found: list[Table] = []
+        for size in _shares(len(columns)):
+            for folded in (False, True)[: 1 if self.is_plain else 2]:
+                starts = range(0, len(columns), size)
+                found = [self._stacked(columns[at : at + size], folded) for at in starts]
+                if all(map(fits, found)):
+                    return found
+        return found
+
+    def _side_by_side(self, columns: Sequence[int]) -> Table:
         table, notes = self._table, self._notes
-        columns = range(len(table.columns))
         labels = len(table.headings)
-        shown = [(at, part) for at in columns for part in self._parts_of(self._column(at)) or self._parts[:1]]
+        shown = [
+            (at, part)
+            for at in columns
+            for part in self._parts_of(self._column(at)) or self._parts[:1]
+        ]
         marks = {(row, 0): self._row_marks(row) for row in notes.of_row}
         rows: list[list[str]] = []
         for number, row in enumerate(table.rows):
-            rows.append([*self._labels(number), *(self._text(part, number, at) for at, part in shown)])
+            rows.append(
+                [*self._labels(number), *(self._text(part, number, at) for at, part in shown)]
+            )
             for place, (at, part) in enumerate(shown, labels):
                 if (number, at) in notes.of_cell and self._parts_of([row.cells[at]])[0] is part:
                     marks[number, place] = notes.of_cell[number, at]
@@ -177,31 +204,28 @@ class _Layout:
         headings = [*table.headings, *(part.name for _, part in shown)]
         return self._sheet(headings, rows, groups, marks)
 
-    def stacked_within(self, width: int) -> Iterator[Table]:
-        start, end = 0, len(self._table.columns)
-        while start < end:
-            stop = start + 1
-            while stop < end and sum(widths(self._stacked(range(start, stop + 1)))) <= width:
-                stop += 1
-            yield self._stacked(range(start, stop))
-            start = stop
-
-    def _stacked(self, columns: Sequence[int]) -> Table:
+    def _stacked(self, columns: Sequence[int], folded: bool) -> Table:
+        """If `folded`, a row's labels too stand one under the other."""
         table, notes = self._table, self._notes
-        headings = [*table.headings, *[""] * (not self.is_plain)]
-        labels = len(headings)
-        marks = {(-1, place): notes.of_column.get(at, []) for place, at in enumerate(columns, labels)}
+        headings = [*table.headings[: 1 if folded else None], *[""] * (not self.is_plain)]
+        places = list(enumerate(columns, len(headings)))
+        marks = {(-1, place): notes.of_column.get(at, []) for place, at in places}
         rows: list[list[str]] = []
         for number, row in enumerate(table.rows):
+            parts = self._parts_of([row.cells[at] for at in columns]) or self._parts[:1]
+            names = [self._labels(number)]
             marks[len(rows), 0] = self._row_marks(number)
-            names = self._labels(number)
-            for part in self._parts_of([row.cells[at] for at in columns]) or self._parts[:1]:
-                for place, at in enumerate(columns, labels):
+            if folded:
+                last = len(parts) - 1
+                names = [[name] for name in (*row.labels[:last], " ".join(row.labels[last:]))]
+                marks[len(rows), 0] = notes.of_row.get(number, [])
+            names += [[""] * len(names[0])] * len(parts)
+            for part, labels in zip(parts, names, strict=False):
+                for place, at in places:
                     if self._parts_of([row.cells[at]])[:1] == [part]:
                         marks[len(rows), place] = notes.of_cell.get((number, at), [])
                 texts = [self._text(part, number, at) for at in columns]
-                rows.append([*names, *[part.name] * (not self.is_plain), *texts])
-                names = [""] * len(names)
+                rows.append([*labels, *[part.name] * (not self.is_plain), *texts])
         headings += (table.columns[at] for at in columns)
         return self._sheet(headings, rows, [self._units_said[at] for at in columns], marks)
 
@@ -236,7 +260,9 @@ class _Layout:
     def _text(self, part: _Part, row: int, at: int) -> str:
         cell = self._table.rows[row].cells[at]
         text = part.text(cell)
-        has_unit = self._varying[at] and part.name not in ("ratio", "verdict") and text[-1:].isdigit()
+        has_unit = (
+            self._varying[at] and part.name not in ("ratio", "verdict") and text[-1:].isdigit()
+        )
         return " ".join(filter(None, [text, wording.unit(cell) * has_unit, part.margin(cell)]))
 
     def _column(self, at: int) -> list[Cell]:
@@ -248,3 +274,9 @@ class _Layout:
     @staticmethod
     def _units(cells: Sequence[Cell]) -> list[str]:
         return list(dict.fromkeys(filter(None, map(wording.unit, cells))))
+
+
+def _shares(columns: int) -> list[int]:
+    """How many columns a sheet has when they are shared evenly among one sheet, two, and so on."""
+    sizes = {-(-columns // parts) for parts in range(1, columns + 1)}
+    return sorted((size for size in sizes if size <= _MOST_COLUMNS), reverse=True)

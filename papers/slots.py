@@ -17,6 +17,7 @@ from .needs import CODE_SIZES, JOBS, Need, statistics_of
 UNITS = {"kcycles": 1e3, "Mcycles": 1e6, "KiB": 1024, "MiB": 1024**2}
 """In cycles or bytes."""
 
+_INHERITED = ("scheme", "set", "platform")
 _NAMING = ("table", "scheme", "set", "implementation", "operation", "metric", "statistic")
 
 
@@ -96,7 +97,9 @@ def blanks(paper: Paper, finder: Finder) -> list[Blank]:
 
 def translated(paper: Paper, keys: Keys, figure: Figure | None) -> Operand:
     """The figure's words, and the cell's, after the rules."""
-    words = {name: keys[name] for name in (*get_args(Coordinate), "platform", "unit") if name in keys}
+    words = {
+        name: keys[name] for name in (*get_args(Coordinate), "platform", "unit") if name in keys
+    }
     words |= {name: word for name, word in (figure.words if figure else {}).items() if word}
     ours, notes, misprints = dict(words), list(keys.get("notes", ())), list[str]()
     for rule in paper.rules:
@@ -124,11 +127,13 @@ def _slot(paper: Paper, finder: Finder, table: Table, keys: Keys) -> Slot:
     figures = [_figure(paper, side) for side in sides]
     if paper.description.only_published and not (printed or all(figures)):
         return Slot()
-    # A figure that the paper does not print was still taken where the cell's others were.
+    # A figure that the paper does not print is of the same scheme and machine as the cell's others.
     known = next(filter(None, [*figures, printed]), None)
-    inherited = {"platform": known.platform} if known else {}
+    inherited = {name: known.words[name] for name in _INHERITED} if known else {}
     operands = [
-        _with_needs(finder, translated(paper, {**inherited, **side}, figure), bool(figure or printed))
+        _with_needs(
+            finder, translated(paper, {**inherited, **side}, figure), bool(figure or printed)
+        )
         for side, figure in zip(sides, figures, strict=True)
     ]
     form = keys.get("form", "ratio") if "against" in keys else None
@@ -158,9 +163,9 @@ def _with_needs(finder: Finder, operand: Operand, is_published: bool) -> Operand
     code = finder.ours(keys)
     if not (code or is_published or "checkout" in keys):
         raise InputError(unknown(keys))
-    if not is_published and keys.get("unit", "bytes") not in (*UNITS, "bytes", "cycles"):
-        if "per_unit" not in keys:
-            raise InputError(f"give `per_unit`, or a unit of: cycles, bytes, {', '.join(UNITS)}")
+    has_known_unit = keys.get("unit", "bytes") in (*UNITS, "bytes", "cycles")
+    if not (is_published or has_known_unit or "per_unit" in keys):
+        raise InputError(f"give `per_unit`, or a unit of: cycles, bytes, {', '.join(UNITS)}")
     ours = code and _need(code, keys)
     if ours:
         _require_possible(ours)
@@ -180,7 +185,9 @@ def _need(code: Code, keys: Keys) -> Need:
     return Need(
         code=code,
         target=keys.get("target", target).lower(),
-        optimisation=Options.parsed(None, keys.get("opt", Options.optimisation), False).optimisation,
+        optimisation=Options.parsed(
+            None, keys.get("opt", Options.optimisation), False
+        ).optimisation,
         operation=keys.get("operation") if metric in JOBS else None,
         metric=metric,
         statistic="mean" if steps else keys.get("statistic") or statistics_of(metric)[0],

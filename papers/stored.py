@@ -47,7 +47,10 @@ def select_runs(connection: Connection, wanted: Selection) -> list[Run]:
     query = (
         select(runs.c.id, schemes.c.family, tables.revisions.c.source_hash, *names)
         .select_from(
-            runs.join(tables.builds).join(tables.revisions).join(tables.implementations).join(schemes)
+            runs.join(tables.builds)
+            .join(tables.revisions)
+            .join(tables.implementations)
+            .join(schemes)
         )
         .where(runs.c.environment_id.startswith(wanted.environment.lower(), autoescape=True))
         .order_by(runs.c.started.desc())
@@ -55,7 +58,9 @@ def select_runs(connection: Connection, wanted: Selection) -> list[Run]:
     if wanted.targets:
         query = query.where(runs.c.target.in_([target.lower() for target in wanted.targets]))
     if wanted.run_ids:
-        query = query.where(runs.c.id.in_([stored_runs.full_id(connection, i) for i in wanted.run_ids]))
+        query = query.where(
+            runs.c.id.in_([stored_runs.full_id(connection, i) for i in wanted.run_ids])
+        )
     latest: dict[tuple[str, ...], str] = {}
     fitting: dict[tuple[str, ...], set[str]] = {}
     counts, ids = Counter[tuple[str, ...]](), list[str]()
@@ -94,7 +99,9 @@ def described(runs: Sequence[Run], columns: Sequence[str], statistic: str | None
             del chosen[name]
     if not chosen:
         raise InputError("these runs have none of the usual figures; name others with --columns")
-    ordered = sorted(places.items(), key=lambda place: (place[1][0].target != "x86", place[1][0].target))
+    ordered = sorted(
+        places.items(), key=lambda place: (place[1][0].target != "x86", place[1][0].target)
+    )
     document = {
         "margins": False,
         "tables": [_table(key, here, list(chosen.values()), statistic) for key, here in ordered],
@@ -165,12 +172,16 @@ def _table(
 
 def _row(run: Run, every: Sequence[Run]) -> dict[str, str]:
     source = run.provenance
-    namesakes = [r for r in every if (r.scheme, r.implementation) == (run.scheme, run.implementation)]
+    namesakes = [
+        r for r in every if (r.scheme, r.implementation) == (run.scheme, run.implementation)
+    ]
     kin = [r for r in namesakes if r.provenance.owner == source.owner]
     is_published = source.environment.basis == "published"
     words = [f"{run.scheme}/{run.implementation}"]
     words += [f"({source.owner})"] * (source.owner != BUNDLED_OWNER and not is_published)
-    words += [source.revision.source_hash[:8]] * (len({r.provenance.revision.source_hash for r in kin}) > 1)
+    words += [source.revision.source_hash[:8]] * (
+        len({r.provenance.revision.source_hash for r in kin}) > 1
+    )
     words += [source.build.label] * (len({r.provenance.build.label for r in every}) > 1)
     words += [source.build.hash_name] * (len({r.provenance.build.hash_name for r in kin}) > 1)
     row = {
@@ -181,7 +192,8 @@ def _row(run: Run, every: Sequence[Run]) -> dict[str, str]:
         "build": build_key(run),
         "label": " ".join(words),
     }
-    row |= {"opt": flag[1:] for flag in source.build.flags[:1] if flag[1:] in OPTIMISATIONS}
+    if (level := "".join(source.build.flags[:1])[1:]) in OPTIMISATIONS:
+        row["opt"] = level
     today = shipped(run.scheme, run.implementation) if source.owner == BUNDLED_OWNER else None
     if today and not (today.made(run) and today.hashes_as(run)):
         row["note"] = "Of another source than the one that this pqrig ships."
@@ -189,4 +201,6 @@ def _row(run: Run, every: Sequence[Run]) -> dict[str, str]:
 
 
 def _natural(text: str) -> list[str]:
-    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", text.casefold())]
+    return [
+        part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", text.casefold())
+    ]

@@ -52,7 +52,9 @@ class _Side:
         bench, timed = self._bench, self._timed
         if timed.status is Status.PASS:
             reused = self._supply.reuses_keys
-            timed = self._recorder.guarded(lambda: speed.summarised(bench, self._replies, (), reused))
+            timed = self._recorder.guarded(
+                lambda: speed.summarised(bench, self._replies, (), reused)
+            )
         run = self._recorder.run({"build": self._built, "speed": timed}, bench, self._supply)
         conditions = {**run.provenance.conditions, SITTING: sitting}
         source = run.provenance.model_copy(update={"conditions": conditions})

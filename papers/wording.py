@@ -64,6 +64,7 @@ def verdict(ours: Counterpart | None) -> str:
 def _number(value: float, cell: Cell) -> str:
     """With the decimals of the published figure, and more if it would say too little."""
     printed = cell.figure.decimals if cell.figure else 0
+    printed = min(printed, 1) if value >= 1000 else printed  # a run keeps no more
     is_count = value == int(value) and cell.unit not in _SIGNS
     needed = 0 if is_count else _decimals_for(value, 2 if cell.figure or value < 1 else 3)
     return f"{value:,.{max(printed, needed)}f}{_SIGNS.get(cell.unit, '')}"
