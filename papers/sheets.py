@@ -6,22 +6,18 @@ If it is still too wide, its columns go over several sheets.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, product
-from string import ascii_lowercase
-from typing import TypeVar
 
 from rich.cells import cell_len
 
 from ..core.table_formats import Table
 from . import wording
 from .cells import Cell, FilledTable
+from .notes import Notes, Position
 
 GAP = 2
 """Between columns."""
 
 _MOST_COLUMNS = 40
-_Position = tuple[int, int]
-_Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True)
@@ -50,53 +46,6 @@ _PARTS = (
     *_parts("ours", "ours"),
     *_parts("authors", "authors'"),
 )
-
-
-class _Notes:
-    """A note is marked once, on the table, the row or the column, if it holds for all of that.
-
-    A misprint is always marked on its figure.
-    """
-
-    def __init__(self, table: FilledTable) -> None:
-        self.general: list[str] = []
-        self.lettered: dict[str, str] = {}
-        self.of_row: dict[int, list[str]] = {}
-        self.of_column: dict[int, list[str]] = {}
-        self.of_cell: dict[_Position, list[str]] = {}
-        self._letters = ("".join(w) for n in count(1) for w in product(ascii_lowercase, repeat=n))
-        cells = {
-            (row, column): cell
-            for row, line in enumerate(table.rows)
-            for column, cell in enumerate(line.cells)
-            if any(part.text(cell) for part in _PARTS)
-        }
-        holders: dict[tuple[str, bool], set[_Position]] = {}
-        for position, cell in cells.items():
-            for key in (*((t, True) for t in cell.misprints), *((t, False) for t in cell.notes)):
-                holders.setdefault(key, set()).add(position)
-        for (text, is_misprint), positions in holders.items():
-            if is_misprint:
-                self._mark(self.of_cell, text, sorted(positions))
-            else:
-                self._place(text, positions, set(cells))
-
-    def _place(self, text: str, positions: set[_Position], every: set[_Position]) -> None:
-        rows, columns = ({position[axis] for position in positions} for axis in (0, 1))
-        if positions == every:
-            self.general.append(text)
-        elif positions == {each for each in every if each[0] in rows}:
-            self._mark(self.of_row, text, sorted(rows))
-        elif positions == {each for each in every if each[1] in columns}:
-            self._mark(self.of_column, text, sorted(columns))
-        else:
-            self._mark(self.of_cell, text, sorted(positions))
-
-    def _mark(self, marks: dict[_Key, list[str]], text: str, keys: Sequence[_Key]) -> None:
-        if text not in self.lettered:
-            self.lettered[text] = next(self._letters)
-        for key in keys:
-            marks.setdefault(key, []).append(self.lettered[text])
 
 
 def sheets(table: FilledTable, width: int) -> list[Table]:
@@ -140,7 +89,7 @@ def marked(sheet: Table, row: int, at: int) -> str:
 
 class _Layout:
     def __init__(self, table: FilledTable) -> None:
-        self._table, self._notes = table, _Notes(table)
+        self._table, self._notes = table, Notes(table)
         cells = list(table.cells)
         every = [replace(_PARTS[0], name=table.beside), *_PARTS[1:]]
         self._parts = [part for part in every if any(map(part.text, cells))] or every[1:2]
@@ -234,7 +183,7 @@ class _Layout:
         headings: Sequence[str],
         rows: Sequence[Sequence[str]],
         groups: Sequence[str],
-        marks: dict[_Position, list[str]],
+        marks: dict[Position, list[str]],
     ) -> Table:
         """There is a group, which may be empty, for each column that is not a label."""
         labels = len(headings) - len(groups)
