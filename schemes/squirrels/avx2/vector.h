@@ -6,8 +6,11 @@
 
 #define WORDS_PER_VECTOR 8
 
+/* GCC would load again for each use, which is slow across cache lines. */
 static inline __m256i load_words(const void *words) {
-    return _mm256_loadu_si256(words);
+    __m256i x = _mm256_loadu_si256(words);
+    __asm__("" : "+x"(x));
+    return x;
 }
 
 /* Brings the odd words to the even places. */

@@ -17,9 +17,8 @@ minus_inverse .req r6
     umull r12, lr, \word, factor
     mul.w \word, r12, minus_inverse
     umlal r12, lr, \word, p                     /* lr is the rest, or that plus p */
-    subs.w r12, lr, p
-    sbc.w \word, \word, \word
-    and.w \word, \word, p
+    sub.w r12, lr, p
+    and.w \word, p, r12, asr #31
     add.w r12, r12, \word                       /* the rest */
     mul.w r11, r12, minus_inverse               /* the quotient */
     adds.w \fraction, \fraction, r11
@@ -33,8 +32,8 @@ begin crt_terms
     ldrd factor, r7, [sp, #36]
     ldrd p, minus_inverse, [r7]
     b.w 2f
-1:  ldr.w r7, [v], #4
-    ldr.w r8, [v], #4
+1:  ldr.w r8, [v, #4]
+    ldr.w r7, [v], #8
     ldrd r9, r10, [fractions]
     term r7, r9
     str.w r7, [terms], #4

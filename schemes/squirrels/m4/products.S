@@ -25,16 +25,16 @@ lower_high .req r7
 #define X      16
 #define FRAME  20
 
+/* One or two columns of a row. Loads that leave their base alone overlap. */
 .macro row_step row, low, high, first, second
-    ldr.w r12, [\row], #4
+    ldr.w r12, [\row, #offset]
 .ifnb \second
-    ldr.w lr, [\row], #4
+    ldr.w lr, [\row, #offset + 4]
     umlal \low, \high, lr, \second
 .endif
     umlal \low, \high, r12, \first
 .endm
 
-/* One or two columns. */
 .macro step rows, first, second
     row_step upper, upper_low, upper_high, \first, \second
 .if \rows == 2
@@ -43,14 +43,18 @@ lower_high .req r7
 .endm
 
 .macro columns rows, count
+    .set offset, 0
 .rept (\count) / 4
     ldm.w x!, {r8-r11}
     step \rows, r8, r9
+    .set offset, offset + 8
     step \rows, r10, r11
+    .set offset, offset + 8
 .endr
 .rept (\count) % 4
     ldr.w r8, [x], #4
     step \rows, r8
+    .set offset, offset + 4
 .endr
 .endm
 
@@ -67,6 +71,8 @@ lower_high .req r7
     mov.w \half, #0
 .endr
 1:  columns \rows, UNROLLED
+    add.w upper, upper, #offset
+    add.w lower, lower, #offset
     cmp.w x, x_end
     bne.w 1b
     columns \rows, COLUMNS % UNROLLED

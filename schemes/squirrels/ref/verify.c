@@ -14,6 +14,7 @@
 static bool is_short(const int32_t s[N]) {
     _Static_assert((uint64_t)N * MAGNITUDE_LIMIT * MAGNITUDE_LIMIT <= INT32_MAX, "no overflow");
     int32_t norm = 0;
+#pragma GCC unroll 8
     for (size_t i = 0; i < N; i++)
         norm += s[i] * s[i];
     return norm <= BOUND;
@@ -34,6 +35,12 @@ static bool read_point(int32_t point[N], size_t *mlen, const uint8_t *sm, size_t
     return true;
 }
 
+static __attribute__((noinline)) void take_off_column(uint64_t *sums, const key_rows *key,
+                                                      size_t i) {
+    for (size_t j = 0; j < key->rows; j++)
+        sums[j] -= (uint64_t)key->first[j * key->stride + i] << 32;
+}
+
 /* Each row times the first N - 1 coordinates, which is below 2^12 2^32 2^13 in magnitude.
  *
  * A key's words may have 32 bits, and multipliers want factors of like sign. So the coordinates are
@@ -41,10 +48,10 @@ static bool read_point(int32_t point[N], size_t *mlen, const uint8_t *sm, size_t
  */
 static void row_products(int64_t *sums, const key_rows *key, const int32_t point[N]) {
     unsigned_products((uint64_t *)sums, key, (const uint32_t *)point);
+#pragma GCC unroll 8
     for (size_t i = 0; i < N - 1; i++)
-        if (point[i] < 0)
-            for (size_t j = 0; j < key->rows; j++)
-                ((uint64_t *)sums)[j] -= (uint64_t)key->first[j * key->stride + i] << 32;
+        if (__builtin_expect(point[i] < 0, 0))
+            take_off_column((uint64_t *)sums, key, i);
 }
 
 static bool is_in_lattice(const int32_t point[N], const uint8_t *pk) {
