@@ -4,8 +4,7 @@ C_SOURCES = $(shell find runner schemes tests -name '*.[ch]')
 .PHONY: demo up down setup setup-tests test test-all lint format
 
 demo: setup
-	$(BIN)/pqrig run qtesla-p-I
-	$(BIN)/pqrig compare qtesla-p-I/ref qtesla-p-I/avx2 || [ $$? = 4 ] # 4: no AVX2 here
+	@ci/demo.sh
 
 up:
 	@ci/docker/up.sh $(SERVICES)
