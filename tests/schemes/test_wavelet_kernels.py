@@ -92,6 +92,16 @@ def test_products(code, rng, rows, columns):
     assert list(out.data) == model.product(matrix, start).tolist()
 
 
+def test_a_packed_key_of_the_largest_digits_overflows_no_counter(code):
+    p = code.p
+    pk, total = (
+        code.kept(model.packed(np.full(p.k * p.r, 2, np.int8))),
+        Buffer(model.sliced([0] * p.r)),
+    )
+    assert code.holds("add_key_rows", total, model.sliced([2] * p.k), pk)
+    assert total.data == model.sliced([4 * p.k % 3] * p.r)
+
+
 @pytest.mark.parametrize("build", builds("wavelet", names=("ref", "avx2")))
 @pytest.mark.parametrize(
     ("rows", "columns", "rank"),

@@ -21,7 +21,7 @@ VK_DIGESTS = {
 
 
 def cases_in(name):
-    cases = json.loads(vectors_folder("wavelet/vectors", f"{name}.json").read_text())
+    cases = json.loads(vectors_folder("schemes/wavelet/vectors", f"{name}.json").read_text())
     in_hex = ("msg", "sig", "h", "e", "input")
     return [{k: bytes.fromhex(v) if k in in_hex else v for k, v in case.items()} for case in cases]
 
@@ -30,7 +30,7 @@ def cases_in(name):
 def public_key(set_name):
     """As bytes, and as a matrix."""
     p = model.SETS[set_name]
-    pk = vectors_folder("wavelet/vectors", f"{FILES[set_name]}.pk").read_bytes()
+    pk = vectors_folder("schemes/wavelet/vectors", f"{FILES[set_name]}.pk").read_bytes()
     return pk, model.unpacked(pk, p.k * p.r).reshape(p.k, p.r)
 
 

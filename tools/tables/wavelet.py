@@ -100,10 +100,13 @@ def _hexadecimal(declaration: str, entries: Sequence[int]) -> str:
 def files() -> dict[str, str]:
     valid = range(PACKED_LIMIT)
     digits = [_digit_entry([byte // power % 3 for power in POWERS]) for byte in valid]
+    counters = [sum(byte // p % 3 << 6 * i for i, p in enumerate(POWERS)) for byte in valid]
+    invalid = [NOT_DIGITS] * (256 - PACKED_LIMIT)
     legacy = [_digit_entry([LEGACY_TRITS[byte // p % 4] for p in POWERS[:4]]) for byte in valid]
     tables = [
         array("const uint8_t bits_in_base_3[]", (int(f"{bits:b}", 3) for bits in range(32))),
-        _hexadecimal("const uint32_t byte_digits[]", digits + [NOT_DIGITS] * (256 - PACKED_LIMIT)),
+        _hexadecimal("const uint32_t byte_digits[]", digits + invalid),
+        _hexadecimal("const uint32_t byte_counters[]", counters + invalid),
         _hexadecimal("const uint32_t legacy_digits[256]", legacy),
     ]
     for code in CODES:

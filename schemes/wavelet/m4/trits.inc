@@ -1,4 +1,4 @@
-/* Arithmetic on 32 trits, as in trits.h, and what both assembly files start from. */
+/* Arithmetic on 32 trits, as in trits.h, and what every assembly file here starts from. */
     .syntax unified
     .thumb
 

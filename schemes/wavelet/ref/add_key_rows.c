@@ -1,7 +1,14 @@
+/* Every fifth row starts at the same digit of a byte. Such rows are added where they lie, with a
+ * counter for each digit, so only five sums have to be reduced and bitsliced. What a row's bytes
+ * hold of its neighbours falls off the ends then. */
 #include "packed.h"
 #include "pqrig_byte_order.h"
 #include "public_key.h"
-#include "row.h"
+
+#define EACH_COUNTER 0x1041041
+
+/* A folded counter is at most 3 + 15, and a row adds at most 4, so it stays below 64. */
+#define ROWS_PER_FOLD 11
 
 static bool are_valid(const uint8_t *bytes, const uint8_t *end) {
     uint32_t excess = 0;
@@ -16,14 +23,35 @@ static bool are_valid(const uint8_t *bytes, const uint8_t *end) {
     return !(excess & 0x80808080);
 }
 
+/* 4 is 1 modulo 3. */
+static void fold(uint32_t *counters, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        counters[i] = (counters[i] & 3 * EACH_COUNTER) + (counters[i] >> 2 & 15 * EACH_COUNTER);
+}
+
+static void add_counters(trits sum[WORDS(R)], const uint32_t *counters, size_t start) {
+    for (size_t i = 0; i < R; i += 64) {
+        trits word = ZERO_TRITS;
+        for (size_t j = 0, at = start + i; j < LESSER(64, R - i); j++, at++)
+            put_trit(&word, j, (counters[at / 5] >> at % 5 * 6 & 63) % 3);
+        sum[i / 64] = add(sum[i / 64], word);
+    }
+}
+
 bool add_key_rows(trits sum[WORDS(R)], const trits x[WORDS(K)], const uint8_t *pk) {
-    trits row[ROOM(R)];
-    for (size_t i = 0; i < K; i++) {
-        const unsigned factor = trit_at(x, i);
-        if (factor ? !read_key_row(row, pk, i)
-                   : !are_valid(pk + i * R / 5, pk + PACKED((i + 1) * R)))
-            return false;
-        add_multiple(sum, factor, row, WORDS(R));
+    for (size_t first = 0; first < 5; first++) {
+        const size_t start = first * R % 5, count = PACKED(start + R);
+        uint32_t counters[PACKED(4 + R)] = {0};
+        for (size_t row = first, added = 0; row < K; row += 5) {
+            const uint8_t *bytes = pk + row * R / 5;
+            const unsigned factor = trit_at(x, row);
+            if (!(factor ? count_digits(counters, factor, bytes, count)
+                         : are_valid(bytes, bytes + count)))
+                return false;
+            if (factor && ++added % ROWS_PER_FOLD == 0)
+                fold(counters, count);
+        }
+        add_counters(sum, counters, start);
     }
     return key_ends_well(pk);
 }

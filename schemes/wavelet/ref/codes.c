@@ -24,10 +24,9 @@ INLINE size_t grouped(code c, size_t count) {
     return c.of_paper ? count : count - count % c.group;
 }
 
-/* The entry for the group at the start of a word. */
-INLINE unsigned word_for(code c, trits word) {
-    word = first_trits(word, c.group);
-    return c.words[8 * word.hi + word.lo];
+/* The entry for the group at the start of two planes. */
+INLINE unsigned word_for(code c, bits hi, bits lo) {
+    return c.words[8 * next_bits(false, hi, c.group) + next_bits(false, lo, c.group)];
 }
 
 INLINE trits trits_of_run(uint32_t run) {
@@ -40,17 +39,21 @@ INLINE size_t encode(code c, uint8_t *out, size_t capacity, const trits *v, size
     bits pending = 0;
     unsigned held = 0;
     for (size_t at = 0; at < end;) {
-        trits next = window(v, at, end);
-        for (unsigned step = 0; step < STEPS && at < end; step++, at += c.group) {
-            const unsigned word = word_for(c, next);
-            pending |= placed_bits(c.of_paper, word >> 4, word & 15, held);
-            held += word & 15;
-            next = shifted_down(next, c.group);
+        const trits next = window(v, at, end);
+        const size_t stop = LESSER(at + REGISTER_BITS - REGISTER_BITS % c.group, end);
+        for (bits hi = (bits)next.hi, lo = (bits)next.lo; at < stop;) {
+            for (unsigned step = 0; step < STEPS && at < stop; step++, at += c.group) {
+                const unsigned word = word_for(c, hi, lo);
+                pending |= placed_bits(c.of_paper, word >> 4, word & 15, held);
+                held += word & 15;
+                hi >>= c.group;
+                lo >>= c.group;
+            }
+            store_bits(c.of_paper, out, capacity, written, pending);
+            pending = without_bits(c.of_paper, pending, held & ~7u);
+            written += held / 8;
+            held %= 8;
         }
-        store_bits(c.of_paper, out, capacity, written, pending);
-        pending = without_bits(c.of_paper, pending, held & ~7u);
-        written += held / 8;
-        held %= 8;
     }
     for (size_t at = end; at < count; at++, held += 2)
         pending |= placed_bits(c.of_paper, trit_at(v, at), 2, held);
@@ -84,7 +87,7 @@ INLINE size_t decode(code c, trits *v, size_t count, const uint8_t *in, size_t l
         if (count - at < c.group && group.lo >> (count - at))
             return 0; /* the filler is not zero */
         append(v, at, group);
-        used += word_for(c, group) & 15;
+        used += word_for(c, (bits)group.hi, (bits)group.lo) & 15;
     }
     for (; at < count; at++, used += 2) {
         const bits value = next_bits(c.of_paper, load_bits(c.of_paper, in, length, used), 2);

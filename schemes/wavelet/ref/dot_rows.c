@@ -7,7 +7,7 @@
 INLINE uint8_t sum_of_trits(trits word) {
     for (unsigned places = 32; places > 0; places /= 2)
         word = add(word, shifted_down(word, places));
-    return (uint8_t)trit_at(&word, 0);
+    return (uint8_t)trit_of(word, 0);
 }
 
 INLINE void dot_some(uint8_t *out, const trits *x, const trits *matrix, size_t count, size_t words,

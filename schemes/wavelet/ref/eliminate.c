@@ -54,18 +54,18 @@ static size_t find_pivots(panel *p, matrix m, size_t top, size_t word) {
     for (size_t row = top; row < m.rows && count < 64; row++) {
         trits x = row_of(m, row)[word], recipe = unit_word(count);
         FOR_EACH_BIT(column, x.lo & p->columns) {
-            const trits factor = repeated(trit_at(&x, column));
+            const trits factor = repeated(trit_of(x, column));
             x = subtract(x, multiply(factor, p->basis[column]));
             recipe = subtract(recipe, multiply(factor, p->recipe[column]));
         }
         if (x.lo == 0)
             continue;
         const unsigned lead = (unsigned)__builtin_ctzll(x.lo);
-        const trits inverse = repeated(trit_at(&x, lead)); /* 1 and 2 are their own */
+        const trits inverse = repeated(trit_of(x, lead)); /* 1 and 2 are their own */
         p->basis[lead] = x = multiply(inverse, x);
         p->recipe[lead] = recipe = multiply(inverse, recipe);
         FOR_EACH_BIT(column, p->columns) {
-            const trits factor = repeated(trit_at(&p->basis[column], lead));
+            const trits factor = repeated(trit_of(p->basis[column], lead));
             p->basis[column] = subtract(p->basis[column], multiply(factor, x));
             p->recipe[column] = subtract(p->recipe[column], multiply(factor, recipe));
         }

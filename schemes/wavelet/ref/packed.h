@@ -12,6 +12,9 @@ INLINE trits planes_of(uint32_t digits) {
     return (trits){digits >> 16 & 0x7fff, digits & 0x7fff};
 }
 
+/* counters[i] += factor * byte_counters[bytes[i]]. Returns whether the bytes are valid. */
+bool count_digits(uint32_t *counters, unsigned factor, const uint8_t *bytes, size_t count);
+
 /* Lengthens a vector of `length` trits by the first `count` of the string. Returns whether the
  * bytes that hold them are valid. */
 bool append_packed(trits *v, size_t length, const uint8_t *bytes, size_t count);

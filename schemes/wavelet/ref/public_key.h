@@ -13,7 +13,7 @@ bool read_key_row(trits row[ROOM(R)], const uint8_t *pk, size_t index);
 /* Whether the digits after the last row are zero. */
 bool key_ends_well(const uint8_t *pk);
 
-/* sum += x * M, in one pass over the whole key. Returns whether it is valid. */
+/* sum += x * M, reading the whole key once. Returns whether it is valid. */
 bool add_key_rows(trits sum[WORDS(R)], const trits x[WORDS(K)], const uint8_t *pk);
 
 #endif

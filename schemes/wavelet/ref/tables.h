@@ -14,7 +14,10 @@ extern const uint8_t bits_in_base_3[32];
 extern const uint32_t byte_digits[256];
 #define NOT_DIGITS 0x80000000
 
-/* The four trits that the 2023 hash takes from a byte below 243, laid out likewise. */
+/* The same digits, each in six bits of its own; or NOT_DIGITS. */
+extern const uint32_t byte_counters[256];
+
+/* The four trits that the 2023 hash takes from a byte below 243, laid out as in byte_digits. */
 extern const uint32_t legacy_digits[256];
 
 /* A prefix code's word for the group with planes hi and lo is entry 8 hi + lo: its length in the

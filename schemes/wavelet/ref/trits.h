@@ -70,14 +70,22 @@ INLINE trits repeated(unsigned value) {
     return (trits){-(uint64_t)(value >> 1), -(uint64_t)((value + 1) >> 1)};
 }
 
-INLINE unsigned trit_at(const trits *v, size_t at) {
-    const trits word = shifted_down(v[at / 64], at % 64);
+INLINE unsigned trit_of(trits word, unsigned place) {
+    word = shifted_down(word, place);
     return (word.hi & 1) + (word.lo & 1);
+}
+
+/* These two go by bytes, since a 32-bit processor shifts a plane slowly. */
+INLINE unsigned trit_at(const trits *v, size_t at) {
+    const uint8_t *hi = (const uint8_t *)(v + at / 64) + at % 64 / 8, *lo = hi + sizeof v->hi;
+    return (*hi >> at % 8 & 1) + (*lo >> at % 8 & 1);
 }
 
 /* Sets a trit that was zero. No branch or address depends on the value. */
 INLINE void put_trit(trits *v, size_t at, unsigned value) {
-    v[at / 64] = merged(v[at / 64], masked(repeated(value), (uint64_t)1 << at % 64));
+    uint8_t *hi = (uint8_t *)(v + at / 64) + at % 64 / 8, *lo = hi + sizeof v->hi;
+    *hi |= (uint8_t)(value >> 1 << at % 8);
+    *lo |= (uint8_t)((value + 1) >> 1 << at % 8);
 }
 
 /* Lengthens a vector of `length` trits by up to 64. An empty vector is one word of zeros. */
