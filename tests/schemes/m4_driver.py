@@ -73,7 +73,8 @@ def link(objects):
     elf = Path(tempfile.mkdtemp(dir=_scratch().name), "image.elf")
     layout = f"-Wl,-Ttext={FLASH:#x},-Tbss={RAM:#x},--entry=returned"
     command = ["arm-none-eabi-gcc", *CORTEX_M4, "-nostartfiles", layout, *objects, "-o", elf]
-    subprocess.run(command, check=True)
+    # Squirrels' signer is never called here, but it names malloc and sqrt.
+    subprocess.run([*command, "--specs=nosys.specs", "-lm"], check=True)
     return elf
 
 
