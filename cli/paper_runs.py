@@ -43,7 +43,7 @@ class Course:
 
     def adjusted(self, need: Need) -> Need:
         need = replace(need, seed=self.seed)
-        if self.samples and need.job == "speed":
+        if self.samples and need.is_sampled:
             implementation = need.code.implementation
             is_slow = implementation and implementation.scheme.is_slow(need.operation or "")
             need = replace(

@@ -2,15 +2,18 @@
 
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
-from ..core.results import Run
 from ..core.text import printable
+
+if TYPE_CHECKING:
+    from ..core.results import Run
 
 FORMATS = ("pqm4-csv", "pqm4-md")
 
 
-def written(runs: Sequence[Run], format: str) -> str:
+def written(runs: Sequence["Run"], format: str) -> str:
     """The layouts have no place for provenance or remarks, which go to standard error."""
     from ..core.pqm4 import results, writing
     from ..db.runs import environment_key
@@ -34,6 +37,6 @@ def written(runs: Sequence[Run], format: str) -> str:
     return writing.as_csv(entries) if format == "pqm4-csv" else writing.as_markdown(entries)
 
 
-def _place(run: Run) -> str:
+def _place(run: "Run") -> str:
     environment = run.provenance.environment
     return f"{environment.basis}, target {run.target}: {environment.machine}; {environment.counter}"

@@ -99,7 +99,7 @@ class Output:
             f"{run.scheme}/{run.implementation}": None
             for run in runs
             if run.provenance.owner != BUNDLED_OWNER
-            and run.provenance.revision.source_hash not in sources
+            and run.provenance.revision.source_hash not in {*sources, ""}  # none, if imported
         }:
             names = ", ".join(list(lacking)[:5]) + ", …" * (len(lacking) > 5)
             terminal.note(f"It lacks the sources of {names}; --checkout FOLDER adds them.")

@@ -30,13 +30,20 @@ def validated(model: type[ModelT], document: Any, name: str) -> ModelT:
     try:
         return model.model_validate(document)
     except ValidationError as error:
+        found = error.errors()
+        # A list whose only item is wrong counts as too short, which would mislead.
+        causes = [problem for problem in found if problem["type"] != "too_short"] or found
         problems = (
-            ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))
-            for problem in error.errors()[:5]
+            ": ".join(filter(None, [_path(problem["loc"]), problem["msg"]]))
+            for problem in causes[:5]
         )
         message = "; ".join(problems).replace("Value error, ", "")
         message = message.replace("Extra inputs are not permitted", "unknown key")
         raise InputError(f"{name}: {message}") from None
+
+
+def _path(steps: tuple[int | str, ...]) -> str:
+    return ".".join(str(step) for step in steps if step != "")
 
 
 def read_toml(model: type[ModelT], data: bytes, name: str) -> ModelT:

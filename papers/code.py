@@ -44,7 +44,10 @@ class Code:
             self.scheme,
             self.name,
             self.owner,
-        ) and source.revision.source_hash.startswith(self.source_hash)
+        ) and self.has_hash(source.revision.source_hash)
+
+    def has_hash(self, whole: str) -> bool:
+        return whole.startswith(self.source_hash) if self.source_hash else not whole
 
     def hashes_as(self, run: Run) -> bool:
         """Whether the run had the hash code that this source is built with today."""
@@ -103,7 +106,7 @@ class Finder:
         known = Code(scheme, name, keys.get("owner", BUNDLED_OWNER), keys["source"])
         is_ours = known.owner == BUNDLED_OWNER
         found = shipped(scheme, name) if is_ours else self._first("checkout", _names(keys), [name])
-        if found and found.source_hash.startswith(known.source_hash):
+        if found and known.has_hash(found.source_hash):
             return replace(known, implementation=found.implementation)
         return known
 

@@ -64,8 +64,8 @@ class Manner(Record):
     """How many cycles or bytes make one of the cell's unit, if pqrig does not know that unit."""
     note: Prose | None = None
     # These take a figure from the store as it is, whether or not its source is still at hand.
-    source: Annotated[str, Field(min_length=4, max_length=400)] | None = None
-    """The first digits of its source hash."""
+    source: Annotated[str, Field(pattern=r"^(.{4,400})?$")] | None = None
+    """The first digits of its source hash. Imported figures have none."""
     owner: Word | None = None
     environment: Word | None = None
     build: Word | None = None

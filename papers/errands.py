@@ -112,10 +112,10 @@ class Planner:
         for group in _grouped(needs):
             samples, shares = _samples(group), dict[tuple[bool, int | None], list[Need]]()
             for need in group:
-                operation = need.operation or ""
+                operation = need.called or ""
                 shares.setdefault((operation in samples, samples.get(operation)), []).append(need)
             for (_, count), share in shares.items():
-                entry, settings = self._setting(share, {need.operation for need in share}, count)
+                entry, settings = self._setting(share, {need.called for need in share}, count)
                 yield Errand(entry, registry.selected([need.job for need in share]), settings)
 
     def _timings(self, needs: Iterable[Need]) -> Iterator[Timing]:
@@ -170,19 +170,17 @@ def _grouped(needs: Iterable[Need]) -> list[list[Need]]:
 
 
 def _samples(needs: Iterable[Need]) -> dict[str, int | None]:
-    """For each operation to time, the most that any need asks for."""
+    """For each operation to sample, the most that any need asks for."""
     samples: dict[str, int | None] = {}
     for need in needs:
-        if need.job == "speed" and need.operation:
-            samples[need.operation] = (
-                max(need.samples or 0, samples.get(need.operation) or 0) or None
-            )
+        if need.is_sampled and (operation := need.called):
+            samples[operation] = max(need.samples or 0, samples.get(operation) or 0) or None
     return samples
 
 
 def _is_met(need: Need, known: Evidence) -> bool:
     reading = known.best(need)
-    return bool(reading and need.timings_in(reading.run) >= (need.samples or 0))
+    return bool(reading and need.samples_in(reading.run) >= (need.samples or 0))
 
 
 def _has_ratio_apart(table: Blank, known: Evidence) -> bool:

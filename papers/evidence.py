@@ -48,7 +48,9 @@ def load(connection: Connection, caller: Caller, needs: Iterable[Need]) -> list[
     in_full: dict[tuple[Code, str], bool] = {}
     for need in needs:
         key = need.code, need.target
-        in_full[key] = in_full.get(key, False) or bool(need.steps or need.attempts)
+        in_full[key] = in_full.get(key, False) or bool(
+            need.steps or need.attempts or (need.is_length and need.is_sampled)
+        )
     runs, found = tables.runs, list[Run]()
     for (code, target), complete in in_full.items():
         query = (
@@ -93,7 +95,7 @@ class Evidence:
 
         def merit(reading: Reading) -> tuple[bool, int]:
             is_of_sitting = bool(sitting) and sitting_of(reading.run) == sitting
-            return is_of_sitting, min(need.timings_in(reading.run), need.samples or 0)
+            return is_of_sitting, min(need.samples_in(reading.run), need.samples or 0)
 
         return max(self.readings(need), key=merit, default=None)
 
@@ -106,7 +108,7 @@ class Evidence:
             runs.pop("", None)
             latest |= runs
             at_all.update(runs.keys())
-            enough.update(s for s in runs if need.timings_in(runs[s]) >= (need.samples or 0))
+            enough.update(s for s in runs if need.samples_in(runs[s]) >= (need.samples or 0))
         return max(
             latest, key=lambda s: (enough[s], at_all[s], latest[s].provenance.started), default=None
         )
@@ -172,7 +174,7 @@ def _readings(need: Need, runs: Sequence[Run]) -> list[Reading]:
             return bool(need.environment)
         if need.seed not in (None, run.provenance.seed) or Setup.of(run) in wrong:
             return False
-        return run.passed and not (need.exact and need.timings_in(run) != need.samples)
+        return run.passed and not (need.exact and need.samples_in(run) != need.samples)
 
     return [reading for run in filter(is_usable, runs) if (reading := need.read(run))]
 

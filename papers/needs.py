@@ -106,8 +106,25 @@ class Need:
         is_of_the_past = self.environment or self.build
         return bool(self.code.implementation and self.is_offered and not is_of_the_past)
 
-    def timings_in(self, run: Run) -> int:
-        return int(run.figure(self.operation, "cycles", "count") or 0) * (self.job == "speed")
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the number of its samples can be chosen."""
+        return self.job == "speed" or (self.is_length and self.statistic != "declared")
+
+    @property
+    def called(self) -> str | None:
+        """The operation that must run for it."""
+        if not (self.is_length and self.is_sampled and self.code.implementation):
+            return self.operation
+        interface = self.code.implementation.scheme.interface
+        names = (name for name, value in interface.values.items() if value.label == self.metric)
+        return interface.producer(next(names, ""))
+
+    def samples_in(self, run: Run) -> int:
+        if self.job == "speed":
+            return int(run.figure(self.operation, "cycles", "count") or 0)
+        lengths = (len(series.values) for series in run.samples if series.metric == self.metric)
+        return next(lengths, 0) if self.is_sampled else 0
 
     def read(self, run: Run) -> Reading | None:
         """None if the run did not take this figure."""
@@ -119,7 +136,9 @@ class Need:
         figures = {metric.statistic: metric.value for metric in found}
         unit = next((m.unit for m in found if m.statistic != "count"), "")
         if self.statistic in figures or "count" in figures:
-            return self._of_summary(run, figures, unit)
+            return self._of_summary(run, {"count": self.samples_in(run)} | figures, unit)
+        if self.is_length and figures:
+            return Reading(run, None, why=f"the length of {self.metric} does not vary")
         return None
 
     def _of_summary(self, run: Run, figures: Mapping[str, float], unit: str) -> Reading:

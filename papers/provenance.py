@@ -73,7 +73,7 @@ def _how(taken: Sequence[tuple[Need, Reading]]) -> str:
     words = [where(taken[0][1].run).removesuffix(".")]
     if any(reading.unit == "ticks" for _, reading in timed):
         words.append("in ticks of its counter")
-    if counts := {r.samples if n.steps else n.timings_in(r.run) for n, r in timed} - {0}:
+    if counts := {r.samples if n.steps else n.samples_in(r.run) for n, r in timed} - {0}:
         words.append(f"from {_span(counts)} sample{'s' * (counts != {1})}")
     on_host = [(need, reading.run) for need, reading in timed if need.is_timed_on_host]
     if len({(need.code, need.optimisation, need.operation) for need, _ in on_host}) > 1:

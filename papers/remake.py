@@ -64,8 +64,8 @@ def _as_in(need: Need, cited: Sequence[Run]) -> Need:
             need.target,
         )
         if is_its and run.provenance.build.flags[:1] == (f"-{need.optimisation}",):
-            count = need.timings_in(run)
-            if count or need.job != "speed":
+            count = need.samples_in(run)
+            if count or not need.is_sampled:
                 return replace(
                     need, seed=run.provenance.seed, samples=count or None, exact=bool(count)
                 )

@@ -169,6 +169,8 @@ def _with_needs(finder: Finder, operand: Operand, is_published: bool) -> Operand
     ours = code and _need(code, keys)
     if ours:
         _require_possible(ours)
+        if (unit := keys.get("unit")) in UNITS and unit.endswith("B") == (ours.job == "speed"):
+            raise InputError(f"{ours.metric} cannot be given in {unit}")
     has_steps = "steps" not in keys or "authors_steps" in keys
     theirs = finder.authors(keys) if has_steps else None
     if theirs:
@@ -182,7 +184,7 @@ def _need(code: Code, keys: Keys) -> Need:
     target = "m4-sim" if steps else "x86"
     if implementation and implementation.architecture == "m4":
         target = "m4-sim:large" if implementation.large else "m4-sim"
-    return Need(
+    need = Need(
         code=code,
         target=keys.get("target", target).lower(),
         optimisation=Options.parsed(
@@ -195,10 +197,10 @@ def _need(code: Code, keys: Keys) -> Need:
         steps=steps,
         may_be_merged=keys.get("may_be_merged", False),
         divide_by=keys.get("divide_by", 1),
-        samples=keys.get("samples") if JOBS.get(metric) == "speed" else None,
         environment=keys.get("environment", ""),
         build=keys.get("build", ""),
     )
+    return replace(need, samples=keys.get("samples")) if need.is_sampled else need
 
 
 def _require_possible(need: Need) -> None:

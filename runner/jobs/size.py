@@ -38,11 +38,14 @@ def run(bench: Bench, supply: Supply) -> Outcome:
 
 
 def _lengths(bench: Bench, supply: Supply, operation: str, name: str) -> tuple[int, ...]:
-    """Of an output, less the input that it carries."""
+    """Of an output, less the input that it carries. --samples counts if --op names its maker."""
     supply.prepare()
-    carried = bench.interface.values[name].plus
+    carried, activity = bench.interface.values[name].plus, f"lengths of {name}"
+    batches = bench.paced(activity, 0.3, at_least=3, at_most=1000)
+    if bench.settings.samples and operation in bench.settings.op:
+        batches = bench.exactly(activity, bench.settings.samples)
     return tuple(
         len(trial.reply.outputs[name]) - (len(trial.call.inputs[carried]) if carried else 0)
-        for batch in bench.paced(f"lengths of {name}", 0.3, at_least=3, at_most=1000)
+        for batch in batches
         for trial in supply.trials(operation, scenarios(batch))
     )
