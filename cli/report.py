@@ -53,6 +53,10 @@ def _build(run: Run) -> str:
     return run.provenance.build.label
 
 
+def _is_published(run: Run) -> bool:
+    return run.provenance.environment.basis == "published"
+
+
 def _number(value: float | None, unit: str = "") -> str:
     if value is None:
         return "-"
@@ -62,6 +66,10 @@ def _number(value: float | None, unit: str = "") -> str:
 def print_checks(run: Run) -> None:
     title = f"{run.scheme}/{_name(run)} on {run.target}"
     line(text(title, "bold"), standing(run), text(f"  run {run.id[:_SHORT_ID]}", "dim"))
+    if _is_published(run):
+        line(
+            text("  published figures: pqrig has neither measured nor checked this code", "yellow")
+        )
     previous = None
     for check in run.checks:
         if check.status is Status.SKIPPED and check.detail == previous:
@@ -103,7 +111,7 @@ def print_figures(runs: Sequence[Run]) -> None:
                     f"These runs of {scheme_a} do not compare: they differ in {changed}.", "yellow"
                 )
             )
-    if len(runs) > _COLUMNS:
+    if len(runs := [run for run in runs if not _is_published(run)]) > _COLUMNS:
         failed = sum(any(c.status in (Status.FAIL, Status.ERROR) for c in r.checks) for r in runs)
         passed = sum(run.passed for run in runs)
         skipped = len(runs) - passed - failed
@@ -133,7 +141,8 @@ def _best_builds(group: Sequence[Run]) -> list[Run]:
 def _rows(runs: Sequence[Run]) -> Iterator[list[tuple[str, str, _Key]]]:
     """Sections of rows: a label, a unit and the metric's key."""
     units = {(m.operation, m.metric, m.statistic): m.unit for run in runs for m in run.metrics}
-    for metric, statistic, label in _HEADLINES:
+    means = [("cycles", "mean", "{operation}, mean")] * any(map(_is_published, runs))
+    for metric, statistic, label in (*means, *_HEADLINES):
         keys = [key for key in units if key[0] and key[1:] == (metric, statistic)]
         if any(run.figure(*key) or metric != "heap" for run in runs for key in keys):
             yield [(label.format(operation=key[0]), units[key], key) for key in keys]
@@ -156,7 +165,7 @@ def _print_side_by_side(runs: Sequence[Run], group: Sequence[Run], best: Sequenc
         "\n".join(
             [_name(run) + "*" * (run in best)]
             + [_build(run)] * several_builds
-            + ["FAILED"] * (not run.passed)
+            + ["FAILED"] * (not (run.passed or _is_published(run)))
         )
         for run in runs
     ]
@@ -170,12 +179,14 @@ def _print_side_by_side(runs: Sequence[Run], group: Sequence[Run], best: Sequenc
 
 
 def print_distributions(run: Run) -> None:
-    timed = [m for m in run.metrics if (m.metric, m.statistic) == ("cycles", "median")]
+    middle = "mean" if _is_published(run) else "median"
+    timed = [m for m in run.metrics if (m.metric, m.statistic) == ("cycles", middle)]
     if timed:
         grid = table([timed[0].unit], [metric.operation or "" for metric in timed])
         for statistic, label in _DISTRIBUTION.items():
-            figures = (_number(run.figure(m.operation, "cycles", statistic)) for m in timed)
-            grid.add_row(label, *figures)
+            figures = [run.figure(m.operation, "cycles", statistic) for m in timed]
+            if any(figures) or not _is_published(run):
+                grid.add_row(label, *map(_number, figures))
         out.print(grid)
         line()
 
@@ -191,12 +202,12 @@ def print_provenance(run: Run) -> None:
         "flags": " ".join(source.build.flags),
         **dict(source.environment),
         **source.conditions,
-        "seed": source.seed,
+        "seed": None if _is_published(run) else source.seed,
         "pqrig": source.pqrig,
         "command": source.command,
     }
     for name, value in facts.items():
-        if value is not None:
+        if value not in (None, ""):
             line(text(f"{name.replace('_', ' '):17}", "dim"), str(value))
 
 
@@ -212,6 +223,7 @@ def print_index(runs: Sequence[Run]) -> None:
             )
             for c in run.checks
         ]
+        verdicts += [text("published", "yellow")] * _is_published(run)
         started, name = f"{run.provenance.started:%Y-%m-%d %H:%M}", f"{run.scheme}/{_name(run)}"
         cells = [text(c) for c in (run.id[:_SHORT_ID], started, name, run.target, _build(run))]
         cells[2] += standing(run)

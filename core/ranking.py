@@ -8,14 +8,16 @@ from pydantic import AwareDatetime
 from .model import Record
 from .results import Revision, Run, SchemeIdentity, Status
 
-Measure = Literal["cycles", "stack", "memory", "code", "public_key", "signature", "ciphertext"]
+Measure = Literal[
+    "cycles", "stack", "memory", "code", "public_key", "verification_key", "signature", "ciphertext"
+]
 
 _HEADLINES = {
     ("cycles", "median"): "speed",
     ("stack", "max"): "stack",
     ("memory", "max"): "stack",
     ("code", "total"): "size",
-    **{(size, "declared"): "size" for size in ("public_key", "secret_key")},
+    **{(size, "declared"): "size" for size in ("public_key", "secret_key", "verification_key")},
     **{(size, "declared"): "size" for size in ("signature", "ciphertext")},
 }
 """The figures that are kept, and the job that gives each."""
@@ -47,6 +49,8 @@ class Standing(Record):
     built_with: str = ""
     """The compiler's version and the hash code, to which verdicts belong too."""
     checks: Mapping[str, Verdict]
+    other_version: bool = False
+    """It gave the known answers of another version than the scheme's own."""
 
     @classmethod
     def of(cls, run: Run) -> Self:
@@ -73,6 +77,7 @@ class Standing(Record):
             build=source.build.label,
             built_with=f"{source.build.compiler_version}; {source.build.hash_library}",
             checks=checks,
+            other_version=is_other_version(run),
         )
 
     @property
@@ -88,6 +93,8 @@ class Standing(Record):
         """Why it is not ranked."""
         if failed := [job for job, c in self.checks.items() if c.status is Status.FAIL]:
             return f"it failed {', '.join(failed)}"
+        if self.other_version:
+            return f"it is of another version of {self.scheme.parameter_set}"
         passed = {job for job, verdict in self.checks.items() if verdict.status is Status.PASS}
         return None if passed.intersection(_CORRECTNESS) else "it has passed neither test nor kat"
 
@@ -102,7 +109,14 @@ class Standing(Record):
         checks = dict(older.checks)
         for job, verdict in newer.checks.items():
             checks[job] = max(verdict, checks.get(job, verdict), key=lambda each: each.weight)
-        return newer.model_copy(update={"checks": checks})
+        other_version = self.other_version or other.other_version
+        return newer.model_copy(update={"checks": checks, "other_version": other_version})
+
+
+def is_other_version(run: Run) -> bool:
+    """A failed check has such a note too, but there it is only a guess."""
+    kat = run.check("kat")
+    return bool(kat and kat.status is Status.PASS and "version" in (f.kind for f in kat.findings))
 
 
 def ranked(

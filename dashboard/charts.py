@@ -2,9 +2,10 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..core.table_formats import shown
 from ..core.text import printable
 
 Part = dict[str, Any]
@@ -14,6 +15,8 @@ PATTERNS = {"measured": "", "simulated": "/", "published": "."}
 
 _COLOURS = 8
 _LONGEST_LABEL = 40
+_LINEAR_SPAN = 100
+_LEAST_HEIGHT = 256
 
 
 def colour(number: int) -> str:
@@ -65,6 +68,40 @@ def threshold(side: str, value: float, name: str) -> Part:
             "yanchor": "top" if side == "x" else "bottom",
         },
     }
+
+
+def bars(
+    description: str,
+    unit: str,
+    basis: str,
+    operations: Sequence[str],
+    series: Mapping[str, Sequence[float | None]],
+) -> Part | None:
+    """Each series has a value for each operation. None if there is nothing to draw."""
+    if not (values := [value for each in series.values() for value in each if value]):
+        return None
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": label(name),
+            "y": [label(operation) for operation in operations],
+            "x": own,
+            "hoverinfo": "text",
+            "hovertext": [text(name, f"{shown(value)} {unit}, {basis}") for value in own],
+            "marker": {
+                "color": colour(number),
+                "pattern": {"shape": PATTERNS[basis], "solidity": 0.75},
+            },
+        }
+        for number, (name, own) in enumerate(series.items())
+    ]
+    # Beside a key generation of seconds, a verification would have no length.
+    is_wide = max(values) > _LINEAR_SPAN * min(values)
+    across = log_axis(f"{unit}, on a log scale", values) if is_wide else axis(unit)
+    down = {"type": "category", "showgrid": False, "autorange": "reversed"}
+    height = max(_LEAST_HEIGHT, 110 + len(operations) * (10 + 9 * min(len(series), _COLOURS)))
+    return figure(description, traces, showlegend=True, xaxis=across, yaxis=down, height=height)
 
 
 def figure(description: str, traces: Sequence[Part], **layout: object) -> Part:

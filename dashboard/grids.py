@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..core.results import Environment
-from ..core.table_formats import Table, Value, shown
+from ..core.table_formats import WRITERS, Table, Value, shown
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,8 @@ class Cell:
     note: str = ""
     """Small print under it. What an export needs of that has a hidden column."""
     decimals: int | None = None
+    mark: str = ""
+    """Of its grid's notes."""
 
     @property
     def text(self) -> str:
@@ -41,6 +43,8 @@ class Grid:
     facts: Mapping[str, str] = field(default_factory=dict[str, str])
     runs: Sequence[tuple[str, str]] = ()
     """The id and the name of each row's run, if rows can be chosen for a comparison."""
+    notes: Sequence[tuple[str, str]] = ()
+    """Each with its mark."""
 
     @property
     def visible(self) -> list[int]:
@@ -55,7 +59,16 @@ class Grid:
     def table(self) -> Table:
         headings = [column.heading for column in self.columns]
         rows = [[cell.value for cell in row] for row in self.rows]
-        return Table(headings, rows, self.title, self.facts)
+        marks = {
+            (number, at): cell.mark
+            for number, row in enumerate(self.rows if self.notes else ())
+            for at, cell in enumerate(row)
+            if cell.mark
+        }
+        return Table(headings, rows, self.title, self.facts, marks=marks, notes=self.notes)
+
+    def written(self, suffix: str) -> str:
+        return WRITERS[suffix](self.table)
 
 
 def columns(*headings: str, hidden: bool = False) -> list[Column]:
@@ -77,6 +90,7 @@ _TONES = {
     **dict.fromkeys(("fail", "failed", "slower", "regression", "out of service"), "bad"),
     **dict.fromkeys(("broken", "withdrawn", "broken and withdrawn"), "bad"),
     **dict.fromkeys(("inconclusive", "error", "suspect", "offline", "self-declared"), "wary"),
+    **dict.fromkeys(("other version", "published"), "wary"),
     **dict.fromkeys(("running", "delivered", "busy"), "busy"),
 }
 

@@ -23,6 +23,18 @@ def scheme(name: str) -> str:
     return to("/scheme", name=name)
 
 
+def paper(name: str) -> str:
+    return f"/papers/{name}"
+
+
+def published(source: str) -> str:
+    return to("/published", source=source)
+
+
+def published_with(run: Run) -> str:
+    return published(environment_key(run))
+
+
 def history(scheme: str, implementation: str, owner: str, environment: str) -> str:
     names = {"scheme": scheme, "implementation": implementation, "owner": owner}
     return to("/history", **names, environment=environment)

@@ -6,7 +6,7 @@ from ..core.comparison import stored_ratios
 from ..core.errors import InputError
 from ..core.history import DRIFT
 from ..core.results import BUNDLED_OWNER, Run, Status
-from . import links
+from . import caveats, links
 from .grids import Cell, Column, Grid, badge, columns, facts_of
 from .rendering import moment
 
@@ -21,9 +21,12 @@ _QUANTILES = {
 }
 _HEADLINES = {
     ("cycles", "median"): "median",
+    ("cycles", "mean"): "mean",
     ("mean_cycles", "base"): "mean of its base",
     ("mean_cycles", "revision"): "mean beside its base",
     ("attempts", "mean"): "mean",
+    ("flash_read", "mean"): "reads from flash",
+    ("qspi_cycles", "estimate"): "from QSPI flash, at least",
     ("hashing", "mean"): "hashing",
     ("stack", "max"): "stack",
     ("heap", "max"): "heap",
@@ -34,6 +37,14 @@ _HEADLINES = {
 def name_of(run: Run) -> str:
     owner = run.provenance.owner
     return f"{run.scheme}/{run.implementation}" + f" ({owner})" * (owner != BUNDLED_OWNER)
+
+
+def is_published(run: Run) -> bool:
+    return run.provenance.environment.basis == "published"
+
+
+def outcome_in_words(run: Run) -> str:
+    return "published" if is_published(run) else outcome(run)
 
 
 def outcome(run: Run) -> Status:
@@ -57,8 +68,8 @@ def index(runs: Sequence[Run]) -> Grid:
             Cell(run.implementation, "name", note=run.provenance.build.label),
             Cell(run.provenance.owner),
             Cell(run.target, note=run.provenance.environment.basis),
-            badge(outcome(run)),
-            Cell(_jobs(run), "prose"),
+            badge(outcome_in_words(run)),
+            Cell(_jobs(run) or None, "prose"),
         ]
         for run in runs
     ]
@@ -77,17 +88,19 @@ def checks(run: Run) -> Grid:
 
 
 def distribution(run: Run) -> Grid:
-    timed = [m for m in run.metrics if (m.metric, m.statistic) == ("cycles", "median")]
+    known = [m for m in run.metrics if m.metric == "cycles" and m.statistic in _QUANTILES]
+    timed = list({m.operation: m for m in known}.values())
+    statistics = [each for each in _QUANTILES if any(m.statistic == each for m in known)]
     rows = [
         [
             Cell(m.operation),
             Cell(run.figure(m.operation, "cycles", "count")),
-            *(Cell(run.figure(m.operation, "cycles", each), m.basis) for each in _QUANTILES),
+            *(Cell(run.figure(m.operation, "cycles", each), m.basis) for each in statistics),
         ]
         for m in timed
     ]
     title = f"Time, in {timed[0].unit if timed else 'cycles'}"
-    headings = columns("operation", "samples", *_QUANTILES.values())
+    headings = columns("operation", "samples", *(_QUANTILES[each] for each in statistics))
     return Grid("time", title, headings, rows, facts(run))
 
 
@@ -112,12 +125,13 @@ def side_by_side(runs: Mapping[str, Run]) -> Grid:
 
 
 def _figure_rows(runs: Sequence[Run]) -> Iterator[list[Cell]]:
-    """Figures in different units never share a row."""
+    """Figures in different units never share a row. What is published has no median."""
+    passed_over = None if any(map(is_published, runs)) else ("cycles", "mean")
     found: dict[tuple[int, str], list[Cell]] = {}
     for at, run in enumerate(runs):
         for m in run.metrics:
             key = m.metric, m.statistic
-            if m.operation and key in _HEADLINES:
+            if m.operation and key in _HEADLINES and key != passed_over:
                 rank, name = list(_HEADLINES).index(key), f"{m.operation} {_HEADLINES[key]}"
             elif m.statistic in ("declared", "total"):
                 rank, name = len(_HEADLINES), m.metric.replace("_", " ")
@@ -139,7 +153,11 @@ def ratios(runs: Mapping[str, Run]) -> tuple[Grid, list[str]]:
         for name, run in runs.items()
         if outcome(run) is Status.FAIL
     ]
+    remarks += (f"{name}: {said}" for name, run in runs.items() for said in caveats.of_run(run))
     for name, run in others:
+        if is_published(base) or is_published(run):
+            remarks.append(f"No ratios for {name}: published figures have no samples to pair.")
+            continue
         try:
             found, timed_apart = stored_ratios(base, run)
         except InputError as error:
@@ -172,7 +190,7 @@ def provenance(run: Run) -> Grid:
     source = run.provenance
     known = {
         "run": run.id,
-        "started": f"{source.started:%Y-%m-%d %H:%M:%S} UTC",
+        "imported" if is_published(run) else "started": f"{source.started:%Y-%m-%d %H:%M:%S} UTC",
         "owner": source.owner,
         "scheme version": source.scheme.version,
         **dict(source.revision),
@@ -180,7 +198,7 @@ def provenance(run: Run) -> Grid:
         "flags": " ".join(source.build.flags),
         **dict(source.environment),
         **source.conditions,
-        "seed": source.seed,
+        "seed": None if is_published(run) else source.seed,
         "pqrig": source.pqrig,
     }
     rows = [

@@ -1,10 +1,10 @@
 """The implementations that a visitor's choices leave, for the overview and the leaderboard."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
@@ -25,10 +25,15 @@ MEASURES: Mapping[Measure, str] = {
     "memory": "memory",
     "code": "code",
     "public_key": "public key",
+    "verification_key": "verification key",
     "signature": "signature",
     "ciphertext": "ciphertext",
 }
 
+Size = Literal["signature", "public_key", "verification_key", "ciphertext", "code"]
+SIZES: tuple[Size, ...] = get_args(Size)
+
+_USUAL = ("keygen", "sign", "verify", "encaps", "decaps")
 _AMOUNT = re.compile(r"((?:\d{1,3}(?:[,_ ]\d{3})+|\d+)(?:\.\d+)?) ?(?:([kmg])(i?))?(?:b|bytes?)?")
 
 
@@ -53,6 +58,7 @@ class Choices(Fields):
     max_memory: Line | None = None
     max_code: Line | None = None
     max_public_key: Line | None = None
+    max_verification_key: Line | None = None
     max_signature: Line | None = None
     max_ciphertext: Line | None = None
 
@@ -66,15 +72,15 @@ class Choices(Fields):
         names = f"{scheme.parameter_set}{standing.implementation}{standing.owner}"
         return (
             (self.only != "standard" or scheme.standing == "standard")
-            and (self.only != "unbroken" or not is_discredited(standing))
+            and (self.only != "unbroken" or not is_discredited(scheme.standing))
             and (self.only != "constant-time" or verdict(standing, "taint", "dudect")[0] == "pass")
             and (scheme.level or 0) >= (self.level or 0)
             and all(folded(word) in folded(names) for word in (self.q or "").split())
         )
 
 
-def is_discredited(standing: Standing) -> bool:
-    return any(word in (standing.scheme.standing or "") for word in ("broken", "withdrawn"))
+def is_discredited(standing: str | None) -> bool:
+    return any(word in (standing or "") for word in ("broken", "withdrawn"))
 
 
 def verdict(standing: Standing, *jobs: str) -> tuple[str, str | None, str]:
@@ -89,8 +95,18 @@ def verdict(standing: Standing, *jobs: str) -> tuple[str, str | None, str]:
 
 
 def operations_of(standings: Sequence[Standing]) -> list[str]:
-    figures = dict.fromkeys(name for each in standings for name in each.figures)
-    return [name for name in dict.fromkeys(each.rpartition(".")[0] for each in figures) if name]
+    return in_usual_order(name.rpartition(".")[0] for each in standings for name in each.figures)
+
+
+def in_usual_order(operations: Iterable[str]) -> list[str]:
+    """Each once, with a scheme's own after those that all have."""
+    found = dict.fromkeys(operations)
+    return [name for name in dict.fromkeys([*_USUAL, *found]) if name and name in found]
+
+
+def figure_rows(operations: Sequence[str]) -> list[tuple[Measure, str]]:
+    """Every figure that an implementation could have. A size has no operation."""
+    return [(m, name) for m in MEASURES for name in ([""] if m in SIZES else operations)]
 
 
 @dataclass(frozen=True)
@@ -106,10 +122,17 @@ class Selection:
     within: Sequence[Standing]
     beyond: Sequence[Standing]
     """They were chosen, but pass a limit or lack its figure."""
+    unable: Sequence[Standing]
+    """They were chosen, but have figures only of other operations."""
 
     @property
     def facts(self) -> dict[str, str]:
         return {"operation": self.operation, **facts_of(self.place.target, self.place)}
+
+    @property
+    def other_operations(self) -> list[str]:
+        """Those under which the `unable` are found."""
+        return operations_of(self.unable)
 
     def heading(self, measure: Measure) -> str:
         return f"median {self.unit}" if measure == "cycles" else f"{MEASURES[measure]}, bytes"
@@ -127,11 +150,12 @@ def select(visit: Visit, choices: Choices) -> Selection | None:
     operations = operations_of(standings) or [choices.operation]
     operation = choices.operation if choices.operation in operations else operations[0]
     limits, names = choices.limits, set[str]()
-    within, beyond = list[Standing](), list[Standing]()
+    within, beyond, unable = list[Standing](), list[Standing](), list[Standing]()
     for standing in filter(choices.admit, standings):
         known = standing.figures
         has_operation = any(name.startswith(f"{operation}.") for name in known)
         if not has_operation and any("." in name for name in known):
+            unable.append(standing)
             continue
         names.update(known)
         figures = ((standing.figure(operation, m), limit) for m, limit in limits.items())
@@ -143,4 +167,6 @@ def select(visit: Visit, choices: Choices) -> Selection | None:
         for m, name in MEASURES.items()
         if m in {*present, *limits}
     }
-    return Selection(places, place, unit, operations, operation, measures, limits, within, beyond)
+    return Selection(
+        places, place, unit, operations, operation, measures, limits, within, beyond, unable
+    )

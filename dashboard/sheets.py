@@ -7,13 +7,15 @@ from functools import cached_property
 from markupsafe import Markup
 
 from ..core.results import Run
-from . import charts, run_charts, run_tables
+from . import caveats, charts, run_charts, run_tables
 from .charts import Part
 
 
 class RunSheet:
     def __init__(self, run: Run) -> None:
-        self.run, self.name, self.outcome = run, run_tables.name_of(run), run_tables.outcome(run)
+        self.run, self.name = run, run_tables.name_of(run)
+        self.outcome, self.remarks = run_tables.outcome_in_words(run), list(caveats.of_run(run))
+        self.is_published = run_tables.is_published(run)
         self.checks, self.figures = run_tables.checks(run), run_tables.figures(run)
         self.time, self.provenance = run_tables.distribution(run), run_tables.provenance(run)
         self.grids = [self.checks, self.time, self.figures, self.provenance]

@@ -13,7 +13,19 @@ from ..api.guard import READS, VOUCHED
 from ..db.store import StoreError
 from . import session
 from .rendering import ASSETS, policy, render
-from .views import account, compare, history, lab, leaderboard, overview, runs, schemes, submit
+from .views import (
+    account,
+    compare,
+    history,
+    lab,
+    leaderboard,
+    overview,
+    papers,
+    published,
+    runs,
+    schemes,
+    submit,
+)
 from .visit import Visit
 
 _NOT_PAGES = ("/api/", "/healthz", "/static/", "/static-offline-docs/")
@@ -28,7 +40,8 @@ _Answer = Callable[[Request], Awaitable[Response]]
 
 
 def install(app: FastAPI) -> None:
-    for view in (overview, leaderboard, schemes, runs, compare, history, submit, lab, account):
+    results = overview, leaderboard, schemes, runs, compare, history
+    for view in (*results, papers, published, submit, lab, account):
         app.include_router(view.router, include_in_schema=False)
     app.get("/static/{name}", include_in_schema=False)(_static)
     app.middleware("http")(_around_pages)  # outside the Guard, which it tells who is signed in

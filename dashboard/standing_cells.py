@@ -49,7 +49,10 @@ def verdicts(standing: Standing) -> list[Cell]:
     failed = _failures(standing)
     correctness = ["test", "kat", *(job for job in failed if job not in ("taint", "dudect"))]
     found = verdict(standing, *correctness), verdict(standing, "taint", "dudect")
-    return [badge(word, run and links.run(run), jobs) for word, run, jobs in found]
+    cells = [badge(word, run and links.run(run), jobs) for word, run, jobs in found]
+    if standing.other_version and cells[0].value == Status.PASS:
+        cells[0] = badge("other version", links.run(standing.checks["kat"].run), cells[0].note)
+    return cells
 
 
 def figures(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
@@ -13,10 +13,16 @@ from ..api.guard import VOUCHED
 from ..core.access import ANYONE, Caller
 from ..core.table_formats import WRITERS
 from . import links, session
-from .grids import Grid
 from .rendering import render
 
 _MEDIA_TYPES = {"csv": "text/csv", "md": "text/markdown", "tex": "text/x-tex"}
+
+
+class Exportable(Protocol):
+    @property
+    def key(self) -> str: ...
+
+    def written(self, suffix: str) -> str: ...
 
 
 class Fields(BaseModel):
@@ -51,7 +57,7 @@ class Visit:
         state = {name: [each for each in query.getlist(name) if each] or None for name in query}
         return links.to(self.request.url.path, **state | changes)
 
-    def page(self, template: str, grids: Sequence[Grid] = (), **values: object) -> Response:
+    def page(self, template: str, grids: Sequence[Exportable] = (), **values: object) -> Response:
         """Or with `?export=KEY.csv`, one of its grids."""
         by_key = {grid.key: grid for grid in grids}
         if not self.is_export:
@@ -63,7 +69,7 @@ class Visit:
             reason = f"this page has no such export; its tables: {tables}; formats: {formats}"
             raise HTTPException(404, reason)
         attachment = {"Content-Disposition": f'attachment; filename="pqrig-{name}"'}
-        return Response(WRITERS[suffix](by_key[key].table), 200, attachment, _MEDIA_TYPES[suffix])
+        return Response(by_key[key].written(suffix), 200, attachment, _MEDIA_TYPES[suffix])
 
 
 async def _visit(request: Request, service: TheService) -> Visit:

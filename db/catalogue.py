@@ -1,7 +1,8 @@
 """What the stored runs are about: environments, schemes, and who stands where."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from sqlalchemy import Connection, Text, cast, func, select
 
@@ -13,11 +14,24 @@ from .runs import visible_to
 
 
 class Place(Environment):
-    """An environment in which something stands."""
+    """An environment that has results."""
 
     id: str
     target: str
     implementations: int
+
+
+class Imported(NamedTuple):
+    """A published figure."""
+
+    run: str
+    scheme: str
+    implementation: str
+    standing: str | None
+    operation: str | None
+    metric: str
+    statistic: str
+    value: float
 
 
 def places(connection: Connection, caller: Caller, target: str | None = None) -> list[Place]:
@@ -29,6 +43,39 @@ def places(connection: Connection, caller: Caller, target: str | None = None) ->
         query = query.where(environments.c.target == target)
     query = query.group_by(*environments.c).order_by(count.desc(), environments.c.id)
     return [Place.model_validate(row) for row in connection.execute(query).mappings()]
+
+
+def published_places(connection: Connection, caller: Caller) -> list[Place]:
+    """Those of imported figures, in which nothing stands. The latest import first."""
+    environments, runs = tables.environments, tables.runs
+    query = select(environments, func.count().label("implementations")).join(runs)
+    query = query.where(runs.c.environment_id.in_(_published(connection)), visible_to(caller, runs))
+    query = query.group_by(*environments.c).order_by(func.max(runs.c.started).desc())
+    return [Place.model_validate(row) for row in connection.execute(query).mappings()]
+
+
+def _published(connection: Connection) -> Sequence[str]:
+    """Asked apart: in a join, the planner would expect a third of all runs to be published."""
+    environments = tables.environments
+    query = select(environments.c.id).where(environments.c.basis == "published")
+    return connection.scalars(query).all()
+
+
+def published_figures(
+    connection: Connection,
+    caller: Caller,
+    place: str,
+    metrics: Collection[str],
+    scheme: str | None = None,
+) -> list[Imported]:
+    runs, figures = tables.runs, tables.metrics
+    query = select(
+        *runs.c["id", "scheme", "implementation", "standing"],
+        *figures.c["operation", "metric", "statistic", "value"],
+    ).join(figures)
+    query = query.where(runs.c.environment_id == place, visible_to(caller, runs))
+    query = query.where(figures.c.metric.in_(metrics), *[runs.c.scheme == scheme] * bool(scheme))
+    return [Imported(*row) for row in connection.execute(query.order_by(figures.c.position))]
 
 
 def standings(

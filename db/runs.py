@@ -12,7 +12,7 @@ from ..core.access import OPERATOR, Caller
 from ..core.errors import InputError
 from ..core.model import Record
 from ..core.orders import Line
-from ..core.results import Run, Series
+from ..core.results import Basis, Run, Series
 from . import standings, tables
 from .sql import Row, insert_new, key_of, newest_first, without
 
@@ -34,6 +34,7 @@ class Filter(Record):
     owner: Line | None = None
     target: Line | None = None
     environment: Line | None = None
+    basis: Basis | None = None
     submission: Line | None = None
     passed: bool | None = Field(default=None, description="Something passed, and nothing failed.")
     repository: Line | None = None
@@ -79,12 +80,22 @@ def find(
     runs, revisions = tables.runs, tables.revisions
     query = select(runs.c.id).where(visible_to(caller, runs))
     given = wanted.model_dump(include=set(Filter.model_fields), exclude_none=True)
+    if basis := given.pop("basis", None):
+        places = select(tables.environments.c.id).where(tables.environments.c.basis == basis)
+        query = query.where(runs.c.environment_id.in_(places))
     if given.keys() & _REVISION:
         query = query.select_from(runs.join(tables.builds).join(revisions))
     for name, value in given.items():
         column = "environment_id" if name == "environment" else name
         query = query.where((revisions if name in _REVISION else runs).c[column] == value)
-    return connection.scalars(newest_first(query, runs.c.started, after).limit(count)).all()
+    query = newest_first(query, runs.c.started, after)
+    if wanted.commit:
+        # A commit's runs lie together in time, but the planner takes them to be spread evenly,
+        # and under a LIMIT would walk back through every later run to reach them.
+        unordered = query.add_columns(runs.c.started).order_by(None)
+        found = unordered.cte().prefix_with("MATERIALIZED", dialect="postgresql")
+        query = select(found.c.id).order_by(found.c.started.desc(), found.c.id.desc())
+    return connection.scalars(query.limit(count)).all()
 
 
 def load(connection: Connection, ids: Sequence[str], complete: bool = False) -> list[Run]:

@@ -10,6 +10,8 @@ from .sql import insert_new, key_of
 
 def note(connection: Connection, run: Run, environment_id: str) -> None:
     """A proposed change, held to its base, does not displace what was merged."""
+    if run.provenance.environment.basis == "published":
+        return
     if run.check(REGRESSION) or all(check.status is Status.SKIPPED for check in run.checks):
         return
     table, source, new = tables.standings, run.provenance, Standing.of(run)

@@ -95,6 +95,7 @@ revisions = Table(
     _parent("implementation"),
     *_required("source_hash"),
     *_optional("repository", "branch", "commit"),
+    Index(None, "commit"),
 )
 
 builds = Table(

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..manifest import Scheme
+from ..ranking import is_other_version
 from ..results import REGRESSION, Run, Status
 from .layout import NAME_THERE, OPERATIONS, SECTIONS, SPEED, Entry, Key
 
@@ -26,9 +27,9 @@ def as_entries(runs: Sequence[Run], bundled: Sequence[Scheme]) -> tuple[list[Ent
         if not entry.figures:
             remarks.append(f"{label} is left out: its latest source has none of these figures")
             continue
-        notes = [finding for check in checks for finding in check.findings]
-        if any(note.kind == "version" for note in notes):
+        if any(map(is_other_version, group)):
             entry.implementation += "-other-version"
+        notes = (finding for check in checks for finding in check.findings)
         remarks += (f"{newest.scheme}: {note.message}" for note in notes if note.kind == "caveat")
         remarks += (f"{label} {gap}" for gap in _gaps(entry))
         made.append((entry, newest))
@@ -43,27 +44,35 @@ def _latest_sources(runs: Sequence[Run]) -> Iterator[list[Run]]:
         source = run.provenance
         if run.check(REGRESSION) or {check.status for check in run.checks} == {Status.SKIPPED}:
             continue
-        scheme = source.conditions.get(NAME_THERE, run.scheme), source.scheme.version
-        key = str(scheme), source.scheme.kind, run.implementation, source.owner, source.build.label
+        scheme = str(source.conditions.get(NAME_THERE, run.scheme)), source.scheme.kind
+        key = *scheme, run.implementation, *_traits(run)
         groups.setdefault(key, []).append(run)
     for group in groups.values():
         sources = [(run.provenance.revision.source_hash, run.provenance.build) for run in group]
         yield [run for run, source in zip(group, sources, strict=True) if source == sources[0]]
 
 
+def _traits(run: Run) -> tuple[str, ...]:
+    """Runs of one name that differ in any of these get a row each."""
+    source, build = run.provenance, run.provenance.build
+    return source.owner, *build.label.split(" ", 1), build.hash_name, source.scheme.version
+
+
 def _entry(scheme: str, runs: Sequence[Run]) -> Entry:
-    """Each section's figures are from one run: the first that has any."""
+    """Each section's figures are from one run: the first that has the most."""
     kind = runs[0].provenance.scheme.kind
     entry = Entry(kind, scheme, runs[0].implementation)
     for section in SECTIONS:
-        for run in runs:
-            keys = section.columns.get(kind, {}).values()
-            if found := {key: value for key in keys if (value := run.figure(*key)) is not None}:
-                entry.figures |= found
-                if section is SPEED:
-                    counts = (run.figure(key.operation, "cycles", "count") for key in found)
-                    entry.executions = int(min(filter(None, counts), default=0)) or None
-                break
+        keys = section.columns.get(kind, {}).values()
+        offers = [
+            (run, {key: value for key in keys if (value := run.figure(*key)) is not None})
+            for run in runs
+        ]
+        run, found = max(offers, key=lambda offer: len(offer[1]))
+        entry.figures |= found
+        if section is SPEED:
+            counts = (run.figure(key.operation, "cycles", "count") for key in found)
+            entry.executions = int(min(filter(None, counts), default=0)) or None
     return entry
 
 
@@ -76,14 +85,12 @@ def _gaps(entry: Entry) -> Iterator[str]:
 
 
 def _tell_apart(made: Sequence[tuple[Entry, Run]]) -> None:
-    """Where rows would share a name, it gets the owner, the build or the scheme's version."""
+    """Where rows would share a name, it gets the traits in which they differ."""
     alike: dict[tuple[str, str], list[tuple[Entry, tuple[str, ...]]]] = {}
     for entry, run in made:
-        source = run.provenance
-        traits = source.owner, source.build.label, source.scheme.version
-        alike.setdefault((entry.scheme, entry.implementation), []).append((entry, traits))
+        alike.setdefault((entry.scheme, entry.implementation), []).append((entry, _traits(run)))
     for rivals in alike.values():
         shared = Counter(trait for _, traits in rivals for trait in enumerate(traits))
         for entry, traits in rivals:
             own = (t for at, t in enumerate(traits) if t and shared[at, t] < len(rivals))
-            entry.implementation += "".join("-" + re.sub(r"\W+", "-", trait) for trait in own)
+            entry.implementation += "".join(re.sub(r"\W+", "-", f"-{trait}") for trait in own)

@@ -13,6 +13,7 @@ function themed(value, style) {
 
 function draw(element, { data, layout }) {
   const style = getComputedStyle(document.body);
+  if (layout.height) element.style.height = `${layout.height}px`;
   const axis = (own) => ({
     gridcolor: "--line", zerolinecolor: "--line", automargin: true, fixedrange: true,
     ticks: "outside", ticklen: 4, tickcolor: "--panel",

@@ -7,10 +7,11 @@ from pydantic import Field
 
 from ...api.context import paged
 from ...core.ranking import Measure, ranked
-from .. import standing_cells
+from .. import caveats, standing_cells
 from ..grids import Cell, Column, Grid
 from ..selection import Choices, select
 from ..visit import TheVisit
+from .published import welcome
 
 router = APIRouter()
 
@@ -26,7 +27,7 @@ class View(Choices):
 @router.get("/leaderboard")
 def leaderboard(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
     if not (chosen := select(visit, view)):
-        return visit.page("welcome.html")
+        return welcome(visit)
     order = ranked(chosen.within, chosen.operation, view.sort)
     if view.descending:
         order.sort(key=lambda row: -(row[0] or 0))
@@ -69,6 +70,7 @@ def leaderboard(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
         [grid],
         chosen=chosen,
         view=view,
+        caveats=caveats.of_standings(standing for _, standing in page),
         earlier=view.start and visit.changed(start=max(view.start - _ROWS, 0)),
         later=following and visit.changed(start=following),
     )

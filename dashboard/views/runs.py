@@ -9,9 +9,11 @@ from pydantic import Field
 from ...api.context import ID, Id
 from ...api.routes import runs
 from ...core.orders import Line
+from ...core.results import Basis
 from .. import run_tables
 from ..sheets import RunSheet
 from ..visit import Fields, TheVisit
+from .published import welcome
 
 router = APIRouter()
 
@@ -24,6 +26,7 @@ class View(Fields):
     owner: Line | None = None
     target: Line | None = None
     commit: Line | None = None
+    basis: Basis | None = None
     passed: bool | None = None
     cursor: str | None = Field(default=None, pattern=ID)
 
@@ -33,7 +36,7 @@ def index(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
     wanted = view.model_dump(exclude_none=True)
     page = runs.list_runs(visit.service, visit.caller, runs.RunQuery(**wanted, limit=_ROWS))
     if not (page.runs or wanted):
-        return visit.page("welcome.html")
+        return welcome(visit)
     return visit.page(
         "runs.html",
         [run_tables.index(page.runs)],

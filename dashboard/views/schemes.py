@@ -11,19 +11,18 @@ from ...api.routes.schemes import list_schemes
 from ...core.orders import Line
 from ...core.ranking import Measure, Standing, ranked
 from ...core.results import BUNDLED_OWNER
-from ...core.table_formats import shown
 from ...db import catalogue
 from ...db.catalogue import Place
 from ...runner.sources import bundled
-from .. import charts, links, standing_cells
+from .. import caveats, charts, links, published, published_parts, standing_cells
 from ..grids import Cell, Column, Grid, badge, columns, facts_of
-from ..selection import MEASURES, operations_of
+from ..published import Source
+from ..selection import MEASURES, figure_rows, operations_of
 from ..visit import TheVisit
 
 router = APIRouter()
 
 _SIDE_BY_SIDE = 6
-_BY_OPERATION: tuple[Measure, ...] = ("cycles", "stack", "memory")
 _NAMES_LISTED = 8
 
 
@@ -34,6 +33,14 @@ class _Side:
     chart: charts.Part | None
     runs: Sequence[str]
     left_out: int
+
+
+@dataclass(frozen=True)
+class _Quoted:
+    source: Source
+    machines: str
+    grid: Grid
+    chart: charts.Part | None
 
 
 @router.get("/schemes")
@@ -64,9 +71,10 @@ def scheme(visit: TheVisit, name: Line) -> Response:
             for place in catalogue.places(connection, visit.caller)
             if (standings := catalogue.standings(connection, visit.caller, place.id, name))
         ]
+        quoted = list(map(_quoted, published.of_set(connection, visit.caller, name)))
     if known and not found and known.name != name:
         return RedirectResponse(visit.changed(name=known.name))
-    if not (found or known):
+    if not (found or known or quoted):
         raise HTTPException(404, f"there is no scheme {name}")
     found.sort(key=lambda each: (each[0].target != "x86", each[0].target))
     limit = None if visit.is_export else _SIDE_BY_SIDE
@@ -74,11 +82,14 @@ def scheme(visit: TheVisit, name: Line) -> Response:
     identity = found[0][1][0].scheme if found else None
     return visit.page(
         "scheme.html",
-        [side.grid for side in sides],
+        [side.grid for side in (*sides, *quoted)],
         name=name,
         scheme=known or identity,
         level=known.parameters.level if known else identity and identity.level,
         sides=sides,
+        quoted=quoted,
+        is_bundled=known is not None,
+        caveats=caveats.of_standings(each for _, standings, _ in found for each in standings),
     )
 
 
@@ -106,11 +117,10 @@ def _side(
         [Cell(column.heading), *cells]
         for column, cells in zip(standing_cells.VERDICT_COLUMNS, verdicts, strict=True)
     ]
-    for measure, words in MEASURES.items():
-        title = f"median {unit}" if measure == "cycles" else f"{words}, bytes"
-        for operation in operations if measure in _BY_OPERATION else [""]:
-            row = figures(f"{operation} {title}".strip(), operation, measure)
-            rows += [row] * any(cell.value is not None for cell in row[1:])
+    for measure, operation in figure_rows(operations):
+        title = f"median {unit}" if measure == "cycles" else f"{MEASURES[measure]}, bytes"
+        row = figures(f"{operation} {title}".strip(), operation, measure)
+        rows += [row] * any(cell.value is not None for cell in row[1:])
     pasts = (links.history(name, s.implementation, s.owner, place.id) for s in standings)
     rows.append(
         [Cell("history, up to"), *(Cell(_revision(s), "mono", next(pasts)) for s in standings)]
@@ -128,25 +138,19 @@ def _revision(standing: Standing) -> str:
 
 
 def _bars(place: Place, standings: dict[str, Standing], unit: str) -> charts.Part | None:
-    if not (operations := operations_of(list(standings.values()))):
-        return None
-    traces = [
-        {
-            "type": "bar",
-            "name": charts.label(title),
-            "x": [charts.label(operation) for operation in operations],
-            "y": (cycles := [standing.figure(operation, "cycles") for operation in operations]),
-            "hoverinfo": "text",
-            "hovertext": [charts.text(title, f"{shown(each)} {unit}") for each in cycles],
-            "marker": {
-                "color": charts.colour(number),
-                "pattern": {"shape": charts.PATTERNS[place.basis], "solidity": 0.75},
-            },
-        }
-        for number, (title, standing) in enumerate(standings.items())
-    ]
-    axes = {
-        "xaxis": {"type": "category", "showgrid": False},
-        "yaxis": charts.axis(f"median {unit}"),
+    operations = operations_of(list(standings.values()))
+    series = {
+        title: [standing.figure(operation, "cycles") for operation in operations]
+        for title, standing in standings.items()
     }
-    return charts.figure(f"Speed on {place.target}", traces, showlegend=True, **axes)
+    return charts.bars(
+        f"Speed on {place.target}", f"median {unit}", place.basis, operations, series
+    )
+
+
+def _quoted(source: Source) -> _Quoted:
+    speeds = published_parts.speeds(source.entries, source.operations)
+    chart = charts.bars("Speed, as published", "cycles", "published", source.operations, speeds)
+    return _Quoted(
+        source, published_parts.machines(source), published_parts.by_figure(source), chart
+    )

@@ -108,6 +108,7 @@ def test_rows_are_of_the_latest_source_that_failed_nothing(capsys):
         timed("toy/wrong", 3),
         timed("toy/m4", 4, ["verify"], owner="ada"),
         timed("toy/m4", 5, owner="bob"),
+        timed("toy/m4", 6, ["sign"], owner="bob"),
     ) == [
         "haetae2,later-other-version,2,2,2",
         "haetae2,ref,8,8,8",

@@ -36,6 +36,16 @@ def test_pages_hold_each_run_once_while_others_arrive(service):
     assert (sorted(seen), seen[:2]) == (sorted(ids), ids[:2:-1])
 
 
+def test_the_runs_of_a_commit_come_newest_first_in_pages(service):
+    def of(commit, **more):
+        return saved(service, revision={"source_hash": "a", "commit": commit}, **more)
+
+    first, _, second, _, third = of("c"), of("d"), of("c"), of("c", private=True), of("c")
+    page = service.anyone.json("/runs", commit="c", limit=2)
+    rest = service.anyone.json("/runs", commit="c", limit=2, cursor=page["next"])
+    assert [run["id"] for run in page["runs"] + rest["runs"]] == [third, second, first]
+
+
 def test_filters(service):
     revision = {"source_hash": "a", "branch": "it's"}
     a, b = saved(service, "s/a", revision=revision), saved(service, "t/b", "m4-sim", owner="ada")

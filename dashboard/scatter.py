@@ -1,0 +1,125 @@
+"""Speed against another figure, on log axes, with names beside the points that have room."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..core.ranking import Measure
+from ..core.results import Basis
+from . import charts
+from .charts import Part
+from .selection import MEASURES
+
+_LABELS, _LEGEND = 24, 12
+_CHARACTER, _LINE = 0.014, 0.055
+"""Their width and height, as shares of a chart's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    name: str
+    series: str
+    basis: Basis
+    figures: Mapping[Measure, float]
+    hint: str
+    href: str
+    fits: bool = True
+    """It is within the visitor's limits."""
+
+
+def chart(
+    points: Sequence[Point],
+    x: Measure,
+    headings: Mapping[Measure, str],
+    limits: Mapping[Measure, int],
+    best: Sequence[Point] = (),
+    edge: Sequence[Point] = (),
+) -> Part:
+    """The `best` are filled, and a line joins those of the `edge`."""
+    filled = set(best)
+
+    def place(some: Sequence[Point]) -> Part:
+        return {"x": [p.figures[x] for p in some], "y": [p.figures["cycles"] for p in some]}
+
+    def markers(name: str, some: Sequence[Point], colour: str) -> Part:
+        return place(some) | {
+            "name": charts.label(name),
+            "mode": "markers",
+            "marker": {
+                "color": colour,
+                "size": 8 if some[0].basis == "published" else 10,
+                "symbol": [charts.SYMBOLS[p.basis] + "-open" * (p not in filled) for p in some],
+                "line": {"width": 1.5, "color": colour},
+            },
+            "hoverinfo": "text",
+            "hovertext": [point.hint for point in some],
+            "customdata": [point.href for point in some],
+        }
+
+    line = {"shape": "hv", "color": "--muted", "width": 1, "dash": "dot"}
+    traces = [
+        place(edge) | {"mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False}
+    ]
+    left = [point for point in points if point.fits]
+    names = sorted({(point.basis == "published", point.series) for point in points})
+    for number, (is_published, name) in enumerate(names):
+        if members := [point for point in left if point.series == name]:
+            colour = "--published" if is_published else charts.colour(number)
+            is_listed = is_published or len(names) <= _LEGEND
+            traces.append(markers(name, members, colour) | {"showlegend": is_listed})
+    if beyond := [point for point in points if not point.fits]:
+        traces.append(markers("over a limit", beyond, "--faint") | {"showlegend": False})
+
+    def axis(measure: Measure) -> Part:
+        limit = [limits[measure]] if limits.get(measure) else []
+        return charts.log_axis(headings[measure], [p.figures[measure] for p in points] + limit)
+
+    sides: dict[str, Measure] = {"x": x, "y": "cycles"}
+    across, up = axis(x), axis("cycles")
+    return charts.figure(
+        f"Speed against {MEASURES[x]}{' size' * (x != 'stack')}",
+        traces,
+        xaxis=across,
+        yaxis=up,
+        showlegend=True,
+        shapes=[
+            charts.threshold(side, limits[measure], "limit")
+            for side, measure in sides.items()
+            if limits.get(measure)
+        ],
+        annotations=_labels([*edge, *left], points, x, across["range"], up["range"]),
+    )
+
+
+def _labels(
+    wanted: Sequence[Point],
+    points: Sequence[Point],
+    x: Measure,
+    across: Sequence[float],
+    up: Sequence[float],
+) -> list[Part]:
+    """Each goes beside its point, where it covers nothing; or else is left out."""
+
+    def logs(point: Point) -> tuple[float, float]:
+        return math.log10(point.figures[x]), math.log10(point.figures["cycles"])
+
+    def shares(point: Point) -> tuple[float, float]:
+        u, v = logs(point)
+        return (u - across[0]) / (across[1] - across[0]), (v - up[0]) / (up[1] - up[0])
+
+    taken = [(u - _CHARACTER, u + _CHARACTER, v) for u, v in map(shares, points)]
+    labels: list[Part] = []
+    for point in list(dict.fromkeys(wanted))[:_LABELS]:
+        u, v = shares(point)
+        gap, width = 1.5 * _CHARACTER, len(point.name) * _CHARACTER
+        font = {"size": 11} | ({"color": "--published"} if point.basis == "published" else {})
+        for anchor, start, shift in (("right", u - gap - width, -8), ("left", u + gap, 8)):
+            end = start + width
+            covers = any(a < end and start < b and abs(row - v) < _LINE for a, b, row in taken)
+            if start >= 0 and end <= 1 and not covers:
+                taken.append((start, end, v))
+                style = {"xanchor": anchor, "xshift": shift, "showarrow": False}
+                text = {"text": charts.label(point.name), "font": font, "yshift": 6}
+                labels.append(dict(zip("xy", logs(point), strict=True)) | style | text)
+                break
+    return labels

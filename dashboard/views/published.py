@@ -1,0 +1,70 @@
+"""One source of published figures, drawn alone. It needs no stored result."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from ...core.orders import Line
+from ...core.ranking import Measure
+from .. import charts, published, published_parts, scatter
+from ..selection import MEASURES, SIZES, Size
+from ..visit import Fields, TheVisit, Visit
+
+router = APIRouter()
+
+_FIRST_PAPER = "haetae-m4"
+"""It has sizes, cycles and stacks of several schemes."""
+
+
+class View(Fields):
+    source: Line | None = None
+    operation: Line = "sign"
+    size: Size = "signature"
+    q: Line | None = None
+
+
+@router.get("/published")
+def page(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
+    return _shown(visit, view, "published.html")
+
+
+def welcome(visit: Visit, source: str | None = None) -> Response:
+    """For a store that has no results of its own."""
+    return _shown(visit, View(source=source), "welcome.html")
+
+
+def _shown(visit: Visit, view: View, template: str) -> Response:
+    with visit.service.store.reading() as connection:
+        sources = published.choices(connection, visit.caller)
+        newest = published.newest_import(connection, visit.caller)
+        whole = published.source(connection, visit.caller, view.source or newest or _FIRST_PAPER)
+    operations = whole.operations or [view.operation]
+    operation = view.operation if view.operation in operations else operations[0]
+    sizes: list[Measure] = [m for m in published_parts.measures(whole, operation) if m in SIZES]
+    size: Measure = view.size if view.size in sizes or not sizes else sizes[0]
+    source = whole.named(view.q)
+    headings: dict[Measure, str] = {m: published_parts.heading(m) for m in MEASURES}
+    axes: tuple[Measure, ...] = (size, "stack")
+    drawn = [
+        scatter.chart(points, x, headings, {})
+        for x in axes
+        if (points := published_parts.points(source, operation, x, {}))
+    ]
+    if not drawn:
+        speeds = published_parts.speeds(
+            [e for e in source.entries if e.offers(operation)], [operation]
+        )
+        drawn = [*filter(None, [charts.bars("Speed", "cycles", "published", [operation], speeds)])]
+    return visit.page(
+        template,
+        [published_parts.by_implementation(source, operation)],
+        view=view,
+        sources=sources,
+        source=source,
+        machines=published_parts.machines(whole),
+        operations=operations,
+        operation=operation,
+        sizes=[(m, MEASURES[m]) for m in sizes],
+        size=size,
+        charts=drawn,
+    )
