@@ -123,7 +123,7 @@ class Rule(Manner):
     unmeasured: bool | None = None
     """pqrig has nothing to set beside it."""
     expected: tuple[int, ...] | None = None
-    """Sizes that ours may have in place of the published one. A note or a misprint says why."""
+    """Sizes in bytes that ours may have instead of the published one. A note says why."""
     names: Words | None = None
     """What other people's checkouts call the set, the best first."""
     checkout: Words | None = None

@@ -257,5 +257,4 @@ def _verdict(
 def _of_length(operand: Operand, need: Need, reading: Reading) -> Verdict | None:
     if not (figure := operand.figure):
         return None
-    ours = (reading.value or 0) / operand.per_unit
-    return verdicts.of_length(ours, figure.value, figure.decimals, need, operand.keys)
+    return verdicts.of_length(reading.value or 0, figure, operand.per_unit, need, operand.keys)

@@ -118,15 +118,17 @@ def _source(runs: Sequence[Run]) -> str:
 
 
 def _warnings(runs: Sequence[Run]) -> list[str]:
+    """A caveat follows the sets that have it, which need not be all of their family."""
     lines: list[str] = []
+    sets: dict[str, list[str]] = {}
     for run in runs:
         scheme = run.provenance.scheme
         if scheme.standing and ("broken" in scheme.standing or "withdrawn" in scheme.standing):
             lines.append(f"{scheme.family} is {scheme.standing}.")
-        findings = (finding for check in run.checks for finding in check.findings)
-        lines += (
-            f"{scheme.family}: {f.message}" for f in findings if f.kind == "caveat" and f.message
-        )
+        for finding in (finding for check in run.checks for finding in check.findings):
+            if finding.kind == "caveat" and finding.message:
+                sets.setdefault(finding.message, []).append(run.scheme)
+    lines += (f"{_listed(names)}: {caveat}" for caveat, names in sets.items())
     return list(dict.fromkeys(lines))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from .cells import Verdict
+from .figures import Figure
 from .grid import Keys
 from .needs import Need, Reading
 
@@ -12,10 +13,11 @@ _SAMPLES_TO_DISAGREE = 30
 """Fewer may all have missed a restart, and so agree with each other on the wrong mean."""
 
 
-def of_length(ours: float, published: float, decimals: int, need: Need, keys: Keys) -> Verdict:
+def of_length(ours: float, figure: Figure, per_unit: float, need: Need, keys: Keys) -> Verdict:
     """A paper may round or cut short, so less than one in its last digit is no difference."""
-    allowance = 0 if need.statistic == "declared" else keys.get("tolerance", 0) / 100 * published
-    if abs(ours - published) < 10**-decimals or abs(ours - published) <= allowance:
+    allowance = 0 if need.statistic == "declared" else keys.get("tolerance", 0) / 100 * figure.value
+    distance = abs(ours / per_unit - figure.value)
+    if distance < 10**-figure.decimals or distance <= allowance:
         return Verdict.MATCHES
     return Verdict.EXPLAINED if ours in keys.get("expected", ()) else Verdict.DIFFERS
 
