@@ -30,6 +30,7 @@ def placements(family=None, *, quick=True, many_builds=False):
             is_quick &= COSTLY.get(each.scheme.family, each.name) == each.name
             target, marks = TARGETS[architecture], () if is_quick else pytest.mark.slow
             target += ":stm32f407" * (each.scheme.family in ON_SMALL_BOARD and architecture == "m4")
-            target += ":large" * (each.large and architecture == "m4")
+            is_large = each.large or each.scheme.name == "squirrels-V"  # its key exceeds the flash
+            target += ":large" * (is_large and architecture == "m4")
             found.append(pytest.param(each, target, marks=marks, id=f"{each.label} on {target}"))
     return found

@@ -1,5 +1,7 @@
 """Wavelet's codes, products and elimination, against the model."""
 
+import random
+
 import numpy as np
 import pytest
 from schemes.m4_driver import Buffer
@@ -119,3 +121,15 @@ def test_blocked_elimination_finds_the_plain_ones_pivots(build, rng, rows, colum
             found = code.status("reduce", data, rows, columns, fully, pivots)
             assert pivots.numbers(np.uint16)[:found].tolist() == expected_pivots
         assert data.data == model.sliced(expected)
+
+
+def test_a_digest_gives_its_own_lowest_digits(code):
+    """Multiples of the divisor, and their neighbours, are where an estimated quotient is off."""
+    rng = random.Random(11)
+    powers = (3 ** (20 * rng.randrange(10)) for _ in range(100))
+    multiples = (rng.getrandbits(512) // power * power for power in powers)
+    for number in (0, 2**512 - 1, *(each - step for each in multiples for step in (0, 1))):
+        h = Buffer(bytes(16 * 4))
+        code.status("expand_paper", h, number.to_bytes(64, "little"), 161)
+        digits = [number // 3**place % 3 for place in range(161)]
+        assert model.unsliced(h.data[:-16], 161)[0].tolist() == digits

@@ -12,21 +12,34 @@
 #define LEGACY_BLOCK 168
 #define POWER_20     3486784401u /* 3^20, the greatest power below 2^32 */
 
+/* Divides (*rest, limb) by POWER_20, which exceeds *rest, and leaves the remainder there: Möller
+ * and Granlund, "Improved division by invariant integers", algorithm 4. */
+static uint32_t divide_limb(uint32_t *rest, uint32_t limb) {
+    _Static_assert((UINT64_MAX % POWER_20 + 1) * POWER_20 < (2ull * POWER_20 - (1ull << 32)) << 32,
+                   "the reciprocal is so close that its second correction is never needed");
+    const uint32_t reciprocal = (uint32_t)(UINT64_MAX / POWER_20);
+    const uint64_t estimate = (uint64_t)*rest * reciprocal + ((uint64_t)*rest << 32 | limb);
+    const uint32_t guess = (uint32_t)(estimate >> 32) + 1, left = limb - guess * POWER_20;
+    const uint32_t over = -(uint32_t)(left > (uint32_t)estimate);
+    *rest = left + (over & POWER_20);
+    return guess + over;
+}
+
 /* Starts h with the lowest `count` <= PAPER_HEAD digits of a little-endian number. */
 static void start_with_digits(trits *h, size_t count, const uint8_t *number, size_t limb_count) {
     uint32_t limbs[DIGEST_BYTES / 4];
     uint8_t packed[4 * CEILING(PAPER_HEAD, 20)];
     for (size_t i = 0; i < limb_count; i++)
         limbs[i] = load_le32(number + 4 * i);
-    for (size_t done = 0; done < PACKED(count);) {
+    for (size_t done = 0; 5 * done < count;) {
         uint32_t rest = 0;
-        for (size_t i = limb_count; i-- > 0;) {
-            const uint64_t dividend = (uint64_t)rest << 32 | limbs[i];
-            limbs[i] = (uint32_t)(dividend / POWER_20);
-            rest = (uint32_t)dividend - limbs[i] * POWER_20;
+        for (size_t i = limb_count; i-- > 0;)
+            limbs[i] = divide_limb(&rest, limbs[i]);
+        for (unsigned i = 0; i < 4; i++) {
+            const uint32_t higher = (uint32_t)((uint64_t)rest * 0x86d90545 >> 39); /* rest / 243 */
+            packed[done++] = (uint8_t)(rest - higher * PACKED_LIMIT);
+            rest = higher;
         }
-        for (unsigned i = 0; i < 4; i++, rest /= PACKED_LIMIT)
-            packed[done++] = (uint8_t)(rest % PACKED_LIMIT);
     }
     h[0] = ZERO_TRITS;
     append_packed(h, 0, packed, count);

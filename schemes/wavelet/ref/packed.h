@@ -7,6 +7,16 @@
 
 #define PACKED_LIMIT 243
 
+/* x / 5. At -Os a compiler would emit a division, which constant-time code must not contain. */
+INLINE uint32_t fifth(uint32_t x) {
+    return (uint32_t)((uint64_t)x * 0xcccccccd >> 34);
+}
+
+/* PACKED, for a count that is not a constant. */
+INLINE size_t packed_bytes(size_t count) {
+    return fifth((uint32_t)count + 4);
+}
+
 /* Up to three entries of byte_digits, merged. */
 INLINE trits planes_of(uint32_t digits) {
     return (trits){digits >> 16 & 0x7fff, digits & 0x7fff};
@@ -34,7 +44,7 @@ INLINE bool append_packed_by_table(trits *v, size_t length, const uint8_t *bytes
     }
     if (count > 0) {
         trits word = ZERO_TRITS;
-        for (size_t i = PACKED(count); i-- > 0;) {
+        for (size_t i = packed_bytes(count); i-- > 0;) {
             seen |= byte_digits[bytes[i]];
             word = merged(shifted_up(word, 5), planes_of(byte_digits[bytes[i]]));
         }

@@ -27,8 +27,8 @@ void write_key_row(uint8_t *pk, size_t index, const trits row[WORDS(R)]) {
 }
 
 bool read_key_row(trits row[ROOM(R)], const uint8_t *pk, size_t index) {
-    const unsigned taken = index * R % 5, rest = 5 - taken;
-    pk += index * R / 5;
+    const uint32_t start = (uint32_t)index * R, taken = start - 5 * fifth(start), rest = 5 - taken;
+    pk += fifth(start);
     row[0] = shifted_down(planes_of(byte_digits[*pk]), taken);
     return append_packed(row, rest, pk + 1, R - rest) && *pk < PACKED_LIMIT;
 }

@@ -11,7 +11,7 @@ void append_uniform(trits *v, size_t length, stream *coins, size_t count) {
     while (count > 0) {
         refill_if_spent(coins);
         /* No more bytes are looked at than could be needed, so none is wasted. */
-        const size_t offered = LESSER(SHAKE256_RATE - coins->used, PACKED(count));
+        const size_t offered = LESSER(SHAKE256_RATE - coins->used, packed_bytes(count));
         uint8_t *const bytes = coins->block + coins->used;
         size_t kept = 0;
         for (size_t i = 0; i < offered; i++) {
