@@ -96,6 +96,8 @@ def command(
         if old:
             filled = remake.beside(empty, filled, old.filled)
         out.show(filled)
+        if not (tables or old):
+            table_output.note_unplaced(chosen, filled)
         out.keep_bundle(store, chosen, filled, finder.checkouts)
     is_rig_at_fault = had_error and filled.status is not ExitStatus.CHECK_FAILED
     raise typer.Exit(ExitStatus.RIG_FAILED if is_rig_at_fault else filled.status)

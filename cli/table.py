@@ -91,5 +91,6 @@ def command(
         filled = fill(paper, tables, evidence.Evidence(runs, needs))
         filled = filled if is_described else stored.tidied(filled)
         out.show(filled)
+        table_output.note_unplaced(paper, filled)
         out.keep_bundle(store, paper, filled, finder.checkouts)
     raise typer.Exit(filled.status if is_described else ExitStatus.OK)

@@ -105,6 +105,19 @@ class Output:
             terminal.note(f"It lacks the sources of {names}; --checkout FOLDER adds them.")
 
 
+def note_unplaced(paper: "Paper", filled: "Filled") -> None:
+    """A mistyped word would otherwise drop a published figure in silence."""
+    from ..core.text import counted
+    from . import terminal
+
+    shown = {cell.figure for cell in filled.cells}
+    if unplaced := [figure for figure in paper.figures if figure not in shown]:
+        words = ", ".join(f"{name} {word}" for name, word in unplaced[0].words.items() if word)
+        terminal.note(
+            f"No cell shows {counted(len(unplaced), 'published figure')}; one has {words}."
+        )
+
+
 def _save(path: Path, content: bytes) -> None:
     try:
         path.write_bytes(content)

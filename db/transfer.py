@@ -69,8 +69,10 @@ def _read(file: IO[bytes], name: str) -> Iterator[Run]:
             count = None
         else:
             raise InputError(f"{place}: expected a run, or the count of the {count:,} before it")
-    if count is not None or is_empty:
-        raise InputError(f"{name}: it ends early, after {count or 0:,} runs")
+    if is_empty:
+        raise InputError(f"{name}: it is empty")
+    if count is not None:
+        raise InputError(f"{name}: it ends early, after {count:,} runs")
 
 
 def _documents(file: IO[bytes], name: str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -96,12 +96,15 @@ class FilledTable(Record):
         return (cell for row in self.rows for cell in row.cells)
 
     @property
-    def caption(self) -> str:
+    def number(self) -> str:
+        """Where the paper has it, if its name says."""
         if self.name.startswith("sec") and self.name[3:4].isdigit():
-            return f"Section {self.name[3:]}: {self.title}"
-        if self.name[0].isdigit():
-            return ": ".join(filter(None, [f"Table {self.name}", self.title]))
-        return self.title or self.name
+            return f"Section {self.name[3:]}"
+        return f"Table {self.name}" if self.name[0].isdigit() else ""
+
+    @property
+    def caption(self) -> str:
+        return ": ".join(filter(None, [self.number, self.title])) or self.name
 
 
 class Filled(Record):

@@ -69,9 +69,11 @@ def as_latex_tables(filled: Filled) -> str:
     ]
     blocks = ["".join(f"% {text}\n" for text in comments)]
     for table in filled.tables:
-        *first, last = sheets(table, _LATEX_WIDTH)
+        # LaTeX numbers its tables itself, so the paper's number goes with the citation.
+        *first, last = sheets(table, _LATEX_WIDTH, table.title)
         has_published = filled.citation and any(cell.figure for cell in table.cells)
-        credit = [f"Published: {filled.citation}."] * bool(has_published)
+        where = ", ".join(filter(None, [filled.citation, table.number.lower()]))
+        credit = [f"Published: {where}."] * bool(has_published)
         notes = [*last.notes, *(("", text) for text in (*table.legend, *credit, *table.provenance))]
         blocks += map(as_latex, [*first, replace(last, notes=notes)])
     return "\n".join(blocks)

@@ -48,11 +48,11 @@ _PARTS = (
 )
 
 
-def sheets(table: FilledTable, width: int) -> list[Table]:
+def sheets(table: FilledTable, width: int, caption: str | None = None) -> list[Table]:
     """The notes stand under the last. `width` is in characters."""
     layout = _Layout(table)
     found = layout.within(width)
-    title = f"{table.caption} ({layout.unit})" if layout.unit else table.caption
+    title = (caption or table.caption) + f" ({layout.unit})" * bool(layout.unit)
     titles = [title, *[f"{title}, continued"] * (len(found) - 1)]
     found = [replace(sheet, title=title) for sheet, title in zip(found, titles, strict=True)]
     return [*found[:-1], replace(found[-1], notes=layout.notes)]

@@ -135,7 +135,8 @@ def test_a_paper_shows_our_figure_to_those_who_may_see_it(start, url):
     (row,) = (r for r in exported(service, links.paper("qtesla"), "table-4") if r["ours"])
     assert [float(row[name]) for name in ("published", "ours", "ours ratio")] == [2299, 4598, 2]
     latex = page(service, links.paper("qtesla"), export="table-4.tex")
-    assert latex.count("Table 4") == latex.count(r"\begin{table}") > 0 and "4,598.0" in latex
+    assert latex.count(r"\caption{Speed of the") == latex.count(r"\begin{table}") > 0
+    assert "ACNS 2020, table 4." in latex and "4,598.0" in latex
     assert "4,598.0" in page(service, links.paper("qtesla"), export="qtesla.md")
 
 

@@ -117,3 +117,14 @@ def test_every_table_fits_the_terminal_and_loses_no_figure_or_note(full, width):
                 re.search(rf"[\[,]{m}[\],]", table.partition("\n[a] ")[0])
                 for m in re.findall(r"^\[(\w)\] ", table, re.M)
             )
+
+
+def test_a_published_figure_that_fits_no_cell_is_named(tmp_path):
+    table = one_table('{ set = "ml-dsa-44" }', '{ operation = "sign" }')
+    figures = "set,operation,metric,value\nml-dsa-44,sign,cycles,7\n"
+    assert pqrig("table", described(tmp_path, table, figures)).err == ""
+    mistyped = described(tmp_path, table, figures + "ml-dsa-44,Sign,cycles,8\n")
+    for result in (pqrig("table", mistyped), pqrig("reproduce", mistyped, "--no-run")):
+        assert (
+            "No cell shows 1 published figure; one has set ml-dsa-44, operation Sign" in result.err
+        )

@@ -164,7 +164,7 @@ def test_a_damaged_export_adds_nothing(tmp_path, home, monkeypatch):
         (text.replace('"pass"', '"fine"'), "line 2: run.checks.0.status"),
         (text.replace('"format": 1', '"format": 2'), "newer pqrig"),
         ("[]", "not a JSON object"),
-        ("", "ends early"),
+        ("", "it is empty"),
     ):
         file.write_text(damaged)
         result = pqrig("import", file)
