@@ -110,7 +110,7 @@ def note_unplaced(paper: "Paper", filled: "Filled") -> None:
     from ..core.text import counted
     from . import terminal
 
-    shown = {cell.figure for cell in filled.cells}
+    shown = frozenset(cell.figure for cell in filled.cells)
     if unplaced := [figure for figure in paper.figures if figure not in shown]:
         words = ", ".join(f"{name} {word}" for name, word in unplaced[0].words.items() if word)
         terminal.note(
