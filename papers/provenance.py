@@ -60,10 +60,11 @@ def in_full(runs: Sequence[Run]) -> tuple[str, ...]:
 
 
 def of_sources(runs: Iterable[Run]) -> list[str]:
-    sources: dict[tuple[str, str, str], list[Run]] = {}
+    sources: dict[tuple[str, ...], list[Run]] = {}
     for run in runs:
-        if run.provenance.environment.basis != "published":
-            key = run.scheme, run.implementation, run.provenance.revision.source_hash
+        source = run.provenance
+        if source.environment.basis != "published":
+            key = run.scheme, run.implementation, source.owner, source.revision.source_hash
             sources.setdefault(key, []).append(run)
     return [_source(sources[key]) for key in sorted(sources)]
 

@@ -66,6 +66,14 @@ def test_a_newer_source_that_fails_does_not_borrow_the_older_s_figures():
     assert values() == {("toy/bad (local)", "sign"): "failed", ("toy/good (local)", "sign"): 5}
 
 
+def test_two_owners_of_one_source_are_each_credited_with_their_own_runs():
+    same = {"source_hash": "aaaa", "cycles": {"sign": [5]}}
+    for run in stored(*(run_of("toy/ref", owner=owner, **same) for owner in ("ada", "bob"))):
+        lines = pqrig("table", "--format", "latex").out.splitlines()
+        (credit,) = (line for line in lines if run.id[:8] in line)
+        assert credit.startswith(f"% toy/ref ({run.provenance.owner}): source aaaa")
+
+
 def test_builds_get_a_row_each_and_an_old_source_is_marked():
     stored(
         run_of("ml-dsa-44/ref", {"sign": [1]}), run_of("ml-dsa-44/ref", {"sign": [2]}, opt="-Os")
