@@ -6,6 +6,7 @@ from pathlib import Path
 from grafana_foundation_sdk.builders.dashboard import Dashboard, QueryVariable
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
+from ...core.policy import Policy
 from .panels import bars, number, rows, series, variable
 
 FOLDER = Path(__file__).parent / "dashboards"
@@ -141,14 +142,19 @@ def _lab() -> Dashboard:
         WHERE {lately} AND status = 'error' GROUP BY 1, 2 ORDER BY 1"""
     runners = f"SELECT name, {_ONLINE} AS online, busy, version, seen FROM public_runners"
     boards = f"SELECT name, target, runner, {_ONLINE} AS online, out_of_service FROM public_boards"
+    limits = Policy()
+    full, task = limits.queue_depth, limits.task_minutes * 60
+    waiting = f"SELECT count(*) {queued}"
     return (
         _board("lab", "lab health", "now-7d")
         .description("Private submissions are left out.")
         .refresh("1m")
-        .with_panel(number("Runners seen in the last minute", "none", online))
-        .with_panel(number("Boards out of service", "none", broken))
-        .with_panel(number("Tasks queued", "none", f"SELECT count(*) {queued}"))
-        .with_panel(number("The oldest has waited", "s", longest))
+        .with_panel(number("Runners seen in the last minute", "none", online, "red", green=1))
+        .with_panel(number("Boards out of service", "none", broken, "green", red=1))
+        .with_panel(
+            number("Tasks queued", "none", waiting, "green", orange=full / 2, red=full * 0.9)
+        )
+        .with_panel(number("The oldest has waited", "s", longest, "green", orange=600, red=task))
         .with_panel(series("Runs an hour", "none", made, counts=True))
         .with_panel(series("Longest wait for a runner", "s", waits))
         .with_panel(series("Tasks that failed or were tried again", "none", faults, counts=True))

@@ -8,7 +8,7 @@ from grafana_foundation_sdk.models.common import (
     VisibilityMode,
     VizOrientation,
 )
-from grafana_foundation_sdk.models.dashboard import DataSourceRef, VariableRefresh
+from grafana_foundation_sdk.models.dashboard import DataSourceRef, Threshold, VariableRefresh
 
 SOURCE = DataSourceRef("grafana-postgresql-datasource", "pqrig")
 
@@ -57,6 +57,9 @@ def rows(title: str, query: str, width: int = 24) -> table.Panel:
     return panel.span(width).height(9)
 
 
-def number(title: str, unit: str, query: str) -> stat.Panel:
+def number(title: str, unit: str, query: str, base: str, **colours: float) -> stat.Panel:
+    """It has the colour `base`, and each of `colours`, in rising order, from that value on."""
+    steps = [Threshold(None, base), *(Threshold(start, name) for name, start in colours.items())]
     panel = stat.Panel().title(title).datasource(SOURCE).with_target(_Sql(query)).unit(unit)
+    panel = panel.thresholds(dashboard.ThresholdsConfig().steps(steps))
     return panel.reduce_options(common.ReduceDataOptions().calcs(["lastNotNull"])).span(6).height(4)

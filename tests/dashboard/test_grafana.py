@@ -100,6 +100,26 @@ def test_every_query_gives_what_its_panel_needs(lab, path):
             assert panel["type"] == "table" and len(names) > 1
 
 
+def test_a_number_is_green_only_while_all_is_well():
+    expected = {
+        "Runners seen in the last minute": {0: "red", 1: "green", 100: "green"},
+        "Boards out of service": {0: "green", 1: "red"},
+        "Tasks queued": {0: "green", 999: "green", 1000: "orange", 1800: "red"},
+        "The oldest has waited": {0: "green", 599: "green", 600: "orange", 7200: "red"},
+    }
+    every = [p for path in boards.FOLDER.iterdir() for p in json.loads(path.read_text())["panels"]]
+    numbers = {panel["title"]: panel for panel in every if panel["type"] == "stat"}
+    assert numbers.keys() == expected.keys()
+    for title, panel in numbers.items():
+        thresholds = panel["fieldConfig"]["defaults"]["thresholds"]
+        assert (thresholds["mode"], panel["options"]["colorMode"]) == ("absolute", "value")
+        base, *steps = thresholds["steps"]
+        assert base["value"] is None and steps == sorted(steps, key=lambda step: step["value"])
+        for value, colour in expected[title].items():
+            reached = [base, *(step for step in steps if step["value"] <= value)]
+            assert reached[-1]["color"] == colour, (title, value)
+
+
 def test_published_figures_are_on_their_own_dashboard_alone(lab):
     def answers(name):
         board, variables = json.loads((boards.FOLDER / f"pqrig-{name}.json").read_text()), {}
