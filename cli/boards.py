@@ -8,32 +8,71 @@ from . import options
 
 if TYPE_CHECKING:
     from ..runner.hil.check import Checkup
+    from ..runner.hil.lab import BoardStatus, Lab
+    from ..runner.hil.survey import ProbeStatus
 
 app = typer.Typer(rich_markup_mode=None)
 
 
 @app.callback(invoke_without_command=True)
 def list_boards(context: typer.Context, json: options.Json = False) -> None:
-    """List the lab's boards, or check them."""
+    """List the lab's boards and the probes on USB, or check the boards."""
     if context.invoked_subcommand:
         return
-    from ..runner.hil.lab import board_statuses, lab_path
+    from ..runner.hil.lab import board_statuses, lab_path, read_lab
+    from ..runner.hil.survey import probe_statuses
     from . import terminal
 
-    statuses = board_statuses()
+    lab = read_lab()
+    boards, probes = board_statuses(), probe_statuses(lab)
     if json:
-        terminal.print_json(boards=[status.model_dump(mode="json") for status in statuses])
-    elif statuses:
-        table = terminal.table(["board", "target", "probe", "state"])
-        for status in statuses:
-            state = terminal.text("in service", "green")
-            if not status.in_service:
-                state = terminal.text(f"out of service: {status.out_of_service}", "yellow")
-            table.add_row(*map(terminal.text, (status.name, status.target, status.serial)), state)
-        terminal.out.print(table)
+        terminal.print_json(
+            boards=[board.model_dump(mode="json") for board in boards],
+            probes=[probe.model_dump(mode="json") for probe in probes],
+        )
+        return
+    if boards:
+        terminal.line(f"The lab file is {lab_path()}.")
+        _print_boards(lab, boards)
     else:
-        terminal.line(f"No board is listed in {lab_path()}; docs/boards.md shows how to add one.")
+        terminal.line(f"No board is listed in {lab_path()}.")
+    terminal.line()
+    if probes:
+        _print_probes(probes)
+    else:
+        terminal.line("No ST-LINK or J-Link is attached.")
         terminal.line("Without hardware, try: pqrig boards check virtual:stm32f4discovery")
+
+
+def _print_boards(lab: "Lab", boards: "list[BoardStatus]") -> None:
+    from ..runner.hil.survey import probe_obstacle
+    from . import terminal
+
+    table = terminal.table(["board", "target", "probe", "state"])
+    for board in boards:
+        state = terminal.text("in service", "green")
+        if not board.in_service:
+            state = terminal.text(f"out of service: {board.out_of_service}", "yellow")
+        elif obstacle := probe_obstacle(lab.boards[board.name]):
+            state = terminal.text(obstacle, "yellow")
+        table.add_row(*map(terminal.text, (board.name, board.target, board.serial)), state)
+    terminal.out.print(table)
+
+
+def _print_probes(probes: "list[ProbeStatus]") -> None:
+    from . import terminal
+
+    table = terminal.table(["probe", "serial", "USB port", "board", "access"])
+    for probe in probes:
+        cells = (probe.make, probe.serial, probe.port, probe.board or "not listed")
+        access = terminal.text(probe.obstacle or "yes", "yellow" if probe.obstacle else "green")
+        table.add_row(*map(terminal.text, cells), access)
+    terminal.out.print(table)
+    if entries := [probe.entry for probe in probes if probe.entry]:
+        terminal.line()
+        terminal.line("Add to the lab file, and then run `pqrig boards check`:")
+        for line in ("", *"\n".join(entries).splitlines()):
+            terminal.line(line)
 
 
 @app.command("check")

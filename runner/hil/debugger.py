@@ -4,6 +4,7 @@ import contextlib
 import struct
 from collections.abc import Iterable, Sequence
 from enum import IntFlag
+from itertools import groupby
 
 from ..m4.board import Board
 from .openocd import LabFault, OpenOcd, Refused
@@ -14,6 +15,14 @@ _XPSR, _THUMB = 16, 1 << 24
 """By its number, since its name differs between versions of OpenOCD."""
 _REGISTERS = ("r0", "r3", "sp", "lr", "pc", "msp", "psp")
 _WORDS_AT_ONCE = 8192
+
+_ATTACH = "init; poll off; if {![[target current] was_examined]} {error {no core answers}}"
+"""OpenOCD goes on running if it finds an adapter but no core."""
+_ATTACH_UNDER_RESET = (
+    f"reset_config srst_only srst_nogate connect_assert_srst; {_ATTACH}; "
+    "reset halt; reset_config none connect_deassert_srst"
+)
+"""Memory cannot be read until the reset ends. Later resets need no pin, as on any other board."""
 
 BYTES_PER_STEP = 32 << 10
 """A transfer gets one more step's time for each of these."""
@@ -33,12 +42,10 @@ def words_of(data: bytes) -> tuple[int, ...]:
 class Debugger:
     """OpenOCD's own polling is off, so the link is silent unless one of these is under way."""
 
-    def __init__(self, openocd: OpenOcd, probe: Probe, board: Board) -> None:
+    def __init__(self, openocd: OpenOcd, probe: Probe, board: Board, under_reset: bool) -> None:
         self.openocd, self.probe, self.board = openocd, probe, board
         self.version = openocd.version()
-        # It goes on running if it finds an adapter but no core.
-        attach = "init; poll off; if {![[target current] was_examined]} {error {no core answers}}"
-        openocd.ask("connect to the chip", attach)
+        openocd.ask("connect to the chip", _ATTACH_UNDER_RESET if under_reset else _ATTACH)
         self._check_identity()
 
     def _check_identity(self) -> None:
@@ -48,7 +55,7 @@ class Debugger:
                 found = self.word(mark.address) & mark.mask
             except Refused:
                 raise LabFault(f"{wrong}, or is locked: {mark.name} cannot be read") from None
-            if found != mark.value:
+            if found not in (mark.value, *mark.errata):
                 raise LabFault(f"{wrong}: {mark.name} is {found:#x}, not {mark.value:#x}")
 
     def word(self, address: int) -> int:
@@ -63,6 +70,12 @@ class Debugger:
         if len(words) != count:
             raise LabFault(f"OpenOCD read {len(words):,} words, not {count:,}")
         return words
+
+    def options(self) -> list[int]:
+        """The words that can lock the chip. Neighbours share one round trip to the probe."""
+        numbered = enumerate(self.board.debug.option_words)
+        runs = [list(run) for _, run in groupby(numbered, lambda word: word[1] - 4 * word[0])]
+        return self.words([(run[0][1], len(run)) for run in runs])
 
     def read(self, address: int, size: int) -> bytes:
         start, end = address - address % 4, address + size

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,6 +14,7 @@ from ...core.errors import InputError
 from ...core.model import MAX_DOCUMENT_BYTES, Record, read_toml
 from .. import home
 from ..m4 import board
+from .usb import canonical
 
 VIRTUAL = "virtual:"
 """Begins the name of every target whose chip is emulated."""
@@ -31,6 +33,8 @@ class Entry(Record):
     """The probe's."""
     speed_khz: Annotated[int, Field(ge=1, le=100_000)] = 1800
     """Of the debug link."""
+    connect_under_reset: bool = False
+    """For a chip whose firmware takes the debug pins, or sleeps too deeply to answer."""
     emulate: str | None = None
     """No probe is looked for: a virtual board of this kind stands in."""
 
@@ -57,7 +61,7 @@ class Lab(Record):
     def _each_probe_once(self) -> Self:
         owners: dict[str, str] = {}
         for name, entry in self.boards.items():
-            if (owner := owners.setdefault(entry.serial.upper(), name)) != name:
+            if (owner := owners.setdefault(canonical(entry.serial), name)) != name:
                 raise ValueError(f"{owner} and {name} have the same serial, {entry.serial}")
         return self
 
@@ -84,12 +88,16 @@ class ServiceRecord:
     def path(self) -> Path:
         return home.data_folder() / "out-of-service" / f"{self.serial.upper()}.log"
 
+    def _files(self) -> list[Path]:
+        """Lab files may spell the serial in different ways."""
+        files = sorted(self.path.parent.glob("*.log"))
+        return [file for file in files if canonical(file.stem) == canonical(self.serial)]
+
     def reason(self) -> str | None:
-        try:
-            with self.path.open(errors="replace") as file:
+        for path in self._files():
+            with suppress(FileNotFoundError), path.open(errors="replace") as file:
                 return file.readline().strip() or "no reason was given"
-        except FileNotFoundError:
-            return None
+        return None
 
     def take_out(self, reason: str, log: str) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -97,7 +105,8 @@ class ServiceRecord:
         self.path.write_text(f"{' '.join(reason.split())} ({when})\n\n{log}\n")
 
     def put_back(self) -> None:
-        self.path.unlink(missing_ok=True)
+        for path in self._files():
+            path.unlink(missing_ok=True)
 
 
 def lab_path() -> Path:

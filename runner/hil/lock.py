@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from ...core.errors import RigError
+from .usb import canonical
 
 _FOLDERS = (Path("/run/lock"), Path("/tmp"))
 
@@ -22,7 +23,7 @@ class ProbeLock:
         """None if another has it."""
         # By the folder's mode, not by our own rights, so that every account chooses alike.
         shared = (f for f in _FOLDERS if f.is_dir() and f.stat().st_mode & 0o002)
-        path = next(shared, _FOLDERS[-1]) / f"pqrig-probe-{serial.upper()}.lock"
+        path = next(shared, _FOLDERS[-1]) / f"pqrig-probe-{canonical(serial)}.lock"
         try:
             descriptor = _opened(path)
         except FileExistsError:

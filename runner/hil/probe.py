@@ -11,6 +11,7 @@ from ..build.sandbox import Sandbox
 from ..m4.board import Board
 from ..sim.machine import SimulatorError
 from ..sim.virtual_board import VirtualBoard, powered
+from . import usb
 from .openocd import LabFault, quoted
 
 
@@ -54,9 +55,18 @@ class UsbProbe:
         return [
             _source(debug.interface),
             f"transport select {quoted(debug.transport)}",
-            f"adapter serial {quoted(self.serial)}",
+            self._choice(),
             _source(debug.target),
         ]
+
+    def _choice(self) -> str:
+        if not (make := usb.make_for(self.board.debug.interface)):
+            return f"adapter serial {quoted(self.serial)}"
+        device = usb.find(make, self.serial)
+        if make is usb.Make.J_LINK:
+            # Given a serial, OpenOCD searches the network if USB fails, even for a busy probe.
+            return f"adapter usb location {quoted(device.port)}"
+        return f"adapter serial {quoted(device.spelling(self.serial) or self.serial)}"
 
     @property
     def tuning(self) -> str:

@@ -76,7 +76,7 @@ class BoardSession:
             except Fault as fault:
                 connection.doubt()
                 outcome = fault
-            if connection.read_options() != connection.options:
+            if connection.debugger.options() != station.options:
                 station.take_out(f"{self._image.implementation.label} changed its option bytes")
                 raise Fault("option bytes", "changed the chip's option bytes", call)
             if isinstance(outcome, Fault):

@@ -32,13 +32,9 @@ class Connection:
 
     def __init__(self, debugger: Debugger) -> None:
         self.debugger, self.flash = debugger, Flash(debugger)
-        self.options = self.read_options()
         self.booted: tuple[Image, Agent] | None = None
         self.stored: tuple[int, bytes] | None = None
         """What external flash holds."""
-
-    def read_options(self) -> list[int]:
-        return self.debugger.words([(at, 1) for at in self.debugger.board.debug.option_words])
 
     def doubt(self) -> None:
         """After code has gone wrong, nothing that it could reach is taken on trust."""
@@ -89,6 +85,8 @@ class Station:
         self.setbacks: list[str] = []
         """The lab's faults that it has recovered from."""
         self.openocd_version: str | None = None
+        self.options: list[int] | None = None
+        """As first found, so that a change is seen even if it has cost the connection."""
         self._step_seconds = step_seconds
         self._resources = ExitStack()
         self._connection: Connection | None = None
@@ -136,8 +134,11 @@ class Station:
 
     def _connect(self) -> Connection:
         process = openocd.started(self.probe.setup(), self.log, self._step_seconds)
+        under_reset = bool(self.claimed and self.claimed.entry.connect_under_reset)
         try:
-            debugger = Debugger(self._resources.enter_context(process), self.probe, self.board)
+            running = self._resources.enter_context(process)
+            debugger = Debugger(running, self.probe, self.board, under_reset)
+            self.options = self.options or debugger.options()
             self._connection, self.openocd_version = Connection(debugger), debugger.version
         except BaseException:
             self._disconnect()

@@ -37,6 +37,8 @@ class Mark(Record):
     address: NonNegativeInt
     mask: PositiveInt = 0xFFFF_FFFF
     value: NonNegativeInt
+    errata: tuple[NonNegativeInt, ...] = ()
+    """What some revisions of the chip have in its place."""
 
 
 class Debug(Record):

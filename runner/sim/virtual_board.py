@@ -22,6 +22,7 @@ class _Command(IntEnum):
     REPLUG = auto()
     PASS_TIME = auto()
     SET_DEFECTS = auto()
+    ADD_OVERLAY = auto()
     TAKE_TALLY = auto()
 
 
@@ -51,9 +52,17 @@ class VirtualBoard(Machine):
         for done in range(0, cycles, _CYCLES_AT_ONCE):
             self._ask("pass time", _Command.PASS_TIME, (min(cycles - done, _CYCLES_AT_ONCE), 0))
 
-    def set_defects(self, bad_flash_writes: int = 0, debug_locked: bool = False) -> None:
-        """So many writes to flash get a bit wrong; a locked port refuses every access."""
-        self._ask("set defects", _Command.SET_DEFECTS, (bad_flash_writes, debug_locked))
+    def set_defects(
+        self, bad_flash_writes: int = 0, debug_locked: bool = False, takes_debug_pins: bool = False
+    ) -> None:
+        """So many writes to flash get a bit wrong; a locked port refuses every access; an STM32
+        whose firmware takes the debug pins answers only once it is held in reset."""
+        defects = (bad_flash_writes, debug_locked, takes_debug_pins)
+        self._ask("set defects", _Command.SET_DEFECTS, defects)
+
+    def overlay(self, address: int, word: int) -> None:
+        """Puts a plain register, which holds this word, in place of one of the chip's own."""
+        self._ask("add an overlay", _Command.ADD_OVERLAY, (address, word))
 
     def take_tally(self) -> Tally:
         return Tally(*struct.unpack("<IQQ", self._ask("take the tally", _Command.TAKE_TALLY)))

@@ -1,24 +1,62 @@
 """Virtual boards in a lab of the test's own."""
 
 import uuid
+from contextlib import ExitStack, contextmanager
 
 import psutil
 import toy
+from pqrig.runner.hil import openocd
+from pqrig.runner.rig import open_rig
+from pqrig.runner.sim.virtual_board import VirtualBoard
 
 F4, L4, NRF = "virtual:stm32f4discovery", "virtual:nucleo-l4r5zi", "virtual:nrf52840-dk"
 UNPROTECT = '*(volatile uint32_t *)0xe000ed94 = 0; __asm__ volatile("dsb; isb");'
 """C that switches the MPU off, as only code that means to would."""
 
 
-def write_lab(home, emulate=("stm32f4discovery",), **settings):
-    """Boards `board0` and on, each taken for an STM32F4DISCOVERY. Returns their serials."""
+def write_lab(home, emulate=(), target=F4, entry=None, **settings):
+    """Boards `board0` and on, each taken for the target's kind. Returns their serials."""
+    kind = target.removeprefix("virtual:")
+    emulate = emulate or [kind]
     serials = [uuid.uuid4().hex for _ in emulate]  # locks hold for the whole machine
     entries = (
-        f"[boards.board{index}]\n" + toy.toml(kind="stm32f4discovery", serial=serial, emulate=kind)
-        for index, (serial, kind) in enumerate(zip(serials, emulate, strict=True))
+        f"[boards.board{index}]\n" + toy.toml(kind=kind, serial=serial, emulate=chip, **entry or {})
+        for index, (serial, chip) in enumerate(zip(serials, emulate, strict=True))
     )
     (home / "lab.toml").write_text(toy.toml(**settings) + "".join(entries))
     return serials
+
+
+def started(setup=(), seconds=30):
+    return openocd.started(setup, openocd.new_log(), seconds)
+
+
+@contextmanager
+def held(name):
+    """The station of a board of this target."""
+    with open_rig([]) as rig, ExitStack() as afterwards:
+        target = rig.target(name)
+        afterwards.callback(target.release, None)
+        yield target.station(None)
+
+
+@contextmanager
+def attached(name):
+    with held(name) as station:
+        yield station.attempt(lambda connection: connection.debugger)
+
+
+def with_defects(monkeypatch, overlays=None, **defects):
+    """Of every virtual board from now on."""
+    make = VirtualBoard.__init__
+
+    def made(self, *arguments):
+        make(self, *arguments)
+        self.set_defects(**defects)
+        for address, word in (overlays or {}).items():
+            self.overlay(address, word)
+
+    monkeypatch.setattr(VirtualBoard, "__init__", made)
 
 
 def station_of(bench):

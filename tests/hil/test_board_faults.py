@@ -8,10 +8,8 @@ import toy
 from driver import check_of, kinds
 from hil.support import F4, L4, NRF, UNPROTECT, by_message, line_of, station_of, write_lab
 from m4.support import bench_of, reply_of
-from pqrig.core.errors import RigError
 from pqrig.runner.hil.inquest import is_store
 from pqrig.runner.hil.lab import board_statuses
-from pqrig.runner.m4 import board
 from pqrig.runner.target import Call, Fault
 from sim.support import CORTEX_M4
 
@@ -90,6 +88,7 @@ def test_a_lock_up_fails_its_job_and_not_the_board(tmp_path, home):
     assert check_of(toy.signature(tmp_path / "good"), "size", target=F4).status == "pass"
 
 
+@pytest.mark.slow
 def test_a_read_past_a_short_signature(tmp_path):
     folder = toy.signature(tmp_path, open="(void)((volatile const uint8_t *)sm)[47];")
     (finding,) = check_of(folder, "test", target=F4).findings
@@ -136,25 +135,6 @@ def test_a_virtual_board_fails_a_write_to_its_option_bytes(tmp_path, target, add
         bench.run([signing(1)])
     assert (raised.value.kind, f"{address:#010x}" in raised.value.message) == ("option bytes", True)
     assert str(raised.value.location) == line_of(tmp_path, code)
-
-
-def test_changed_option_bytes_take_a_board_out_of_service(tmp_path, home, monkeypatch):
-    """As on silicon, which does not stop. A register that can be changed stands in for them."""
-    write_lab(home)
-    load, register = board.load, 0x4002_3830
-
-    def watching(kind):
-        debug = load(kind).debug.model_copy(update={"option_words": (register,)})
-        return load(kind).model_copy(update={"debug": debug})
-
-    monkeypatch.setattr(board, "load", watching)
-    with bench_of(by_message(tmp_path, [f"{UNPROTECT} {WORD}{register} = 1;"]), F4) as bench:
-        bench.run([signing(0)])
-        with pytest.raises(Fault, match="changed the chip's option bytes"):
-            bench.run([signing(1)])
-        with pytest.raises(RigError, match="taken out of service"):
-            bench.run([signing(0)])
-    assert "changed its option bytes" in board_statuses()[0].out_of_service
 
 
 def test_stores_are_told_from_loads(tmp_path):

@@ -187,6 +187,7 @@ def test_both_flavours_stay_in_flash_and_little_is_sent_twice(tmp_path):
         assert (unwanted.outputs, words < 250) == ({}, True)
 
 
+@slow
 def test_compare_flashes_each_side_once(tmp_path, monkeypatch):
     puts, put = [], Flash.put
     monkeypatch.setattr(Flash, "put", lambda self, pieces: [puts.append(1), put(self, pieces)])

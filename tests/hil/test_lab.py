@@ -36,11 +36,24 @@ def test_a_board_out_of_service_has_its_reason(home):
     assert board_statuses()[1].in_service
 
 
+@pytest.mark.parametrize("recorded", ["683123456", "000683123456"])
+@pytest.mark.parametrize("listed", ["683123456", '"0683123456"'])
+def test_a_record_holds_however_the_serial_is_spelt(home, recorded, listed):
+    (home / "lab.toml").write_text(LAB.replace("683123456", listed))
+    (folder := home / "out-of-service").mkdir()
+    for serial in (recorded, "066DFF485550755187121723"):
+        (folder / f"{serial}.log").write_text("no answer (2026-01-01 00:00 UTC)\n\n> init\n")
+    assert {s.out_of_service for s in board_statuses()} == {"no answer (2026-01-01 00:00 UTC)"}
+    ServiceRecord(board_statuses()[1].serial).put_back()
+    assert [status.in_service for status in board_statuses()] == [False, True]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
         ("NUCLEO-L4R5ZI", "uno", "boards.left.kind: unknown board uno; there are: "),
         ("683123456", '"066dff485550755187121723"', "left and spare have the same serial"),
+        ('"066DFF485550755187121723"', '"000683123456"', "left and spare have the same serial"),
         ("683123456", '"1; exec true"', "boards.spare.serial"),
         ("683123456", '"../../x"', "boards.spare.serial"),
         ("serial = 683123456", "", "boards.spare.serial: Field required"),

@@ -8,13 +8,14 @@ import time
 import pytest
 import toy
 from driver import check_of, pqrig, run_json
-from hil.support import F4, NRF, own_processes, verdicts, write_lab
+from hil.support import F4, NRF, held, own_processes, verdicts, with_defects, write_lab
 from m4.support import F407, bench_of, reply_of
 from pqrig.core.errors import RigError
 from pqrig.runner.hil.lab import ServiceRecord, board_statuses
 from pqrig.runner.hil.probe import VirtualProbe
 from pqrig.runner.m4 import board
-from pqrig.runner.sim.virtual_board import VirtualBoard
+
+slow = pytest.mark.slow
 
 STEP_SECONDS = {signal.SIGKILL: 30, signal.SIGSTOP: 4}
 
@@ -42,8 +43,15 @@ def strike(monkeypatch, name, number, from_wait, until_wait):
     monkeypatch.setattr(VirtualProbe, "pass_time", interrupted)
 
 
-@pytest.mark.parametrize("name", ["m4sim", "openocd"], ids=["probe", "openocd"])
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
+@pytest.mark.parametrize(
+    ("name", "number"),
+    [
+        pytest.param("m4sim", signal.SIGKILL, id="killed-probe"),
+        pytest.param("m4sim", signal.SIGSTOP, id="frozen-probe", marks=slow),
+        pytest.param("openocd", signal.SIGKILL, id="killed-openocd", marks=slow),
+        pytest.param("openocd", signal.SIGSTOP, id="frozen-openocd", marks=slow),
+    ],
+)
 def test_a_job_outlives_one_failure(folder, home, monkeypatch, name, number):
     write_lab(home, step_seconds=STEP_SECONDS[number])
     expected = speed(folder, F407).run.metrics
@@ -56,9 +64,24 @@ def test_a_job_outlives_one_failure(folder, home, monkeypatch, name, number):
     assert own_processes("openocd") == own_processes("m4sim") == []
 
 
+def test_a_frozen_openocd_is_replaced():
+    def freezing_once(connection):
+        if not frozen:
+            frozen.extend(own_processes("openocd"))
+            frozen[0].suspend()
+            connection.debugger.openocd.ask("halt", "halt", steps=0.005)
+        return connection.debugger.word(0x0800_0000)
+
+    frozen = []
+    with held(F4) as station:
+        assert station.attempt(freezing_once) == 0xFFFF_FFFF
+        assert station.setbacks == ["could not halt: no answer in 0.15 s"]
+        assert not frozen[0].is_running()
+
+
 @pytest.mark.parametrize(
     "number",
-    [signal.SIGKILL, pytest.param(signal.SIGSTOP, marks=pytest.mark.slow)],
+    [signal.SIGKILL, pytest.param(signal.SIGSTOP, marks=slow)],
     ids=["killed", "frozen"],
 )
 def test_a_probe_that_keeps_failing_is_taken_out_and_the_next_job_gets_another(
@@ -84,7 +107,7 @@ def test_a_probe_that_keeps_failing_is_taken_out_and_the_next_job_gets_another(
     ("found", "words"),
     [
         ("nucleo-l4r5zi", "DBGMCU_IDCODE is 0x470, not 0x413"),
-        pytest.param("nrf52840-dk", "could not connect", marks=pytest.mark.slow),
+        pytest.param("nrf52840-dk", "could not connect", marks=slow),
     ],
 )
 def test_the_wrong_chip_is_not_flashed(folder, home, found, words):
@@ -104,16 +127,6 @@ def test_the_wrong_chip_is_not_flashed(folder, home, found, words):
     assert speed(folder).status == 0
 
 
-def with_defects(monkeypatch, **defects):
-    make = VirtualBoard.__init__
-
-    def made(self, *arguments):
-        make(self, *arguments)
-        self.set_defects(**defects)
-
-    monkeypatch.setattr(VirtualBoard, "__init__", made)
-
-
 def test_a_corrupt_flash_write_is_made_again(folder, monkeypatch):
     with_defects(monkeypatch, bad_flash_writes=1)
     result = speed(folder)
@@ -127,7 +140,7 @@ def test_a_corrupt_flash_write_is_made_again(folder, monkeypatch):
 @pytest.mark.parametrize(
     ("defects", "words"),
     [
-        ({"bad_flash_writes": 10**9}, "does not hold what was written to it (3 attempts)"),
+        pytest.param({"bad_flash_writes": 10**9}, "was written to it (3 attempts)", marks=slow),
         ({"debug_locked": True}, "could not connect to the chip"),
     ],
 )
@@ -144,7 +157,7 @@ def test_a_lasting_defect_takes_the_board_out(folder, home, monkeypatch, defects
 
 @pytest.mark.parametrize(
     ("target", "left_out"),
-    [(F4, "HSE_"), pytest.param(NRF, "QSPI(ENABLE)", marks=pytest.mark.slow)],
+    [(F4, "HSE_"), pytest.param(NRF, "QSPI(ENABLE)", marks=slow)],
 )
 def test_what_is_never_switched_on_never_gets_ready(
     folder, tmp_path, monkeypatch, target, left_out

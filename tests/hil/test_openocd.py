@@ -4,12 +4,11 @@ import random
 import re
 import shutil
 import subprocess
-from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 from driver import pqrig
-from hil.support import F4, L4, NRF, own_processes, write_lab
+from hil.support import F4, L4, NRF, attached, own_processes, started, write_lab
 from pqrig.core.errors import RigError
 from pqrig.runner.hil import openocd, protection
 from pqrig.runner.hil.flash import Flash
@@ -19,19 +18,7 @@ from pqrig.runner.m4 import board
 from pqrig.runner.rig import open_rig
 from pqrig.runner.sim.process import SILICON_FOLDER
 
-EVERY_BOARD = [F4, L4, NRF]
-
-
-def started(setup=(), seconds=30):
-    return openocd.started(setup, openocd.new_log(), seconds)
-
-
-@contextmanager
-def attached(name):
-    with open_rig([]) as rig:
-        target = rig.target(name)
-        with closing(target.workshop.station(target.board, None)) as station:
-            yield station.attempt(lambda connection: connection.debugger)
+EVERY_BOARD = [pytest.param(F4, marks=pytest.mark.slow), L4, NRF]
 
 
 def test_any_text_stays_one_word():
@@ -59,29 +46,6 @@ def test_an_old_openocd_is_refused():
     old = started(['proc version {} {return "Open On-Chip Debugger 0.11.0"}'])
     with pytest.raises(RigError, match=r"0\.12 or later, not .* 0\.11\.0"), old as process:
         process.version()
-
-
-@pytest.mark.parametrize(
-    ("kind", "expected"),
-    [
-        ("stm32f4discovery", "st-link dapdirect_swd cortex_m stm32f4x.cpu"),
-        ("nucleo-l4r5zi", "st-link dapdirect_swd cortex_m stm32l4x.cpu"),
-        ("nrf52840-dk", "jlink swd cortex_m nrf52.cpu"),
-    ],
-)
-def test_openocd_takes_the_configuration_of_a_real_board(kind, expected):
-    """It is never told `init`, so it looks for no probe."""
-    probe = UsbProbe(board.load(kind), "683123456", 1800)
-    assert 'adapter serial "683123456"' in probe.setup()
-    with started(probe.setup()) as process:
-        script = (
-            "list [adapter name] [transport select] [[target current] cget -type] [target current]"
-        )
-        assert (
-            process.ask("tell", script).replace("\n", "").replace("{", "").replace("}", "")
-            == expected
-        )
-        assert process.ask("tune", f"{probe.tuning}; adapter speed").split()[2] == "1800"
 
 
 def test_a_real_board_is_a_target_whose_figures_are_measured(home, monkeypatch):
@@ -168,6 +132,7 @@ def test_the_manuals_example_of_a_new_board(tmp_path, home, monkeypatch):
     (home / "lab.toml").write_text(f'{lab}[boards.new]\nkind = "nucleo-f446re"\nserial = "NONE"')
     with open_rig([]) as rig:
         assert "virtual:nucleo-f446re" not in rig.targets
+        monkeypatch.setattr(UsbProbe, "_choice", lambda _: "")
         probe = UsbProbe(rig.target("nucleo-f446re").board, "NONE", 1800)
     with started(probe.setup()) as process:
         assert process.ask("tell", "target current") == "stm32f4x.cpu"

@@ -7,6 +7,7 @@
 enum { LEAVE_MODE = 0 };
 enum { ENTER_RAW = 5, ENTER_JTAG = 6 };
 enum { JTAG_PIN_MODE = 1, JTAG_FEATURE = 2, JTAG_SHIFT = 5, JTAG_BAUD_RATE = 7 };
+enum { FEATURE_RESET_PIN = 8 };
 enum { RAW_READ_BYTE = 6, RAW_READ_BIT = 7, RAW_SEND = 0x10, RAW_DONE = 1 };
 enum { SWD_START_AND_PARK = 0x81, SWD_STOP = 0x40, SWD_AP = 2, SWD_READ = 4 };
 enum { SWD_OK = 1, SWD_FAULT = 4, SWD_ACK_BITS = 3, SWD_DATA_BYTES = 5 };
@@ -99,6 +100,8 @@ static size_t take_jtag(const uint8_t *in, size_t size) {
         answer(in[0]);
         answer(in[1]);
     }
+    if (in[0] == JTAG_FEATURE && in[1] == FEATURE_RESET_PIN)
+        drive_reset_pin(!in[2]);
     if (in[0] != JTAG_SHIFT)
         return header;
     size_t bits = in[1] << 8 | in[2], length = header + (bits + 7) / 8 * 2;

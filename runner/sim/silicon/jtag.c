@@ -74,6 +74,8 @@ static void update_data(void) {
 }
 
 bool jtag_clock(bool tms, bool tdi) {
+    if (chip.debug.pins_taken)
+        return true;
     bool tdo = false;
     switch (state) {
     case RESET:

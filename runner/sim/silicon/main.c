@@ -48,6 +48,16 @@ COMMAND(pass_time) {
 COMMAND(set_defects) {
     chip.defects.bad_flash_writes = request->words[0];
     chip.defects.debug_locked = request->words[1];
+    chip.defects.takes_debug_pins = chip.debug.pins_taken = request->words[2];
+    return NULL;
+}
+
+COMMAND(add_overlay) {
+    if (chip.defects.overlay_count == OVERLAYS)
+        return "there is no room for another overlay";
+    __auto_type overlay = &chip.defects.overlays[chip.defects.overlay_count++];
+    overlay->address = request->words[0];
+    overlay->word = request->words[1];
     return NULL;
 }
 
@@ -61,7 +71,7 @@ COMMAND(take_tally) {
 
 /* In the order of virtual_board.py's _Command. */
 static const CommandEntry commands[] = {
-    {power_up, 1}, {replug, 0}, {pass_time, 2}, {set_defects, 2}, {take_tally, 0},
+    {power_up, 1}, {replug, 0}, {pass_time, 2}, {set_defects, 3}, {add_overlay, 2}, {take_tally, 0},
 };
 
 int main(void) {

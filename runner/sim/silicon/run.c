@@ -51,6 +51,16 @@ void reset_chip(void) {
     chip.debug.was_reset = true;
     if (chip.debug.enabled && demcr & CATCH_RESET)
         halt_core(HALTED_AT_RESET);
+    chip.debug.pins_taken = chip.defects.takes_debug_pins && chip.state == RUNNING;
+}
+
+void drive_reset_pin(bool asserted) {
+    if (asserted) {
+        chip.state = IN_RESET;
+        chip.debug.pins_taken = false;
+    } else if (chip.state == IN_RESET) {
+        reset_chip();
+    }
 }
 
 static void push_frame(uint32_t return_address) {

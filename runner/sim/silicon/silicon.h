@@ -33,9 +33,9 @@ typedef struct {
 
 extern const Family stm32f407, stm32l4r5, nrf52840;
 
-typedef enum { RUNNING, HALTED, ASLEEP, LOCKED_UP } RunState;
+typedef enum { RUNNING, HALTED, ASLEEP, LOCKED_UP, IN_RESET } RunState;
 
-enum { MPU_REGIONS = 8 };
+enum { MPU_REGIONS = 8, OVERLAYS = 16 };
 
 typedef struct {
     Cpu cpu; /* its first region is the flash */
@@ -50,12 +50,17 @@ typedef struct {
         uint32_t mpu_control, mpu_number, mpu_base[MPU_REGIONS], mpu_attributes[MPU_REGIONS];
     } system;
     struct { /* kept by a reset */
-        bool enabled, was_reset, breakpoints_on;
+        bool enabled, was_reset, breakpoints_on, pins_taken;
         uint32_t halt_reasons, register_data;
     } debug;
     struct { /* what the host may ask to go wrong */
         uint32_t bad_flash_writes;
         bool debug_locked;
+        bool takes_debug_pins; /* as firmware may, whenever it runs on from a reset */
+        struct {
+            uint32_t address, word;
+        } overlays[OVERLAYS]; /* plain registers, in place of the chip's own */
+        unsigned overlay_count;
     } defects;
     struct {
         uint32_t option_address; /* of the last attempt on the option bytes */
@@ -83,6 +88,7 @@ Response refuse_option_write(const Access *access);
 /* run.c */
 enum { HALTED_ON_REQUEST = 1, HALTED_AT_BREAKPOINT = 2, HALTED_AT_RESET = 8 };
 void reset_chip(void);
+void drive_reset_pin(bool asserted);
 void halt_core(uint32_t reason);
 void run_instructions(uint64_t budget);
 void run_cycles(uint64_t cycles);

@@ -87,7 +87,8 @@ Response refuse_option_write(const Access *access) {
 
 static Response halting_control(Access *access) {
     if (!access->writes) {
-        static const uint32_t status[] = {[HALTED] = HALT | IS_HALTED, IS_ASLEEP, IS_LOCKED};
+        static const uint32_t status[] = {
+            [HALTED] = HALT | IS_HALTED, IS_ASLEEP, IS_LOCKED, WAS_RESET};
         uint32_t word = status[chip.state] | REGISTER_READY | chip.debug.enabled |
                         chip.debug.was_reset * WAS_RESET;
         chip.debug.was_reset = false;
@@ -97,7 +98,7 @@ static Response halting_control(Access *access) {
         return DONE;
     chip.debug.enabled = access->value & DEBUG_ON;
     if (chip.debug.enabled && access->value & HALT) {
-        if (chip.state != HALTED)
+        if (chip.state != HALTED && chip.state != IN_RESET)
             halt_core(HALTED_ON_REQUEST);
     } else if (chip.state == HALTED) {
         chip.state = RUNNING;
@@ -210,10 +211,17 @@ static bool mpu_permits(const Access *access) {
     return chip.system.mpu_control & MPU_BACKGROUND;
 }
 
+static Response overlay(Access *access) {
+    for (unsigned i = 0; i < chip.defects.overlay_count; i++)
+        if (chip.defects.overlays[i].address == (access->address & ~3u))
+            return plain(access, &chip.defects.overlays[i].word);
+    return NOT_MINE;
+}
+
 /* What is not modelled on the private bus reads as zero. */
 static bool reach_device(Access *access) {
     Devices *devices = &chip.cpu.devices;
-    Response response = core_register(access) ?: chip.family->access(access);
+    Response response = overlay(access) ?: core_register(access) ?: chip.family->access(access);
     if (response != NOT_MINE)
         return response == DONE;
     if (access->writes
@@ -256,6 +264,8 @@ bool debugger_access(Access *access) {
     cpu->cycles += chip.state == RUNNING;
     chip.tally.debugger_accesses++;
 
+    if (chip.state == IN_RESET && access->address - PRIVATE_BUS >= PRIVATE_BYTES)
+        return constant(access, 0);
     if (memory_covers(&cpu->memory, access->address, access->bytes, access->writes)) {
         if (access->writes) {
             cpu->cache.stale |=
