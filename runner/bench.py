@@ -1,7 +1,7 @@
 """One implementation on one target: what a job is handed."""
 
 import statistics
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ..core.results import Build, Metric
@@ -9,6 +9,7 @@ from .build.builder import Builder
 from .build.errors import BuildError
 from .build.image import EMPTY, Image
 from .build.platform import Flavour
+from .build.recipe import Recipe
 from .key_shelf import KeyShelf
 from .settings import Settings
 from .target import Call, Fault, Reply, Session, Target
@@ -25,6 +26,20 @@ class Unavailable(Exception):
     """Something other than the implementation stands in the way of a verdict."""
 
 
+def counted_cycles(reply: Reply) -> int:
+    """All of the call's cycles, and none of another process's. Raises Unavailable."""
+    if reply.uncounted:
+        raise Unavailable(reply.uncounted)
+    return round(reply.cycles * (1 - reply.lost))
+
+
+def require_one_thread(operation: str, replies: Iterable[Reply], figure: str) -> None:
+    if any(reply.concurrent for reply in replies):
+        raise Unavailable(
+            f"{operation} runs with other threads or processes, whose {figure} cannot be measured"
+        )
+
+
 class Bench:
     def __init__(
         self,
@@ -36,13 +51,17 @@ class Bench:
         shelf: KeyShelf | None = None,
     ) -> None:
         self.target, self.settings, self.progress = target, settings, progress
-        self.recipe, self.sandbox = builder.recipe, builder.sandbox
-        self.implementation = self.recipe.implementation
+        self.implementation, self.sandbox = builder.recipe.implementation, builder.sandbox
         self.scheme = self.implementation.scheme
         self.interface = self.scheme.interface
         self._builder, self._make_reference, self._shelf = builder, make_reference, shelf
         self._sessions: dict[Flavour, Session] = {}
         self._stuck: dict[str, Fault] = {}
+
+    @property
+    def recipe(self) -> Recipe:
+        """Building may add the processor features that the code turns out to require."""
+        return self._builder.recipe
 
     def image(self, flavour: Flavour = Flavour.PLAIN) -> Image:
         return self._builder.image(flavour)
@@ -145,7 +164,7 @@ class Bench:
         return statistics.median_low(reply.cycles for reply in replies)
 
     def net_cycles(self, reply: Reply) -> int:
-        return max(round(reply.cycles * (1 - reply.lost)) - self.overhead, 0)
+        return max(counted_cycles(reply) - self.overhead, 0)
 
     def paced(self, activity: str, seconds: float, at_least: int, at_most: int) -> Iterator[range]:
         """Batches of indices from 0, for as long as the work done on them stays within budget."""

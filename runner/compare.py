@@ -1,7 +1,7 @@
 """Timing two implementations on the same inputs, turn by turn."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Generator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 
 from ..core.comparison import Ratio, paired_ratio
@@ -42,13 +42,19 @@ class _Side:
     least: dict[str, list[int]] = field(default_factory=dict[str, list[int]])
     problem: Exception | None = None
 
-    def prepared(self, operation: str, wanted: Sequence[Scenario]) -> "_Work":
+    @contextmanager
+    def attributing(self) -> Generator[None]:
+        """Whatever stops the comparison in here becomes this side's verdict."""
         try:
-            calls = self.supply.calls(operation, wanted)
-            return _Work(self, calls, self.supply.expected(operation, wanted))
+            yield
         except (Fault, Unavailable) as problem:
             self.problem = problem
             raise
+
+    def prepared(self, operation: str, wanted: Sequence[Scenario]) -> "_Work":
+        with self.attributing():
+            calls = self.supply.calls(operation, wanted)
+            return _Work(self, calls, self.supply.expected(operation, wanted))
 
     def outcome(self) -> Outcome:
         if self.problem:
@@ -74,19 +80,17 @@ class _Work:
     def time(self, block: range, warm_up: bool) -> None:
         # The other side has just had the caches, so a call that is not counted goes first.
         indices = [block.start - 1] * warm_up + list(block)
-        try:
+        with self.side.attributing():
             replies = self.side.bench.run([self.calls[index] for index in indices])
             for index, reply in list(zip(indices, replies, strict=True))[warm_up:]:
                 require_success(self.calls[index], reply, self.expected[index])
                 self.replies.setdefault(index, []).append(replace(reply, outputs={}))
-        except Fault as fault:
-            self.side.problem = fault
-            raise
 
     def least(self, index: int) -> int | None:
         possible = [reply for reply in self.replies[index] if reply.possible]
         undisturbed = [reply for reply in possible if not reply.lost]
-        return min(map(self.side.bench.net_cycles, undisturbed or possible), default=None)
+        with self.side.attributing():
+            return min(map(self.side.bench.net_cycles, undisturbed or possible), default=None)
 
 
 def compare(
@@ -141,11 +145,8 @@ def _ratios(a: _Side, b: _Side, progress: Progress) -> list[Ratio]:
 
 
 def _reuses_keys(side: _Side) -> bool:
-    try:
+    with side.attributing():
         return side.supply.reuses_keys
-    except (Fault, Unavailable) as problem:
-        side.problem = problem
-        raise
 
 
 def _one_after_the_other(

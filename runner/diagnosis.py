@@ -5,16 +5,15 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from ..core.errors import PqrigError
+from . import self_test
 from .build.child import Limits
-from .build.recipe import SANITIZE
+from .build.platform import Flavour
 from .build.sandbox import Sandbox
-from .build.steps import Step
-from .build.toolchain import Toolchain, find_toolchain
+from .build.toolchain import find_toolchain
 from .hil import openocd
 from .host import machine
-from .host.memcheck import valgrind
 from .rig import Rig, open_rig
-from .sources.tree import Tree
+from .target import Target
 
 _SANDBOX_REMEDY = (
     "apt install bubblewrap (0.8 or later), and let it make user namespaces: on Ubuntu that takes "
@@ -39,29 +38,16 @@ def diagnose() -> Iterator[Diagnosis]:
         targets = list(_targets(rig))
         nothing_runs = not any(target.works for target in targets)
         yield from (Diagnosis(t.name, t.works, t.detail, essential=nothing_runs) for t in targets)
-        for name, runtime in (("gcc", "libasan and libubsan"), ("clang", "libclang-rt-dev")):
-            try:
-                toolchain = find_toolchain(name)
-            except PqrigError as error:
-                yield Diagnosis(name, False, str(error), f"apt install {name}")
-            else:
-                yield Diagnosis(name, True, toolchain.version)
-                works = _links_sanitizers(rig, toolchain)
-                yield Diagnosis(f"{name} sanitizers", works, "ASan, UBSan", f"install {runtime}")
         yield _openocd()
         if targets[0].works:
-            yield from _host(rig)
+            yield from _compilers(rig, rig.targets["x86"])
+            yield from _host(rig, rig.targets["x86"])
 
 
 def _targets(rig: Rig) -> Iterator[Diagnosis]:
     for name, target in rig.targets.items():
-        try:
-            obstacle = target.obstacle()
-            yield Diagnosis(
-                f"target {name}", not obstacle, obstacle or target.environment().machine
-            )
-        except PqrigError as error:
-            yield Diagnosis(f"target {name}", False, str(error))
+        problem = self_test.problem(rig, target)
+        yield Diagnosis(f"target {name}", not problem, problem or target.environment().machine)
 
 
 def _openocd() -> Diagnosis:
@@ -73,18 +59,27 @@ def _openocd() -> Diagnosis:
         return Diagnosis("OpenOCD", False, str(error), remedy)
 
 
-def _links_sanitizers(rig: Rig, toolchain: Toolchain) -> bool:
-    source = Tree({"empty.c": b"int main(void) { return 0; }\n"})
-    (product,) = rig.runner.run([Step(toolchain, [*SANITIZE, "src/empty.c"], {"src": source})])
-    return product.content is not None
+def _compilers(rig: Rig, host: Target) -> Iterator[Diagnosis]:
+    for name, runtime in (("gcc", "libasan and libubsan"), ("clang", "libclang-rt-dev")):
+        try:
+            version = find_toolchain(name).version
+        except PqrigError as error:
+            yield Diagnosis(name, False, str(error), f"apt install {name}")
+            continue
+        problem = self_test.problem(rig, host, compiler=name)
+        yield Diagnosis(name, not problem, problem or version)
+        if not problem:
+            problem = self_test.problem(rig, host, Flavour.SANITIZED, name)
+            detail = problem or "ASan, UBSan"
+            yield Diagnosis(f"{name} sanitizers", not problem, detail, f"install {runtime}")
 
 
-def _host(rig: Rig) -> Iterator[Diagnosis]:
-    target = rig.targets["x86"]
+def _host(rig: Rig, target: Target) -> Iterator[Diagnosis]:
     counter, conditions = target.environment().counter, target.conditions()
     avx2 = "avx2" in machine.features()
     yield Diagnosis("AVX2", avx2, "avx2 implementations " + ("run" if avx2 else "are skipped"))
-    yield Diagnosis("Valgrind", bool(valgrind()), "for job taint on x86", "apt install valgrind")
+    problem = self_test.problem(rig, target, Flavour.TRACED)
+    yield Diagnosis("Valgrind", not problem, problem or "it found a known leak, for job taint")
     yield Diagnosis(
         "libcpucycles",
         counter.startswith("libcpucycles"),

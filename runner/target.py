@@ -73,6 +73,10 @@ class Reply:
     hash_calls: int
     lost: float = 0
     """The share of the call's time that went to other processes, yet is counted in `cycles`."""
+    concurrent: bool = False
+    """Other threads or processes took part. Their stacks and their hashing were not measured."""
+    uncounted: str | None = None
+    """Why `cycles` misses part of the work."""
     leaks: tuple[Leak, ...] = ()
     """From the traced flavour. A session need report each only once."""
     notes: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ def ask(sandbox: Sandbox, image: Image, tool: str, arguments: Sequence[str]) -> 
     # Into a file, since only the beginning of what a child prints is kept.
     words = ["sh", "-c", f'exec "$@" > {OUTPUT}/answer', "sh", image.toolchain.binutil(tool)]
     trees = {"image": Tree({"program": image.elf})}
-    command = Command([*words, *arguments], trees, image.toolchain.visible)
+    command = Command([*words, *arguments], trees, image.toolchain.installation)
     with sandbox.output_folder() as folder, sandbox.start(command, folder) as child:
         try:
             failed = child.wait(Deadline(_SECONDS))

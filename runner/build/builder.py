@@ -6,8 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ...core.errors import RigError
+from ...core.text import excerpt
 from ..sources.tree import Tree
-from . import glue
+from . import glue, x86_features
 from .elf import Footprint, ObjectFile, read_object, section_content
 from .errors import BuildError
 from .image import Image
@@ -37,15 +39,55 @@ class Builder:
         self._implementation = recipe.implementation
         self._images: dict[Flavour, Image] = {}
         self._log: dict[str, None] = {}
+        self._refused: set[str] = set()
+        """The keys of the steps whose code the compiler would not take."""
 
     def image(self, flavour: Flavour) -> Image:
         """Raises BuildError."""
         if flavour not in self._images:
-            self._images[flavour] = self._link(flavour)
+            try:
+                self._images[flavour] = self._link(flavour)
+            except BuildError:
+                self._require_working_toolchain()
+                if not self._add_missing_features():
+                    raise
+                return self.image(flavour)
         return self._images[flavour]
+
+    def _require_working_toolchain(self) -> None:
+        (control,) = self._runner.run([self.recipe.control_step()])
+        if control.content is None:
+            name = self.recipe.toolchain.name
+            raise RigError(f"{name} cannot build even an empty program:\n{excerpt(control.log)}")
+
+    def _add_missing_features(self) -> bool:
+        """Where the x86 extensions were guessed, asks the compiler which more a unit requires."""
+        recipe = self.recipe
+        if recipe.platform.architecture != "x86" or recipe.implementation.declares_features:
+            return False
+        steps = recipe.source_steps(Flavour.PLAIN, self._units)
+        failed = [
+            u for u, step in zip(self._units, steps, strict=True) if step.key in self._refused
+        ]
+        if not failed:
+            return False
+        unit = min(failed, key=lambda name: len(self._implementation.code.tree[name]))
+        candidates = x86_features.beyond(recipe.implementation.requires)
+        widest = recipe.requiring(candidates)
+        if self._runner.run([widest.trial_step(unit)])[0].content is None:
+            return False
+        trials = self._runner.run(
+            [widest.trial_step(unit, x86_features.disabling(feature)) for feature in candidates]
+        )
+        missing = [f for f, trial in zip(candidates, trials, strict=True) if trial.content is None]
+        self.recipe = recipe.requiring(missing)
+        return bool(missing)
 
     def _contents(self, steps: Sequence[Step]) -> list[bytes]:
         products = self._runner.run(steps)
+        for step, product in zip(steps, products, strict=True):
+            if product.content is None and product.is_verdict:
+                self._refused.add(step.key)
         if failures := [product.log for product in products if product.content is None]:
             raise BuildError("\n".join(dict.fromkeys(failures)))
         self._log |= dict.fromkeys(product.log for product in products if product.log)
@@ -141,7 +183,9 @@ class Builder:
         called = cross_file_calls - own_symbols
         hash_functions = sorted(called & _union(file.functions for file in library))
 
-        flags: list[str] = list(SANITIZE) if flavour is Flavour.SANITIZED else []
+        flags: list[str] = []
+        if flavour is Flavour.SANITIZED:
+            flags += [*SANITIZE, *recipe.toolchain.sanitizer_link_flags]
         metered = None
         if flavour is Flavour.METERED:
             # Where code brings its own hashing, those calls still tell dudect what took the time.

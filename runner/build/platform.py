@@ -1,7 +1,7 @@
 """What a target tells the build."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -44,6 +44,8 @@ class Platform:
     sanitizers: bool = False
     tracing_units: tuple[str, ...] = ()
     """More of the port, for the traced flavour."""
+    tracing_headers: Tree = field(default_factory=Tree)
+    """What those units include, apart from the C library."""
     tracing_obstacle: str | None = None
     """Why the target cannot track taint."""
     has_room: "Callable[[Image, str], bool]" = lambda _image, _operation: True

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from ...core.errors import InputError
 from ...core.results import Build
 from ..sources import bundled
 from ..sources.description import Code, HashLibrary, Implementation
-from ..sources.tree import Tree
+from ..sources.tree import UNIT_SUFFIXES, Tree
+from . import x86_features
 from .platform import HARNESS, Flavour, Platform
 from .steps import Step
 from .toolchain import Toolchain, find_toolchain
@@ -28,6 +29,8 @@ SANITIZE = (
 _DIALECT = ("-std=gnu11", "-g", "-gdwarf-4", "-ffunction-sections", "-fdata-sections")
 _WARNINGS = ("-Wall", "-Wextra")
 _PROVIDED = Tree.of_own_folder(Path(__file__).parent / "provided")
+_MAY_INCLUDE_UNIT = re.compile(rb'#\s*include\s*(?![\s"<])|\.[cSs]\\?[">]')
+"""An include that a macro names, or the quoted name of a unit."""
 
 # Of a hash library, SHA-3 is always compiled; the rest only if a header of it is included.
 _OPTIONAL_TOPICS = (r"aes|seedexpander", r"sha2|sha384|sha512")
@@ -96,6 +99,16 @@ class Recipe:
     def source_steps(self, flavour: Flavour, units: Sequence[str]) -> list[Step]:
         return [self._in_source(flavour, "-c", f"src/{unit}") for unit in units]
 
+    def requiring(self, features: Sequence[str]) -> "Recipe":
+        """For code that requires these processor features too."""
+        requires = (*self.implementation.requires, *features)
+        return replace(self, implementation=replace(self.implementation, requires=requires))
+
+    def trial_step(self, unit: str, *flags: str) -> Step:
+        """Tells whether a unit compiles with these flags added."""
+        step = self._in_source(Flavour.PLAIN, "-g0", *flags, "-c", f"src/{unit}")
+        return replace(step, is_trial=True)
+
     def preprocessor_step(self, unit: str) -> Step:
         return self._in_source(Flavour.PLAIN, "-E", "-P", f"src/{unit}")
 
@@ -105,7 +118,8 @@ class Recipe:
             Flavour.PLAIN, "-O2", "-Werror=implicit-function-declaration", "-c", "glue/glue.c"
         )
         glue = Tree({"glue.c": source.encode(), "pqrig_mailbox.h": HARNESS["mailbox.h"]})
-        return Step(self.toolchain, step.arguments, {**step.trees, "glue": glue}, is_trial)
+        trees = {**step.trees, "src": self._includable, "glue": glue}
+        return Step(self.toolchain, step.arguments, trees, is_trial)
 
     def hash_steps(self, flavour: Flavour) -> list[Step]:
         code = self.hash_library.code
@@ -131,10 +145,19 @@ class Recipe:
     def harness_steps(self, flavour: Flavour) -> list[Step]:
         core = [u for u in HARNESS.units if u != "meter.c" or flavour is Flavour.METERED]
         units = [f"harness/{unit}" for unit in core]
-        tracing = self.platform.tracing_units if flavour is Flavour.TRACED else ()
-        units += [f"port/{unit}" for unit in (*self.platform.port_units, *tracing)]
+        units += [f"port/{unit}" for unit in self.platform.port_units]
         trees = {"harness": HARNESS, "port": self.platform.port}
-        return [self._in_harness(unit, trees) for unit in units]
+        steps = [self._in_harness(unit, trees) for unit in units]
+        if flavour is Flavour.TRACED:
+            trees = trees | {"harness": Tree({**HARNESS, **self.platform.tracing_headers})}
+            steps += (self._in_harness(f"port/{u}", trees) for u in self.platform.tracing_units)
+        return steps
+
+    def control_step(self) -> Step:
+        """Builds an empty program. If that fails, no failure to build is the code's."""
+        source = Tree({"empty.c": b"#include <string.h>\nint main(void) { return 0; }\n"})
+        arguments = [*_DIALECT, *self.platform.flags, "src/empty.c", *self.platform.link_flags]
+        return Step(self.toolchain, arguments, {"src": source, "port": self.platform.port})
 
     def table_step(self, source: str) -> Step:
         trees = {"harness": HARNESS, "glue": Tree({"table.c": source.encode()})}
@@ -149,6 +172,13 @@ class Recipe:
     def _code(self) -> Code:
         return self.implementation.code
 
+    @cached_property
+    def _includable(self) -> Tree:
+        """The sources that a header may read, so that an edit to a unit leaves the glue cached."""
+        tree = self._code.tree
+        headers = Tree((path, tree[path]) for path in tree if not path.endswith(UNIT_SUFFIXES))
+        return tree if any(map(_MAY_INCLUDE_UNIT.search, headers.values())) else headers
+
     def _flags(self, code: Code, flavour: Flavour) -> list[str]:
         sanitized = flavour is Flavour.SANITIZED
         return [
@@ -156,6 +186,7 @@ class Recipe:
             *_DIALECT,
             *self.platform.flags,
             *self.platform.tuning,
+            *x86_features.enabling(self.implementation.requires),
             *code.flags,
             # Line numbers are enough there, and tracking variables doubles the time to compile.
             *((*SANITIZE, "-g1") if sanitized else ()),

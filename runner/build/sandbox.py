@@ -16,16 +16,16 @@ from ...core.errors import RigError
 from ...core.text import excerpt
 from ..sources.tree import Tree
 from .child import Child, Deadline, Limits
+from .installation import SYSTEM_FOLDERS, Installation
 
 OUTPUT = "out"
 """The one writable folder, for commands that ask for it."""
+STARTERS = ("bwrap:", "prlimit:", "setpriv:")
+"""Output that begins with one of these means that the command itself never started."""
 
 _NOBODY = 65534
-_SYSTEM_PATH = "/usr/bin:/bin"
-_TOOLCHAIN = (
-    *("/usr/bin", "/usr/include", "/usr/lib", "/usr/lib64", "/usr/libexec"),
-    *("/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"),
-)
+_AS_NOBODY = ("setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups", "--")
+"""Popen's own `user` would need a fork of this whole process for every command."""
 _RESERVED_ADDRESS_SPACE = 4 << 30
 """On top of the memory limit, for the harness's guard regions."""
 _OPEN_FILES = 64
@@ -37,8 +37,7 @@ class Command:
 
     arguments: Sequence[str]
     trees: Mapping[str, Tree] = field(default_factory=dict[str, Tree])
-    visible: Sequence[Path] = ()
-    """Further host paths to show, such as a compiler under /opt."""
+    installation: Installation = field(default_factory=Installation)
     environment: Mapping[str, str] = field(default_factory=dict[str, str])
     descriptors: Sequence[int] = ()
     interactive: bool = False
@@ -62,14 +61,21 @@ class Sandbox:
     @cached_property
     def _workspace(self) -> Path:
         parent = Path(tempfile.gettempdir())
-        folders = (parent, *parent.parents)
-        if self._drops_root and not all(f.stat().st_mode & stat.S_IXOTH for f in folders):
+        if self._drops_root and _closed_ancestor(parent / "pqrig"):
             parent = Path("/tmp")
         workspace = Path(tempfile.mkdtemp(prefix="pqrig-", dir=parent))
         if self._drops_root:
             os.chown(workspace, 0, _NOBODY)
             workspace.chmod(0o710)
         return workspace
+
+    @cached_property
+    def _bwrap(self) -> Path:
+        return Path(shutil.which("bwrap") or "/usr/bin/bwrap").resolve()
+
+    @cached_property
+    def _own_installation(self) -> Installation:
+        return Installation.of(self._bwrap)
 
     def close(self) -> None:
         with self._lock:
@@ -122,12 +128,13 @@ class Sandbox:
                 shutil.rmtree(self._staged.popitem()[1], ignore_errors=True)
 
     def _spawn(self, command: Command, output: Path | None) -> subprocess.Popen[bytes]:
-        identity = _NOBODY if self._drops_root else None
         try:
             mounts = {name: self._stage(tree) for name, tree in command.trees.items()}
             arguments = [*self._limited(command), *command.arguments]
             if self.confined:
                 arguments, folder = [*self._walls(command, mounts, output), *arguments], Path("/")
+                if self._drops_root:
+                    arguments = [*self._opening(command.installation), *_AS_NOBODY, *arguments]
             else:
                 folder = self._linked(mounts | ({OUTPUT: output} if output else {}))
             return subprocess.Popen(
@@ -137,12 +144,9 @@ class Sandbox:
                 stderr=subprocess.PIPE,
                 bufsize=0,
                 cwd=folder,
-                env={"PATH": _SYSTEM_PATH, "LC_ALL": "C", **command.environment},
+                env={"LC_ALL": "C", **command.installation.environment, **command.environment},
                 pass_fds=command.descriptors,
                 start_new_session=True,
-                user=identity,
-                group=identity,
-                extra_groups=[] if identity else None,
             )
         except OSError as error:
             raise RigError(f"could not start {command.arguments[0]}: {error}") from None
@@ -175,23 +179,43 @@ class Sandbox:
             limits["stack"] = command.stack_bytes
         return ["prlimit", *(f"--{name}={value}" for name, value in limits.items()), "--"]
 
+    def _opening(self, installation: Installation) -> list[str]:
+        """Lets `nobody` reach tools in a folder that only root may enter, such as /root.
+
+        An outer mount namespace covers that folder with one that holds the tools alone.
+        """
+        folders = (installation | self._own_installation).folders
+        hidden = {folder: closed for folder in folders if (closed := _closed_ancestor(folder))}
+        if not hidden:
+            return []
+        words = [str(self._bwrap), "--die-with-parent", "--dev-bind", "/", "/"]
+        for closed in dict.fromkeys(hidden.values()):
+            words += ["--tmpfs", str(closed)]
+        for folder in hidden:
+            words += ["--dir", str(folder), "--ro-bind", str(folder), str(folder)]
+        return [*words, "--"]
+
     def _walls(
         self, command: Command, mounts: Mapping[str, Path], output: Path | None
     ) -> list[str]:
-        walls = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user"]
+        walls = [str(self._bwrap), "--unshare-all", "--unshare-user"]
         walls += ["--disable-userns", "--die-with-parent", "--hostname", "sandbox"]
         walls += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
         walls += ["--size", str(self.limits.disk), "--tmpfs", "/tmp", "--dir", "/build"]
-        for path in map(Path, _TOOLCHAIN):
+        for path in map(Path, SYSTEM_FOLDERS):
             if path.is_symlink():
                 walls += ["--symlink", str(path.readlink()), str(path)]
             elif path.exists():
                 walls += ["--ro-bind", str(path), str(path)]
-        for path in command.visible:
-            if not any(path.is_relative_to(shown) for shown in _TOOLCHAIN):
-                walls += ["--ro-bind", str(path), str(path)]
+        for path in command.installation.folders:
+            walls += ["--ro-bind", str(path), str(path)]
         for name, path in mounts.items():
             walls += ["--ro-bind", str(path), f"/build/{name}"]
         if output:
             walls += ["--bind", str(output), f"/build/{OUTPUT}"]
         return [*walls, "--remount-ro", "/", "--chdir", "/build", "--"]
+
+
+def _closed_ancestor(path: Path) -> Path | None:
+    """The outermost folder above `path` that other users may not enter."""
+    return next((f for f in reversed(path.parents) if not f.stat().st_mode & stat.S_IXOTH), None)

@@ -13,7 +13,7 @@ from ...core.text import excerpt
 from ..sources.tree import Tree
 from .cache import Cache
 from .child import Deadline, LimitExceeded, describe_exit
-from .sandbox import OUTPUT, Command, Sandbox
+from .sandbox import OUTPUT, STARTERS, Command, Sandbox
 from .toolchain import Toolchain
 
 PRODUCT = f"{OUTPUT}/product"
@@ -44,6 +44,8 @@ class Product:
     content: bytes | None
     """None if the step failed."""
     log: str
+    is_verdict: bool = True
+    """False if the compiler was stopped, or crashed, and so has not judged the code."""
 
     def packed(self) -> bytes:
         log = self.log.encode()
@@ -78,29 +80,28 @@ class StepRunner:
         key = step.key if self.sandbox.confined else f"{step.key}-unconfined"
         if entry := self._cache.get(key):
             return Product.unpacked(entry)
-        product, is_verdict = self._execute(step)
-        if product.content is not None or (step.is_trial and is_verdict):
+        product = self._execute(step)
+        if product.content is not None or (step.is_trial and product.is_verdict):
             self._cache.put(key, product.packed())
         return product
 
-    def _execute(self, step: Step) -> tuple[Product, bool]:
-        """The product, and whether the compiler came to an end by itself."""
+    def _execute(self, step: Step) -> Product:
         arguments = [str(step.toolchain.path), *step.arguments, "-o", PRODUCT]
-        command = Command(arguments, step.trees, step.toolchain.visible)
+        command = Command(arguments, step.trees, step.toolchain.installation)
         seconds = self.sandbox.limits.compile_seconds
         with self.sandbox.output_folder() as output, self.sandbox.start(command, output) as child:
             try:
                 status = child.wait(Deadline(seconds))
             except TimeoutError:
-                return Product(None, f"error: the compiler ran for over {seconds:g} s"), False
+                return Product(None, f"error: the compiler ran for over {seconds:g} s", False)
             except LimitExceeded as excess:
-                return Product(None, f"error: the compiler {excess}\n{child.head}"), False
+                return Product(None, f"error: the compiler {excess}\n{child.head}", False)
             if status == 0:
-                return Product(_read_product(output), child.head), True
-            if child.head.startswith(("bwrap:", "prlimit:")):
+                return Product(_read_product(output), child.head)
+            if child.head.startswith(STARTERS):
                 raise RigError(f"could not start {step.toolchain.name}: {excerpt(child.head, 2)}")
             log = child.head or f"error: the compiler {describe_exit(status)}"
-            return Product(None, log), status == 1 and "error" in log and "Killed" not in log
+            return Product(None, log, status == 1 and "error" in log and "Killed" not in log)
 
 
 def _read_product(output: Path) -> bytes:

@@ -7,10 +7,11 @@ import re
 import shutil
 import subprocess
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
 from ...core.errors import InputError
+from .installation import Installation, in_system
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,9 @@ class Toolchain:
     is_clang: bool
     identity: str
     """Changes whenever the compiler, its assembler and linker, or the C library is replaced."""
-
-    @property
-    def visible(self) -> tuple[Path, ...]:
-        """What the sandbox must show of it: the parts of its prefix that hold a toolchain."""
-        prefix = self.path.parent.parent
-        parts = ("bin", "include", "lib", "lib64", "libexec", self.triple)
-        found = (self.path.parent, *(prefix / part for part in parts))
-        return tuple(dict.fromkeys(path for path in found if path.is_dir()))
+    installation: Installation
+    sanitizer_link_flags: tuple[str, ...]
+    """They let a program find the sanitizers' libraries, where the loader would not."""
 
     def binutil(self, name: str) -> str:
         """The binutils program that reads this compiler's output."""
@@ -76,8 +72,16 @@ def find_toolchain(name: str) -> Toolchain:
     banner, triple = _ask(path, "--version"), _ask(path, "-dumpmachine")
     if not banner or not re.fullmatch(r"\w+(-[\w.]+)+", triple):
         raise InputError(f"{name} does not answer as gcc or clang would")
-    parts = [_ask(path, f"-print-prog-name={part}") for part in ("cc1", "as", "ld")]
-    parts += [str(path), _ask(path, "-print-file-name=libc.a")]
+    programs = [str(path), *(_ask(path, f"-print-prog-name={p}") for p in ("cc1", "as", "ld"))]
+    parts = [*programs, _ask(path, "-print-file-name=libc.a")]
+    found = (
+        Path(os.path.normpath(program)) for program in filter(None, map(shutil.which, programs))
+    )
+    installation = reduce(
+        Installation.__or__, (Installation.of(program, triple) for program in found)
+    )
+    runtime = Path(_ask(path, "-print-file-name=libasan.so")).resolve()
+    has_own_runtime = runtime.exists() and not in_system(runtime)
     identity = repr((banner, platform.libc_ver(), [_stamp(part) for part in parts]))
     return Toolchain(
         name=name,
@@ -86,6 +90,8 @@ def find_toolchain(name: str) -> Toolchain:
         triple=triple,
         is_clang="clang" in banner,
         identity=hashlib.sha256(identity.encode()).hexdigest(),
+        installation=installation,
+        sanitizer_link_flags=(f"-Wl,-rpath,{runtime.parent}",) if has_own_runtime else (),
     )
 
 

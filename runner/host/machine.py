@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 
 _CPU = Path("/sys/devices/system/cpu")
-_LIBRARY_FOLDERS = ("/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib")
-_LIBCPUCYCLES = "libcpucycles.so.1"
+_EFFICIENCY_CORES = Path("/sys/devices/cpu_atom/cpus")
+"""Exists only on Intel's hybrid processors."""
 
 
 def _read(path: Path) -> str | None:
@@ -42,16 +42,15 @@ def description() -> str:
     model = f"family {_cpuinfo('cpu family')} model {_cpuinfo('model')}"
     if not is_x86_linux():
         model = platform.machine()
+    elif os.sched_getaffinity(0) <= _efficiency_cores():
+        model += ", efficiency cores"
     tag = hashlib.sha256(identity.encode()).hexdigest()[:8]
     return f"{_cpuinfo('model name') or 'unknown processor'} ({model}), host {tag}"
 
 
-def libcpucycles() -> Path | None:
-    """PQRIG_CPUCYCLES names the library, or is `none` to do without."""
-    if chosen := os.environ.get("PQRIG_CPUCYCLES"):
-        return None if chosen == "none" else Path(chosen)
-    found = (Path(folder) / _LIBCPUCYCLES for folder in _LIBRARY_FOLDERS)
-    return next((path for path in found if path.exists()), None)
+def _efficiency_cores() -> set[int]:
+    spans = re.findall(r"(\d+)(?:-(\d+))?", _read(_EFFICIENCY_CORES) or "")
+    return {core for first, last in spans for core in range(int(first), int(last or first) + 1)}
 
 
 def quietest_core() -> int:
@@ -63,7 +62,8 @@ def quietest_core() -> int:
         kilohertz = int(_read(_CPU / f"cpu{core}/cpufreq/cpuinfo_max_freq") or 0)
         return kilohertz // 500_000, -load[core] if core < len(load) else 0, core
 
-    return max(os.sched_getaffinity(0), key=merit)
+    allowed = os.sched_getaffinity(0)
+    return max(allowed - _efficiency_cores() or allowed, key=merit)
 
 
 def governor(core: int) -> str:

@@ -2,18 +2,18 @@
 
 import os
 import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from ...core.errors import RigError
 from ...core.secrecy import LeakKind
 from ..build.image import Image
 from ..build.sandbox import Command, Sandbox
 from ..target import Call, Leak, Reply
+from . import memfd, valgrind
+from .counter import RDTSC, Counter
 from .divisions import reachable_divisions
-from .session import Host, HostSession
+from .session import HostSession
 from .shared import SharedMemory
 
 _SLOWDOWN = 50
@@ -22,18 +22,11 @@ _ERROR = re.compile(r"<error>.*?<kind>(\w+)</kind>.*?<stack>(.*?)</stack>", re.S
 _FRAME = re.compile(r"<ip>(0x[0-9A-Fa-f]+)</ip>")
 
 
-def valgrind() -> Path | None:
-    """It must have come with its headers."""
-    found = shutil.which("valgrind")
-    path = Path(found).resolve() if found else None
-    return path if path and Path("/usr/include/valgrind/memcheck.h").exists() else None
-
-
 class MemcheckSession(HostSession):
     """Memcheck reports each site once, so a leak shows in the first reply that meets it."""
 
-    def __init__(self, sandbox: Sandbox, host: Host, image: Image, timeout: float) -> None:
-        super().__init__(sandbox, replace(host, libcpucycles=None), image, timeout * _SLOWDOWN)
+    def __init__(self, sandbox: Sandbox, counter: Counter, image: Image, timeout: float) -> None:
+        super().__init__(sandbox, replace(counter, choice=RDTSC), image, timeout * _SLOWDOWN)
         self._report = self._read_so_far = -1
 
     def run(self, calls: Sequence[Call]) -> list[Reply]:
@@ -55,7 +48,7 @@ class MemcheckSession(HostSession):
         return True
 
     def _command(self, shared: SharedMemory) -> Command:
-        self._report, self._read_so_far = os.memfd_create("memcheck"), 0
+        self._report, self._read_so_far = memfd.create("memcheck"), 0
         self._resources.callback(os.close, self._report)
         stack = self._image.implementation.stack_mib << 20
         command = super()._command(shared)
@@ -66,9 +59,5 @@ class MemcheckSession(HostSession):
             # Long blocks of vector code exhaust the translator's memory.
             "--vex-guest-max-insns=25",
         ]
-        return replace(
-            command,
-            arguments=[str(valgrind()), *options, *command.arguments],
-            descriptors=[*command.descriptors, self._report],
-            sanitized=True,
-        )
+        command = replace(command, descriptors=[*command.descriptors, self._report])
+        return valgrind.running(command, options)

@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from ...core.errors import RigError
 from ...core.results import Location
@@ -12,11 +12,12 @@ from ..build import symbols
 from ..build.child import Child, Deadline, Exited, LimitExceeded
 from ..build.image import Image
 from ..build.platform import Flavour
-from ..build.sandbox import Command, Sandbox
+from ..build.sandbox import STARTERS, Command, Sandbox
 from ..harness.mailbox import Exchange
 from ..sources.tree import Tree
 from ..target import Call, Fault, Reply
 from . import autopsy
+from .counter import Counter
 from .shared import Posted, SharedMemory
 
 _CALLEE_SAVED = ("rbx", "rbp", "r12", "r13", "r14", "r15")
@@ -34,30 +35,9 @@ _SANITIZER_OPTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Host:
-    """What every session on this machine has in common."""
-
-    core: int
-    counter: str
-    libcpucycles: bytes | None = field(repr=False)
-
-    @property
-    def counts_cycles(self) -> bool:
-        return "perf" in self.counter or "pmc" in self.counter
-
-
-def program_files(program: bytes, libcpucycles: bytes | None) -> tuple[dict[str, Tree], str]:
-    """The trees to start a program among, and the argument that names the counter's library."""
-    trees = {"image": Tree({"program": program})}
-    if libcpucycles is None:
-        return trees, ""
-    return trees | {"counter": Tree({"library.so": libcpucycles})}, "counter/library.so"
-
-
 class HostSession:
-    def __init__(self, sandbox: Sandbox, host: Host, image: Image, timeout: float) -> None:
-        self._sandbox, self._host, self._image = sandbox, host, image
+    def __init__(self, sandbox: Sandbox, counter: Counter, image: Image, timeout: float) -> None:
+        self._sandbox, self._counter, self._image = sandbox, counter, image
         self._sanitized = image.flavour is Flavour.SANITIZED
         self._timeout = timeout * (_SANITIZED_SLOWDOWN if self._sanitized else 1)
         self._resources = contextlib.ExitStack()
@@ -96,21 +76,20 @@ class HostSession:
             if self._accepts_counter(counter := shared.header().counter.decode(errors="replace")):
                 return child, shared
             self.close()
-        raise RigError(f"the counter changed from {self._host.counter} to {excerpt(counter)}")
+        raise RigError(f"the counter changed from {self._counter.name} to {excerpt(counter)}")
 
     def _accepts_counter(self, counter: str) -> bool:
-        return counter == self._host.counter
+        return counter == self._counter.name
 
     def _command(self, shared: SharedMemory) -> Command:
         stack = self._image.implementation.stack_mib << 20
-        trees, library = program_files(self._image.elf, self._host.libcpucycles)
         # ASan and Valgrind each follow the process's own stack.
         has_own_stack = self._image.flavour in (Flavour.PLAIN, Flavour.METERED)
-        numbers = (shared.descriptor, self._host.core, stack if has_own_stack else 0)
+        numbers = (shared.descriptor, self._counter.core, stack if has_own_stack else 0)
         return Command(
-            ["image/program", *map(str, numbers), library],
-            trees,
-            visible=self._image.toolchain.visible if self._sanitized else (),
+            ["image/program", *map(str, numbers), self._counter.choice.argument],
+            {"image": Tree({"program": self._image.elf}), **self._counter.choice.trees},
+            self._image.toolchain.installation,
             environment=_SANITIZER_OPTIONS if self._sanitized else {},
             descriptors=[shared.descriptor],
             interactive=True,
@@ -125,7 +104,7 @@ class HostSession:
             raise Fault("timeout", "hung before its first call", None) from None
         except (Exited, LimitExceeded) as end:
             ours = isinstance(end, Exited) and end.status == _HARNESS_FAILED
-            if ours or child.head.startswith(("bwrap:", "prlimit:")):
+            if ours or child.head.startswith(STARTERS):
                 raise RigError(f"the harness could not start: {excerpt(child.head)}") from None
             message = autopsy.with_output(f"{end} before its first call", child.tail)
             raise Fault("crash", message, None) from None
@@ -190,8 +169,20 @@ class HostSession:
             _CALLEE_SAVED,
             (entry.nanoseconds + _CLOCK_SLACK_NANOSECONDS) * _MAX_CYCLES_PER_NANOSECOND,
         )
+        if entry.concurrent:
+            return self._concurrent(reply, posted.exchange.call.operation)
         # The core's own counters stop while another process runs; a clock does not.
         # Its own time is only a bound, since the gap may have fallen outside the timed region.
-        if 0 < entry.own_ticks < reply.cycles and not self._host.counts_cycles:
+        if 0 < entry.own_ticks < reply.cycles and not self._counter.counts_cycles:
             return replace(reply, lost=1 - entry.own_ticks / reply.cycles)
         return reply
+
+    def _concurrent(self, reply: Reply, operation: str) -> Reply:
+        if not self._counter.counts_cycles:
+            note = "it runs with other threads or processes, which were pinned to the same core"
+            return replace(reply, concurrent=True, notes=(note,))
+        uncounted = (
+            f"{operation} runs with other threads or processes, which {self._counter.name} does not "
+            "count; with PQRIG_CPUCYCLES=rdtsc they are all counted, in ticks"
+        )
+        return replace(reply, concurrent=True, uncounted=uncounted)

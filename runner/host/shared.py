@@ -1,7 +1,6 @@
 """The memory shared with the child: the host's side of port/port.h."""
 
 import ctypes
-import fcntl
 import mmap
 import os
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 
 from ...core.errors import RigError
 from ..harness.mailbox import BUFFERS, Exchange, Mailbox
+from . import memfd
 
 _SIZE = 256 << 20
 """Pages count only once touched."""
@@ -35,6 +35,7 @@ class Entry(ctypes.Structure):
         ("alignment", c_uint32),
         ("nanoseconds", c_uint64),
         ("own_ticks", c_uint64),
+        ("concurrent", c_uint64),
     )
 
 
@@ -70,10 +71,8 @@ class Posted:
 
 class SharedMemory:
     def __init__(self) -> None:
-        self.descriptor = os.memfd_create("mailbox", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
-        os.ftruncate(self.descriptor, _SIZE)
-        # Were the child to shrink it, our next read would be a SIGBUS.
-        fcntl.fcntl(self.descriptor, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW)
+        self.descriptor = memfd.create("mailbox")
+        memfd.fix_size(self.descriptor, _SIZE)  # or the child could give our next read a SIGBUS
         self._memory = mmap.mmap(self.descriptor, _SIZE)
         self._free = 0
         self._offsets: dict[bytes, int] = {}

@@ -9,7 +9,7 @@ import numpy as np
 from ...core import leakage
 from ...core.leakage import Integers, Timings
 from ...core.results import Finding, Metric, Series, Status
-from ..bench import Bench
+from ..bench import Bench, counted_cycles
 from ..build.image import EMPTY
 from ..build.platform import Flavour
 from ..supply import Supply, derived, require_success
@@ -199,7 +199,7 @@ class _Experiment:
                     require_success(call, reply, {})
                 if reply.possible:
                     trace = min(reply.hash_calls + reply.request_count, 2**62)
-                    rows.append((round(reply.cycles * (1 - reply.lost)), number, trace))
+                    rows.append((counted_cycles(reply), number, trace))
         cycles, classes, traces = np.array(rows, dtype=np.int64).reshape(-1, 3).T
         return Samples(cycles, classes, traces, WINDOW if noisy else None)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...core.results import Metric, Series, Status
 from ...core.text import counted
-from ..bench import Bench
+from ..bench import Bench, require_one_thread
 from ..build.image import EMPTY, EMPTY_HASH
 from ..build.platform import Flavour
 from ..supply import Supply, scenarios
@@ -48,12 +48,13 @@ def run(bench: Bench, supply: Supply) -> Outcome:
     metrics: list[Metric] = []
     samples: list[Series] = []
     for operation in bench.measured_operations:
-        splits = [
-            cost.split(trial.reply)
+        replies = [
+            trial.reply
             for batch in bench.paced(f"hashing in {operation}", 0.15, at_least=3, at_most=200)
             for trial in supply.trials(operation, scenarios(batch), Flavour.METERED)
-            if trial.reply.possible and trial.reply.hash_cycles <= trial.reply.cycles
         ]
+        require_one_thread(operation, replies, "share of hashing")
+        splits = [cost.split(r) for r in replies if r.possible and r.hash_cycles <= r.cycles]
         if not splits:
             return Outcome(Status.ERROR, f"the counter gave no possible sample of {operation}")
         share = statistics.mean(100 * hashing / total for hashing, total in splits)

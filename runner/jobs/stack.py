@@ -2,7 +2,7 @@
 
 from ...core.results import Finding, Metric, Series, Status
 from ...core.text import counted
-from ..bench import Bench
+from ..bench import Bench, require_one_thread
 from ..build.platform import Flavour
 from ..supply import Supply, scenarios
 from .outcome import Outcome, target_notes
@@ -23,6 +23,7 @@ def run(bench: Bench, supply: Supply) -> Outcome:
         for batch in bench.paced(f"stack of {operation}", 0.1, at_least=2, at_most=16):
             wanted = scenarios(batch)
             painted = [supply.trials(operation, wanted, paint=True, fill=fill) for fill in _PAINTS]
+            require_one_thread(operation, (trial.reply for trial in painted[0]), "stacks")
             depths += (max(t.reply.stack for t in both) for both in zip(*painted, strict=True))
             findings += target_notes((trial.reply for trial in painted[0]), operation)
             heaps += (t.reply.heap for t in supply.trials(operation, wanted, Flavour.METERED))

@@ -77,7 +77,10 @@ def connected(
 ) -> Generator[Transport]:
     """It raises SimulatorError if the process fails, or takes over `seconds` to answer."""
     trees = {"simulator": Tree({"m4sim": simulator})}
-    command = Command(["simulator/m4sim"], trees, descriptors=descriptors, interactive=True)
+    installation = find_toolchain(host_compiler() or "cc").installation
+    command = Command(
+        ["simulator/m4sim"], trees, installation, descriptors=descriptors, interactive=True
+    )
     with sandbox.start(command) as child:
         yield _Pipes(child, seconds)
 

@@ -81,8 +81,8 @@ class Implementation:
     """None if portable."""
     requires: tuple[str, ...] = ()
     """Processor features of an x86 host."""
-    native: bool = False
-    """On an x86 host, compile for the very processor."""
+    declares_features: bool = True
+    """If not, `requires` is a guess, and the build adds what the code turns out to need."""
     unsupported: str | None = None
     """Why no target can run it."""
     own_hash: Mapping[Architecture, HashLibrary] = field(

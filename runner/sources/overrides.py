@@ -95,7 +95,7 @@ def applied(overrides: Overrides, guess: Implementation, folder: Path) -> Implem
         settings_folder=folder,
     )
     if overrides.requires is not None:
-        result = replace(result, native=False)
+        result = replace(result, declares_features=True)
     if overrides.architecture:
         architecture = None if overrides.architecture == "portable" else overrides.architecture
         result = replace(result, architecture=architecture, unsupported=None)

@@ -53,6 +53,17 @@ char by_flag[2048];
     ]
 
 
+@pytest.mark.parametrize("include", ['#include "sizes.c"', "#include SIZES"])
+def test_a_unit_that_a_header_includes_is_part_of_the_key(tmp_path, include):
+    def declared(size):
+        header = f"#define QUOTED(x) #x\n#define SIZES QUOTED(sizes.c)\n{include}"
+        files = {"sizes.c": f"#define CRYPTO_BYTES {size}"}
+        folder = toy.signature(tmp_path, {"#define CRYPTO_BYTES          48": header}, files)
+        return run_json(folder, "size").run.figure(None, "signature", "declared")
+
+    assert [declared(48), declared(60)] == [48, 60]
+
+
 def test_a_syntax_error_never_runs_the_old_program(tmp_path):
     assert run_json(toy.signature(tmp_path), "size").status == 0
     result = run_json(toy.signature(tmp_path, sign="oops"), "size")

@@ -151,7 +151,7 @@ def test_temporary_files_are_limited(tmp_path):
 def test_the_compiler_is_limited_in_time_and_in_what_it_writes(tmp_path):
     large = toy.signature(tmp_path / "large", files={"big.s": ".data\n.fill 1 << 26, 1, 1\n"})
     assert evaluate_with_limits(large, ["build"], disk=8 << 20).check("build").status == "fail"
-    slow = toy.signature(tmp_path / "slow", top="int never_cached;")
+    slow = toy.signature(tmp_path / "slow", top="int never_cached;")  # unlike the empty program
     check = evaluate_with_limits(slow, ["build"], compile_seconds=0.001).check("build")
     assert check.detail == "error: the compiler ran for over 0.001 s"
 

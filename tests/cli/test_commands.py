@@ -27,15 +27,6 @@ def test_list():
     assert {"ref", "avx2"} <= set(scheme["implementations"])
 
 
-def test_doctor_says_how_to_get_what_is_missing(monkeypatch):
-    monkeypatch.setenv("PQRIG_CPUCYCLES", "none")
-    result = pqrig("doctor", "--json")
-    items = {item["name"]: item for item in result.document["items"]}
-    assert (result.status, items["sandbox"]["works"], items["store"]["works"]) == (0, True, True)
-    assert not items["libcpucycles"]["works"]
-    assert "apt install libcpucycles1" in pqrig("doctor").out
-
-
 def test_json_is_one_document_of_the_public_shape(tmp_path):
     result = spawned("run", toy.signature(tmp_path), *X86, *QUICK, "--json")
     assert (result.status, result.document["format"]) == (0, 1)

@@ -8,7 +8,7 @@ import pytest
 import toy
 from driver import check_of, kinds, pqrig, run_json
 from families import family
-from pqrig.runner.host import machine
+from pqrig.runner.host import counter
 from pqrig.runner.host.session import HostSession
 from pqrig.runner.sources import bundled
 
@@ -150,7 +150,7 @@ def test_a_failing_operation_gives_no_figures(tmp_path, job):
 
 def test_libcpucycles_is_used_where_it_is_installed(tmp_path, monkeypatch):
     unpacked = Path(__file__).parents[2] / ".venv/libcpucycles/libcpucycles.so.1"
-    library = machine.libcpucycles() or unpacked
+    library = counter.libcpucycles() or unpacked
     assert library.exists(), "`make test` installs libcpucycles on Debian; elsewhere, install it"
     folder = toy.signature(tmp_path)
     runs = {}
@@ -244,34 +244,3 @@ def test_the_meter_passes_on_every_argument_of_a_four_way_hash(tmp_path, target)
         sign=f"if (own_shake({', '.join(map(str, range(16)))}) != 25) abort();",
     )
     assert check_of(folder, "stack", target=target).status == "pass"
-
-
-def test_time_given_to_another_process_is_not_counted(tmp_path):
-    # A rival on the same core spins while sign only yields to it, for 50 ms by the clock.
-    top = "#include <sched.h>\n#include <time.h>\n#include <unistd.h>"
-    share_the_core = """
-        if (!fork()) for (alarm(1);;) {}
-        struct timespec from, now;
-        clock_gettime(CLOCK_MONOTONIC, &from);
-        do {
-            sched_yield();
-            clock_gettime(CLOCK_MONOTONIC, &now);
-        } while (now.tv_sec - from.tv_sec + (now.tv_nsec - from.tv_nsec) / 1e9 < 0.05);"""
-    folder = toy.signature(tmp_path, top=top, sign=share_the_core, keygen="usleep(50000);")
-    run = run_json(folder, "speed", "--samples", "3").run
-    if run.metrics[0].unit == "ticks":
-        assert any("interrupted 3 of 3" in note.message for note in run.check("speed").findings)
-        assert run.figure("sign", "cycles", "min") < 0.8 * run.figure("keygen", "cycles", "min")
-    else:
-        assert not any("interrupted" in note.message for note in run.check("speed").findings)
-
-
-def test_time_lost_outside_the_timed_region_is_not_taken_off(tmp_path):
-    # The rival gets its turns while the generator runs, which is not timed.
-    rival = "if (!rival++ && !fork()) for (alarm(2);;) {}"
-    top = "#include <unistd.h>\nstatic int rival;\nstatic uint8_t coins[1 << 20];"
-    folder = toy.signature(
-        tmp_path, top=top, keygen=rival, sign="randombytes(coins, sizeof coins);"
-    )
-    findings = run_json(folder, "speed", "--samples", "3").run.check("speed").findings
-    assert not any(note.message.startswith("sign: other processes") for note in findings)

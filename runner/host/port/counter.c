@@ -1,7 +1,10 @@
 /* The x86 counter: libcpucycles, else perf events, else the time-stamp counter. */
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -66,9 +69,21 @@ static const char *open_perf_event(void) {
     return perf_event >= 0 && advances() ? "perf events" : NULL;
 }
 
-const char *pqrig_open_counter(const char *library) {
-    const char *name = open_libcpucycles(library);
-    if (!name) {
+static int pin_to(int core) {
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(core, &cores);
+    return sched_setaffinity(0, sizeof cores, &cores) == 0;
+}
+
+const char *pqrig_open_counter(int core, const char *choice) {
+    /* On a hybrid processor, a counter may work on one kind of core and stand still on the other.
+     */
+    if (!pin_to(core)) {
+        return NULL;
+    }
+    const char *name = NULL;
+    if (strcmp(choice, "rdtsc") != 0 && !(name = open_libcpucycles(choice))) {
         name = open_perf_event();
     }
     if (!name) {

@@ -1,10 +1,9 @@
 /* Arguments: the shared memory's descriptor, the core to run on, the size of the operations'
- * stack (0 to use the process's own), and the path of libcpucycles or "".
+ * stack (0 to use the process's own), and the choice of counter.
  *
  * A byte on standard input starts a batch, and a byte on standard output ends it. The host sleeps
  * in between, so nothing of ours competes with the code being timed. */
 #define _GNU_SOURCE
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -101,34 +101,44 @@ static void map_shared(int descriptor) {
     close(descriptor);
 }
 
-static void pin_to(int core) {
-    cpu_set_t cores;
-    CPU_ZERO(&cores);
-    CPU_SET(core, &cores);
-    if (sched_setaffinity(0, sizeof cores, &cores)) {
-        pqrig_give_up("pinning to a core");
-    }
-}
-
 static uint64_t nanoseconds(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+/* The processor time of the children that have been waited for, in microseconds. */
+static long children_time(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 + usage.ru_utime.tv_usec +
+           usage.ru_stime.tv_usec;
+}
+
+static int has_children(void) {
+    siginfo_t child;
+    return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
 static void serve_and_account(struct pqrig_entry *entry) {
     struct rusage before, after;
+    long children = children_time();
     getrusage(RUSAGE_THREAD, &before);
+    /* The process's interval lies within the thread's, so only other threads make it longer. */
     uint64_t running = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t all_threads = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
     uint64_t wall = nanoseconds(CLOCK_MONOTONIC), ticks = pqrig_counter();
     pqrig_serve(&entry->mailbox, stack_bottom, stack_top);
     ticks = pqrig_counter() - ticks;
     wall = nanoseconds(CLOCK_MONOTONIC) - wall;
+    all_threads = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - all_threads;
     running = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - running;
     getrusage(RUSAGE_THREAD, &after);
 
-    /* Code that waits of its own accord, for its threads say, is charged for the wait. */
-    int preempted = after.ru_nivcsw > before.ru_nivcsw && after.ru_nvcsw == before.ru_nvcsw;
+    entry->concurrent = all_threads > running || children_time() > children || has_children();
+    /* Code that waits of its own accord, or yields to its own threads, is charged for the wait. */
+    int preempted = after.ru_nivcsw > before.ru_nivcsw && after.ru_nvcsw == before.ru_nvcsw &&
+                    !entry->concurrent;
     entry->nanoseconds = wall;
     entry->own_ticks = preempted && wall > running ? (uint64_t)((double)ticks * running / wall) : 0;
 }
@@ -179,12 +189,15 @@ int main(int argc, char **argv) {
     setvbuf(stdout, NULL, _IOLBF, 0);
 
     map_shared(atoi(argv[1]));
-    pin_to(atoi(argv[2]));
+    const char *counter = pqrig_open_counter(atoi(argv[2]), argv[4]);
+    if (!counter) {
+        pqrig_give_up("pinning to a core");
+    }
+    snprintf(shared->counter, sizeof shared->counter, "%s", counter);
     if (atol(argv[3])) {
         map_stack((size_t)atol(argv[3]));
     }
     pqrig_reserve_slots();
-    snprintf(shared->counter, sizeof shared->counter, "%s", pqrig_open_counter(argv[4]));
     catch_faults();
 
     char bell = 0;

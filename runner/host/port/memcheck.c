@@ -1,6 +1,5 @@
 /* In the traced flavour, secret memory is what Memcheck holds to be undefined. */
-#include <valgrind/memcheck.h>
-
+#include "valgrind/memcheck.h"
 #include "harness.h"
 
 void pqrig_classify(const void *data, size_t length) {

@@ -22,6 +22,7 @@ struct pqrig_entry {
     uint32_t alignment;
     uint64_t nanoseconds; /* wall time, which bounds what the counter can have counted */
     uint64_t own_ticks;   /* if it was preempted: the counter's ticks for the time that it ran */
+    uint64_t concurrent;  /* whether another thread or a child process took part */
 };
 
 /* Why the process ended in the middle of a batch. */
@@ -43,8 +44,9 @@ struct pqrig_shared {
     struct pqrig_entry entries[];
 };
 
-/* counter.c: picks the counter and returns its name. `library` is libcpucycles, or "". */
-const char *pqrig_open_counter(const char *library);
+/* counter.c: pins the process to a core, picks a counter that works there, and returns its name.
+ * `choice` is the path of libcpucycles, "" to do without it, or "rdtsc". NULL if it cannot pin. */
+const char *pqrig_open_counter(int core, const char *choice);
 
 /* slots.c: memory of exact size, with canaries around it and an unmapped page behind. */
 void pqrig_reserve_slots(void);

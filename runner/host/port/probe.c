@@ -1,8 +1,13 @@
-/* Prints the name of the counter that the harness will pick. Argument: libcpucycles, or "". */
+/* Prints the name of the counter that the harness will pick. Arguments: pqrig_open_counter's. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "port.h"
 
 int main(int argc, char **argv) {
-    return argc != 2 || puts(pqrig_open_counter(argv[1])) < 0;
+    const char *name = argc == 3 ? pqrig_open_counter(atoi(argv[1]), argv[2]) : NULL;
+    if (!name) {
+        perror("pinning to a core");
+    }
+    return !name || puts(name) < 0;
 }

@@ -14,6 +14,11 @@ SEMANTIC_FLAGS = ("-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off")
 
 PORTABLE_NAMES = ("clean", "ref", "opt", "opt-ct", "mem_opt", "portable")
 
+_AVX2 = ("avx2", "bmi1", "bmi2", "popcnt", "abm", "movbe", "aes", "pclmulqdq")
+"""What AVX2 code takes for granted: Haswell, less FMA, which changes floating-point results."""
+_AVX512 = (*_AVX2, "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl")
+"""Likewise Skylake-SP."""
+
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|bench\w*|kats?|examples?)/", re.I)
 _TEST_HELPER = re.compile(r"(^|/)(cpucycles|speed_print)\.c$")
 _MAIN_OR_GENERATOR = re.compile(rb"(main|randombytes)\s*\([^;{}()]*\)\s*(?:/[/*].*\s*)?\{")
@@ -45,13 +50,13 @@ def processor(name: str, tree: Tree, units: Sequence[str]) -> Processor:
     if any(re.fullmatch(r"(cortex)?m4\w*", word) for word in words) or _THUMB.search(assembly):
         return Processor("m4")
     if any(word.startswith("avx512") for word in words):
-        return Processor("x86", ("avx2", "avx512f"))
+        return Processor("x86", _AVX512)
     if any(word.startswith("avx2") for word in words):
-        return Processor("x86", ("avx2",))
+        return Processor("x86", _AVX2)
     always = (_CONDITIONAL.sub(b"", text) for text in tree.values() if _INTRINSICS.search(text))
     if _X86.search(assembly) or any(_INTRINSICS.search(text) for text in always):
         wide = any(b"_mm256_" in text or b"%ymm" in text for text in tree.values())
-        return Processor("x86", ("avx2",) * wide)
+        return Processor("x86", _AVX2 if wide else ())
     return Processor()
 
 

@@ -1,5 +1,6 @@
 """PQClean: crypto_sign/<scheme>/<implementation>, described by the scheme's META.yml."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,8 @@ from .site import Site
 
 META = "META.yml"
 
+_MACHINE_FLAG = re.compile(r"-m(?!\w+=native).+")
+"""A flag that names the host would build for more than the code requires."""
 _LENGTHS = {
     "pk": "length_public_key",
     "sk": "length_secret_key",
@@ -119,15 +122,15 @@ class PqcleanSite(Site):
         )
         for checkout in self.checkouts[1:]:
             own_hash = own_hash | common_code.of_pqm4(self.disk, checkout)
-        machine_flags = [flag for flag in self.makefile().flags if flag.startswith("-m")]
-        flags = (*guess.code.flags, *machine_flags * (processor.architecture == "x86"))
+        flags = guess.code.flags
+        if processor.architecture == "x86":
+            flags += tuple(filter(_MACHINE_FLAG.fullmatch, self.makefile().flags))
         return replace(
             guess,
             scheme=meta.scheme(self.scheme_name),
             code=replace(guess.code, flags=flags),
             architecture=processor.architecture,
             requires=processor.requires,
-            native=guess.native and not machine_flags,
             unsupported=processor.unsupported,
             own_hash=own_hash,
         )

@@ -125,7 +125,7 @@ class Site:
             ),
             architecture=processor.architecture,
             requires=processor.requires,
-            native=processor.architecture == "x86",
+            declares_features=False,
             unsupported=guesses.template(self.api_text)
             or processor.unsupported
             or self._other_language(),

@@ -92,7 +92,7 @@ class SupercopSite(Site):
             guess.api, headers=(f"{prefix}.h",), namespace="", alignment=_BUFFER_ALIGNMENT
         )
         claims = {"goal-constbranch", "goal-constindex"} <= {*self.disk.entries(self.folder)[1]}
-        guess = replace(guess, code=code, api=api, native=True, constant_time=claims or None)
+        guess = replace(guess, code=code, api=api, constant_time=claims or None)
         if not (abis := self.disk.text(self.folder / "architectures").split()):
             return guess
         if "amd64" not in abis:
