@@ -1,7 +1,8 @@
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --dist worksteal
 C_SOURCES = $(shell find runner schemes tests -name '*.[ch]')
 
-.PHONY: demo up down setup setup-tests test test-all lint format
+.PHONY: demo up down setup setup-tests test-unit test test-ci test-all lint format
 
 demo: setup
 	@ci/demo.sh
@@ -18,11 +19,18 @@ setup:
 setup-tests:
 	@ci/setup.sh --tests
 
+test-unit:
+	@ci/setup.sh --unit-tests
+	$(PYTEST) -m 'unit and not (ci or slow)'
+
 test: setup-tests
-	$(BIN)/pytest -n auto --dist worksteal -m 'not slow'
+	$(PYTEST) -m 'not (ci or slow)'
+
+test-ci: setup-tests
+	$(PYTEST) -m 'ci and not slow'
 
 test-all: setup-tests
-	$(BIN)/pytest -n auto --dist worksteal
+	$(PYTEST)
 
 lint: setup-tests
 	$(BIN)/ruff check

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs whatever is missing, and nothing else. With --tests, also what the tests need.
+# Installs whatever is missing, and nothing else. With --tests, also what the tests need;
+# with --unit-tests, only their Python packages.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -72,6 +73,12 @@ install_python() {
     .venv/bin/python -m pip install --quiet --disable-pip-version-check -r "$lock" -e .
     echo "$wanted" >"$stamp"
 }
+
+if [ "${1:-}" = --unit-tests ]; then
+    install_python ci/requirements.txt
+    install_python ci/requirements-dev.txt
+    exit
+fi
 
 install_packages
 install_python ci/requirements.txt

@@ -64,7 +64,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-@pytest.mark.slow
+@pytest.mark.ci
 @pytest.mark.parametrize("page", [*filter(manual.script, manual.PAGES)], ids=manual.name)
 def test_commands_work_as_written(page, tmp_path):
     """But that the server takes a free port, and `make` runs in the checkout."""

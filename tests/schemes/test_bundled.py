@@ -16,9 +16,9 @@ def assert_clean(result):
     assert result.status == 0
 
 
-@pytest.mark.parametrize(PLACEMENT, placements())
-def test_is_correct_and_constant_time(implementation, target):
-    result = run_json(implementation.label, "test,kat,taint", target=target)
+@pytest.mark.parametrize(PLACEMENT, placements(ci="every set"))
+def test_gives_the_known_answers(implementation, target):
+    result = run_json(implementation.label, "kat", target=target)
     assert_clean(result)
     if target == "x86":
         every = 100
@@ -28,7 +28,12 @@ def test_is_correct_and_constant_time(implementation, target):
         assert result.run.check("kat").detail.startswith(f"{every} of {every} case")
 
 
-@pytest.mark.parametrize(PLACEMENT, placements(quick=False, many_builds=True))
+@pytest.mark.parametrize(PLACEMENT, placements())
+def test_is_correct_and_constant_time(implementation, target):
+    assert_clean(run_json(implementation.label, "test,taint", target=target))
+
+
+@pytest.mark.parametrize(PLACEMENT, placements(ci=None, many_builds=True))
 def test_in_every_build_of_the_leak_matrix(implementation, target):
     options = ("--leak-matrix", "--cases", 1)
     assert_clean(run_json(implementation.label, "kat,taint", *options, target=target))

@@ -156,7 +156,7 @@ def test_without_randomness_there_are_no_samples(ref, keys):
     assert not any(pool.data + sig.data)
 
 
-@pytest.mark.parametrize(("implementation", "target"), placements("haetae", quick=False))
+@pytest.mark.parametrize(("implementation", "target"), placements("haetae", ci=None))
 def test_rare_paths(tmp_path, implementation, target):
     """The vectors hold digests. The signatures come from the reference, and must have them."""
     folder, parameters = vectors_folder("schemes/haetae/kat"), implementation.scheme.parameters

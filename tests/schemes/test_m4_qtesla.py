@@ -3,14 +3,13 @@
 import functools
 import hashlib
 import json
-import os
 import tomllib
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pytest
 from Crypto.Hash import cSHAKE128, cSHAKE256
+from driver import vectors_folder
 from pqrig.core import drbg
 from schemes.m4_driver import SCHEMES, Buffer, Chip, qtesla_image
 
@@ -321,9 +320,7 @@ def test_first_known_answer(chip, p):
 
 @pytest.fixture
 def vectors():
-    if "PQRIG_VECTORS" not in os.environ:
-        pytest.skip("PQRIG_VECTORS does not name a folder of outside vectors")
-    return Path(os.environ["PQRIG_VECTORS"], "schemes/qtesla/kat")
+    return vectors_folder("schemes/qtesla/kat")
 
 
 def cases(path):

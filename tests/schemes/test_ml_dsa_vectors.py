@@ -11,7 +11,7 @@ KEYS_OF_WRONG_LENGTH = 4
 
 @pytest.mark.parametrize(
     ("implementation", "target"),
-    [p for p in placements("ml-dsa", quick=False) if p.id.split("/")[1] != "ref on m4-sim"],
+    [p for p in placements("ml-dsa", ci=None) if p.id.split("/")[1] != "ref on m4-sim"],
 )
 def test_acvp_and_wycheproof(implementation, target):
     def detail(path):
