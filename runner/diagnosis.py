@@ -11,8 +11,10 @@ from .build.platform import Flavour
 from .build.sandbox import Sandbox
 from .build.toolchain import find_toolchain
 from .hil import openocd
+from .hil.lab import read_lab
+from .hil.survey import probe_obstacle
 from .host import machine
-from .rig import Rig, open_rig
+from .rig import Rig
 from .target import Target
 
 _SANDBOX_REMEDY = (
@@ -34,7 +36,8 @@ def diagnose() -> Iterator[Diagnosis]:
     with closing(Sandbox(Limits())) as sandbox:
         obstacle = sandbox.obstacle()
     yield Diagnosis("sandbox", not obstacle, obstacle or "bubblewrap", _SANDBOX_REMEDY)
-    with open_rig([]) as rig:
+    with closing(Sandbox(Limits(), confined=not obstacle)) as sandbox:
+        rig = Rig(sandbox, waits=False)
         targets = list(_targets(rig))
         nothing_runs = not any(target.works for target in targets)
         yield from (Diagnosis(t.name, t.works, t.detail, essential=nothing_runs) for t in targets)
@@ -45,8 +48,11 @@ def diagnose() -> Iterator[Diagnosis]:
 
 
 def _targets(rig: Rig) -> Iterator[Diagnosis]:
+    boards = read_lab().boards.values()
     for name, target in rig.targets.items():
-        problem = self_test.problem(rig, target)
+        # A call would take a board out of service for a probe that is merely unplugged.
+        probes = [probe_obstacle(board) for board in boards if board.target == name]
+        problem = next(filter(None, probes), None) or self_test.problem(rig, target)
         yield Diagnosis(f"target {name}", not problem, problem or target.environment().machine)
 
 

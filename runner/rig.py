@@ -43,14 +43,15 @@ class Entry:
 
 
 class Rig:
-    def __init__(self, sandbox: Sandbox) -> None:
+    def __init__(self, sandbox: Sandbox, waits: bool = True) -> None:
+        """`waits` says whether a run waits for a board that another is using."""
         self.sandbox = sandbox
         self.runner = StepRunner(sandbox, Cache(home.cache_folder()))
         self._shelf = KeyShelf(Cache(home.cache_folder() / "keys"))
         host, (board, *other_boards) = HostTarget(self.runner), simulated_targets(self.runner)
         self.default_targets: list[Target] = [host, board]
         """Those that a command uses when it is given none."""
-        every = (*self.default_targets, *other_boards, *board_targets(self.runner))
+        every = (*self.default_targets, *other_boards, *board_targets(self.runner, waits))
         self.targets = {target.name: target for target in every}
 
     def targets_for(self, implementations: Sequence[Implementation]) -> list[Target]:

@@ -141,9 +141,9 @@ class BoardTarget:
         return [f"-Wl,--section-start=.text={start:#x}"] if fits else []
 
 
-def board_targets(runner: StepRunner) -> list[BoardTarget]:
+def board_targets(runner: StepRunner, waits: bool) -> list[BoardTarget]:
     """The lab's, then the virtual ones. Nothing is started until a call is made."""
-    lab = read_lab()
+    lab = read_lab() if waits else read_lab().model_copy(update={"wait_seconds": 0})
     workshop = Workshop(lab, runner.sandbox, cache(lambda: build_simulator(runner, True)))
     kinds = {entry.target: entry.kind for entry in lab.boards.values()}
     kinds |= {VIRTUAL + kind: kind for kind in board.kinds() if board.load(kind).debug.model}

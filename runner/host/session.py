@@ -182,7 +182,7 @@ class HostSession:
             note = "it runs with other threads or processes, which were pinned to the same core"
             return replace(reply, concurrent=True, notes=(note,))
         uncounted = (
-            f"{operation} runs with other threads or processes, which {self._counter.name} does not "
-            "count; with PQRIG_CPUCYCLES=rdtsc they are all counted, in ticks"
+            f"{operation} runs with other threads or processes, which {self._counter.name} does "
+            "not count; with PQRIG_CPUCYCLES=rdtsc they are all counted, in ticks"
         )
         return replace(reply, concurrent=True, uncounted=uncounted)

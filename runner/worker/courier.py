@@ -17,6 +17,7 @@ from ..build.child import describe_exit
 from . import errand
 
 _INHERITED = ("PATH", "HOME", "TMPDIR", "LANG", "PYTHONPATH", "XDG_CACHE_HOME", "XDG_DATA_HOME")
+_OF_TOOLS = ("LD_LIBRARY_PATH", "VALGRIND_LIB", "OPENOCD_SCRIPTS")
 _SETTINGS = ("PQRIG_HOME", "PQRIG_CPUCYCLES", "PQRIG_LAB")
 _SECONDS_TO_TIDY_UP = 5
 
@@ -55,7 +56,9 @@ class Courier:
 def sent(assignment: Assignment, archives: Mapping[str, bytes]) -> Generator[Courier]:
     """Its environment holds no credential, whatever a fault in reading an archive might allow."""
     environment = {
-        name: os.environ[name] for name in (*_INHERITED, *_SETTINGS) if name in os.environ
+        name: os.environ[name]
+        for name in (*_INHERITED, *_OF_TOOLS, *_SETTINGS)
+        if name in os.environ
     }
     with tempfile.TemporaryDirectory(prefix="pqrig-") as scratch:
         folder = Path(scratch)

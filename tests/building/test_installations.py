@@ -8,11 +8,13 @@ import fcntl
 import os
 import shutil
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 import toy
 from driver import check_of, kinds, pqrig, run_json
+from pqrig.runner.hil.lock import ProbeLock
 
 GCC, VALGRIND = (Path(shutil.which(name) or name).resolve() for name in ("gcc", "valgrind"))
 LEAK = "static volatile uint8_t table[256]; (void)table[sk[0]];"
@@ -58,7 +60,7 @@ def test_a_compiler_with_its_own_headers_and_libraries_finds_a_leak(tmp_path, mo
     driver = f"""
         #include <unistd.h>
         int helper(void);
-        int main(int n, char **words) {{ return helper() + execv("{prefix}/libexec/cc", words); }}"""
+        int main(int n, char **v) {{ return helper() + execv("{prefix}/libexec/cc", v); }}"""
     toy.write(libraries, {"helper.c": "int helper(void) { return 0; }", "driver.c": driver})
     toy.write(prefix, {"include/valgrind/memcheck.h": "#error not Valgrind's", "bin/cc": ""})
     script(prefix / "libexec/cc", f'exec {GCC} -isystem {prefix}/include "$@"')
@@ -98,6 +100,7 @@ def test_doctor_calls_every_target_and_says_how_to_get_what_is_missing(monkeypat
     assert "apt install libcpucycles1" in items["libcpucycles"]["remedy"]
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(
     ("tool", "text", "broken", "cause"),
     [
@@ -114,6 +117,21 @@ def test_doctor_finds_a_tool_that_is_there_and_does_not_work(
     assert (item["works"], cause in item["detail"]) == (False, True), item
 
 
+@pytest.mark.ci
+def test_doctor_neither_waits_for_a_board_nor_takes_an_unplugged_one_out(home):
+    unplugged = toy.toml(kind="nucleo-l4r5zi", serial="ABSENT")
+    busy = toy.toml(kind="nrf52840-dk", serial=home.name, emulate="nrf52840-dk")
+    (home / "lab.toml").write_text(f"[boards.unplugged]\n{unplugged}[boards.busy]\n{busy}")
+    with closing(ProbeLock.taken(home.name)):
+        items = doctor()
+    assert "serial ABSENT is attached" in items["target nucleo-l4r5zi"]["detail"]
+    assert "still in use" in items["target virtual:nrf52840-dk"]["detail"]
+    assert not any(
+        board["out_of_service"] for board in pqrig("boards", "--json").document["boards"]
+    )
+
+
+@pytest.mark.ci
 def test_doctor_finds_a_host_on_which_no_call_works(monkeypatch):
     monkeypatch.setattr("pqrig.runner.host.shared._SIZE", 1 << 12)
     monkeypatch.setattr("pqrig.runner.hil.openocd.PROGRAM", "absent")
