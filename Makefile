@@ -1,5 +1,6 @@
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -n auto --dist worksteal
+# The tiers share their builds, which are keyed by content, and so does the next run.
+PYTEST := PQRIG_TEST_CACHE=.venv/test-cache $(BIN)/pytest -n auto --dist worksteal
 C_SOURCES = $(shell find runner schemes tests -name '*.[ch]')
 
 .PHONY: demo up down setup setup-tests test-unit test test-ci test-all lint format

@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 from database import Server
 from hypothesis import settings
@@ -9,9 +12,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def build_cache(tmp_path_factory, worker_id):
-    """One for the whole session, shared by its workers."""
+    """One for the whole session, shared by its workers. PQRIG_TEST_CACHE names one to keep."""
     base = tmp_path_factory.getbasetemp()
-    cache = (base if worker_id == "master" else base.parent) / "cache"
+    temporary = (base if worker_id == "master" else base.parent) / "cache"
+    cache = Path(os.environ.get("PQRIG_TEST_CACHE") or temporary).absolute()
     cache.mkdir(exist_ok=True)
     return cache
 
