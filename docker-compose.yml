@@ -35,7 +35,8 @@ x-runner: &runner
   security_opt:
     - no-new-privileges:true
     - seccomp:./ci/docker/seccomp.json
-    - apparmor:unconfined # Docker's profile forbids every mount, even in a namespace of one's own
+    # Docker's profile forbids every mount, even in a namespace of one's own.
+    - apparmor:${PQRIG_APPARMOR_PROFILE:-unconfined}
   read_only: true
   tmpfs: ["/tmp:exec,size=4g"]
   mem_limit: 12g
@@ -125,7 +126,7 @@ services:
 
   grafana:
     <<: *confined
-    image: ${PQRIG_GRAFANA_IMAGE:-grafana/grafana:11.6.0}
+    image: ${PQRIG_GRAFANA_IMAGE:-grafana/grafana:12.4.16}
     environment:
       GF_SECURITY_ADMIN_PASSWORD: ${PQRIG_GRAFANA_PASSWORD:?run make up}
       GF_ANALYTICS_REPORTING_ENABLED: "false"
@@ -144,7 +145,7 @@ services:
     healthcheck:
       test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:3000/api/health"]
       interval: 10s
-      start_period: 1m
+      start_period: 3m # its first start migrates its own database
 
 networks:
   inside: { internal: true }

@@ -41,7 +41,8 @@ def export_command(
             try:
                 output = gzip.open(file, "xb", 6) if file.suffix == ".gz" else file.open("xb")  # noqa: SIM115
             except OSError as error:
-                raise InputError(f"cannot write {file}: {error.strerror}") from None
+                hint = "without FILE, the runs go to standard output"
+                raise InputError(f"cannot write {file}: {error.strerror}; {hint}") from None
             with output:
                 count = export_runs(store, cast(IO[bytes], output))
     print(f"Exported {counted(count, 'run')}.", file=sys.stderr)

@@ -4,13 +4,19 @@
 set -euo pipefail
 name=${1:?give the image a name}
 docker image inspect "$name" >/dev/null 2>&1 && exit
-command -v debootstrap >/dev/null || apt-get install -y -qq debootstrap >/dev/null
+if ! command -v debootstrap >/dev/null; then
+    # A third party's source may fail without harm; if it matters, the next command says so.
+    apt-get update -qq || true
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq debootstrap debian-archive-keyring >/dev/null
+fi
 
 root=$(mktemp -d)
 trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
-debootstrap --variant=minbase --include=ca-certificates trixie "$root" >/dev/null
-rm -f "$root"/var/cache/apt/archives/*.deb
+log=$(debootstrap --variant=minbase --include=ca-certificates trixie "$root") ||
+    { tail <<<"$log" >&2 && exit 3; }
+# As in Debian's slim image.
+rm -rf "$root"/var/{cache/apt,lib/apt/lists}/* "$root"/usr/share/{info,locale,man}/*
 # A network that hides the registries may have authorities of its own.
 cp -r /usr/local/share/ca-certificates/. "$root/usr/local/share/ca-certificates/"
 chroot "$root" update-ca-certificates >/dev/null
