@@ -37,6 +37,7 @@ lint: setup-tests
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/basedpyright
+	$(BIN)/lint-imports --no-cache --no-logo
 	@echo clang-format; $(BIN)/clang-format --dry-run --Werror $(C_SOURCES)
 
 format: setup-tests

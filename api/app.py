@@ -11,11 +11,10 @@ from fastapi_offline import FastAPIOffline
 from sqlalchemy import select
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from ..core.policy import Policy
+from ..core.service.policy import Policy
 from ..db.store import Store
-from ..runner import orders
-from ..runner.rig import open_rig
-from . import errors, janitor
+from ..runner.engine.rig import open_rig
+from . import errors, maintenance
 from .context import Service, TheService, refusals
 from .guard import Guard
 from .routes import fleet, runs, schemes, submissions
@@ -28,11 +27,11 @@ logger = logging.getLogger(__name__)
 
 def create_app(store: Store, policy: Policy, loopback_only: bool = False) -> FastAPI:
     with open_rig([], confined=False) as rig:
-        service = Service(store, policy, orders.offers(rig))
+        service = Service(store, policy, rig.describe_targets())
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncGenerator[None]:
-        with janitor.at_work(service):
+        with maintenance.run_in_background(service):
             yield
 
     app = FastAPIOffline(

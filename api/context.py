@@ -8,9 +8,9 @@ from fastapi import Depends, HTTPException, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel
 
-from ..core.access import ANYONE, Caller
-from ..core.orders import Offer
-from ..core.policy import Policy
+from ..core.service.access import ANYONE, Caller
+from ..core.service.policy import Policy
+from ..core.service.tasks import TargetInfo
 from ..db import tokens
 from ..db.store import Store
 
@@ -19,7 +19,7 @@ from ..db.store import Store
 class Service:
     store: Store
     policy: Policy
-    built_in_targets: Sequence[Offer]
+    built_in_targets: Sequence[TargetInfo]
 
     def identify(self, credential: str | None) -> Caller:
         if credential is None:

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..core.access import Caller
+from ..core.service.access import Caller
 from ..db import tokens
 from ..db.store import StoreError
 from . import errors

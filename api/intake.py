@@ -9,18 +9,15 @@ from itertools import islice
 
 from fastapi import HTTPException
 
-from ..core.access import Caller
+from ..core.catalog import DEFAULT_TARGETS, Architecture
 from ..core.errors import InputError
-from ..core.manifest import Architecture
-from ..core.orders import Assignment, Offer, Order, Pick
 from ..core.results import BUNDLED_OWNER
+from ..core.service.access import Caller
+from ..core.service.tasks import SourceRef, SubmitOptions, TargetInfo, TaskSpec
 from ..core.text import counted, folded
 from ..db import fleet, references, submissions
 from ..db.references import Reference
-from ..runner import orders
-from ..runner.build.recipe import Options
-from ..runner.gate import counterpart
-from ..runner.jobs import registry
+from ..runner.engine.gate import counterpart
 from ..runner.sources import bundled
 from ..runner.sources.description import Implementation
 from ..runner.sources.packing import Package
@@ -29,7 +26,6 @@ from .context import Service
 
 MAX_IMPLEMENTATIONS = 100
 
-_DEFAULT_TARGETS = ("x86", "m4-sim")
 _MAX_LABEL = 200
 _unpacking = threading.Semaphore(2)
 
@@ -43,12 +39,16 @@ class _Found:
 
     label: str
     architecture: Architecture | None
-    pick: Pick
-    reference: Pick | None
+    pick: SourceRef
+    reference: SourceRef | None
 
 
 def submit(
-    service: Service, caller: Caller, order: Order, archives: Sequence[Archive], key: str | None
+    service: Service,
+    caller: Caller,
+    order: SubmitOptions,
+    archives: Sequence[Archive],
+    key: str | None,
 ) -> tuple[str, bool]:
     """The submission's id, and whether it is new. A second archive is the base."""
     owner = BUNDLED_OWNER if order.bundled else caller.owner or ""
@@ -76,7 +76,7 @@ def submit(
     if not work:
         names = " or ".join(target.target for target in targets)
         raise InputError(f"none of it is for {names}{', with these compilers' * bool(order.cc)}")
-    picks = [Pick(upload=submissions.digest(p.data), subject=p.name) for p in packages]
+    picks = [SourceRef(upload=submissions.digest(p.data), subject=p.name) for p in packages]
     draft = submissions.Draft(owner, order, picks, [p.data for p in packages], work)
 
     with service.store.writing() as connection:
@@ -114,11 +114,12 @@ def _safe_name(name: str) -> str:
     return kept.encode()[-200:].decode(errors="ignore") or "archive"
 
 
-def _targets(order: Order, known: Mapping[str, Offer], caller: Caller) -> list[Offer]:
-    registry.selected(order.jobs)
-    for level in order.opt:
-        Options.parsed(None, level, bundled_hash=False)
-    names = dict.fromkeys(name.lower() for name in order.targets or _DEFAULT_TARGETS)
+def _targets(
+    order: SubmitOptions, known: Mapping[str, TargetInfo], caller: Caller
+) -> list[TargetInfo]:
+    order.selected_jobs()
+    order.builds()
+    names = dict.fromkeys(name.lower() for name in order.targets or DEFAULT_TARGETS)
     for name in names:
         if name not in known:
             raise InputError(f"unknown target {name}; there are: {', '.join(sorted(known))}")
@@ -129,11 +130,11 @@ def _targets(order: Order, known: Mapping[str, Offer], caller: Caller) -> list[O
 
 def _work(
     owner: str,
-    order: Order,
+    order: SubmitOptions,
     packages: Sequence[Package],
-    targets: Sequence[Offer],
+    targets: Sequence[TargetInfo],
     registered: Mapping[str, Reference],
-) -> Iterator[tuple[str, Assignment]]:
+) -> Iterator[tuple[str, TaskSpec]]:
     found = _bundled(order) if order.bundled else _in_package(packages[0], order, registered)
     is_gated = len(packages) > 1
     bases = _in_package(packages[1], order, registered) if is_gated else []
@@ -141,8 +142,8 @@ def _work(
         position = counterpart([base.label for base in bases], each.label, len(found) == 1)
         for target in targets:
             fits = each.architecture in (None, target.architecture)
-            if fits and orders.compilers(order, target.architecture):
-                assignment = Assignment(
+            if fits and order.request(target.target):
+                assignment = TaskSpec(
                     owner=owner,
                     target=target.target,
                     order=order,
@@ -154,19 +155,19 @@ def _work(
                 yield each.label, assignment
 
 
-def _bundled(order: Order) -> list[_Found]:
+def _bundled(order: SubmitOptions) -> list[_Found]:
     subject = order.bundled or ""
     # A name, never a path on this machine.
     if subject.startswith((".", "/")) or not bundled.matching(subject):
         raise unknown_name(subject)
     return [
-        _Found(each.label, each.architecture, Pick(upload=None, subject=each.label), None)
+        _Found(each.label, each.architecture, SourceRef(upload=None, subject=each.label), None)
         for each in resolve([subject], order.only, None)
     ]
 
 
 def _in_package(
-    package: Package, order: Order, registered: Mapping[str, Reference]
+    package: Package, order: SubmitOptions, registered: Mapping[str, Reference]
 ) -> list[_Found]:
     upload = submissions.digest(package.data)
 
@@ -177,7 +178,7 @@ def _in_package(
         if len(implementation.label) > _MAX_LABEL:
             raise InputError(f"its name is longer than the limit of {_MAX_LABEL} characters")
         only = (words[2],) if words[1:2] == ("--only",) else ()
-        pick = Pick(upload=upload, subject=package.name, only=only, scheme=order.scheme)
+        pick = SourceRef(upload=upload, subject=package.name, only=only, scheme=order.scheme)
         reference = None if implementation.is_of_bundled_scheme else registered.get(folded(name))
         label = f"{reference.name if reference else name}/{implementation.name}"
         return _Found(label, implementation.architecture, pick, reference and reference.pick)

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 from ..core.errors import InputError
 from ..core.results import Check, Run, Status
-from ..core.table_formats import Table, as_markdown, markdown_text
 from ..core.text import excerpt, printable
+from ..report.table_formats import Table, as_markdown, markdown_text
 from .report import changes
 
 _JUNIT_ELEMENTS = {

@@ -1,6 +1,5 @@
 """Talking to a service."""
 
-import os
 import time
 import uuid
 from collections.abc import Sequence
@@ -10,9 +9,10 @@ from typing import Any
 import httpx2
 
 from ..core.errors import InputError, RigError
-from ..core.orders import Order
 from ..core.results import Run
-from ..core.submissions import Submission
+from ..core.service.submissions import Submission
+from ..core.service.tasks import SubmitOptions
+from ..core.settings import Settings
 from ..core.text import excerpt
 from ..runner.sources.packing import Package
 
@@ -23,7 +23,8 @@ _PASSING_TROUBLE = (502, 503, 504)
 class Client:
     def __init__(self, patience: float) -> None:
         """`patience` is for how many seconds a service that has answered may then be away."""
-        server, token = (os.environ.get(f"PQRIG_{n}", "").strip() for n in ("SERVER", "TOKEN"))
+        settings = Settings.read()
+        server, token = settings.server.strip(), settings.token.strip()
         if not server.lower().startswith(("http://", "https://")):
             raise InputError(
                 "set PQRIG_SERVER to the service's address, such as http://localhost:8000"
@@ -43,7 +44,9 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def submit(self, order: Order, packages: Sequence[Package], key: str | None) -> Submission:
+    def submit(
+        self, order: SubmitOptions, packages: Sequence[Package], key: str | None
+    ) -> Submission:
         """There is always a key, so that trying again cannot make a second submission."""
         names = ("archive", "base")
         document = self._request(

@@ -1,65 +1,49 @@
 """What commands take from the environment and from their arguments."""
 
-import os
+import shlex
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import URL
 
 from ..core.errors import InputError
 from ..core.model import MAX_DOCUMENT_BYTES, read_toml
-from ..core.orders import MAX_PERCENT, Thresholds
+from ..core.request import Request
 from ..core.secrecy import Waivers
-from ..core.vectors import MAX_RSP_BYTES
+from ..core.service.tasks import MAX_PERCENT, Thresholds
+from ..core.settings import Settings
+from ..core.vectors import VectorFile
+from ..core.vectors.rsp import MAX_RSP_BYTES
 from ..db.engine import embedded_url, postgresql_url
 from ..db.store import Store
-from ..runner import home
-from ..runner.build.recipe import Options
-from ..runner.leak_matrix import leak_matrix
-from ..runner.plan import plan
-from ..runner.rig import Entry, Rig
-from ..runner.sources.description import Implementation, VectorFile
+from ..runner import RunSpec
 
 
 def store_url() -> URL:
-    url = os.environ.get("PQRIG_DATABASE_URL")
-    return postgresql_url(url) if url else embedded_url(home.data_folder())
+    settings = Settings.read()
+    url = settings.database_url
+    return postgresql_url(url) if url else embedded_url(settings.data_folder)
 
 
 def open_store() -> closing[Store]:
     return closing(Store(store_url()))
 
 
-def listed(values: list[str] | None) -> list[str]:
-    """An option that may be repeated, and may hold a list with commas."""
-    words = (word.strip() for value in values or () for word in value.split(","))
-    return list(dict.fromkeys(word for word in words if word))
-
-
-@dataclass(frozen=True)
-class Matrix:
-    """The options that say where and how to build."""
-
-    targets: list[str] | None
-    compilers: list[str] | None
-    levels: list[str] | None
-    bundled_hash: bool
-    leak_matrix: bool
-
-    def entries(self, rig: Rig, implementations: Sequence[Implementation]) -> list[Entry]:
-        targets = listed(self.targets)
-        if self.leak_matrix:
-            if self.compilers or self.levels:
-                raise InputError("--leak-matrix chooses the compilers and levels itself")
-            return leak_matrix(rig, implementations, targets, self.bundled_hash)
-        builds = [
-            Options.parsed(compiler, level, self.bundled_hash)
-            for compiler in listed(self.compilers) or [None]
-            for level in listed(self.levels) or [Options.optimisation]
-        ]
-        return plan(rig, implementations, targets, builds)
+def command_line(
+    words: Sequence[str],
+    spec: RunSpec,
+    request: Request,
+    only: list[str] | None,
+    scheme: str | None,
+    no_sandbox: bool,
+) -> str:
+    """The command that begins with `words`, with the options that make it repeat."""
+    line = ["pqrig", *words, "--target", spec.target.name]
+    line += [word for pattern in only or [] for word in ("--only", pattern)]
+    line += ["--scheme", scheme] if scheme else []
+    line += request.arguments() + spec.options.arguments()
+    return shlex.join([*line, "--no-sandbox"] if no_sandbox else line)
 
 
 def thresholds(slowdown: float, growth: float, new_waivers: bool) -> Thresholds:

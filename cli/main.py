@@ -1,77 +1,115 @@
-"""The program `pqrig`.
+"""The program `pqrig`. A command's module is imported only when it is used, so --help is quick."""
 
-Commands import what they need only when they run, so that --help is quick.
-"""
-
+import importlib
 import io
+import logging
 import os
 import signal
 import sys
 import traceback
-from typing import Annotated
+from importlib.metadata import version
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from ..core.errors import ExitStatus, PqrigError
 from ..core.text import printable
-from . import (
-    baseline,
-    boards,
-    compare,
-    doctor,
-    gate,
-    html_report,
-    list_schemes,
-    migrate,
-    new,
-    profile,
-    reproduce,
-    run,
-    runner,
-    serve,
-    show,
-    submit,
-    table,
-    token,
-    transfer,
-)
 
-app = typer.Typer(
-    help="Size, speed, stack and correctness of post-quantum signatures.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command("list")(list_schemes.command)
-app.command("doctor")(doctor.command)
-app.command("run")(run.command)
-app.command("compare")(compare.command)
-app.command("baseline")(baseline.command)
-app.command("profile")(profile.command)
-app.command("show")(show.command)
-app.command("table")(table.command)
-app.command("reproduce")(reproduce.command)
-app.command("report")(html_report.command)
-app.command("new")(new.command)
-app.add_typer(boards.app, name="boards")
-app.command("gate")(gate.command)
-app.command("export")(transfer.export_command)
-app.command("import")(transfer.import_command)
-app.command("submit")(submit.command)
-app.command("serve")(serve.command)
-app.command("runner")(runner.command)
-app.add_typer(token.app, name="token")
-app.command("migrate")(migrate.command)
+COMMANDS = {
+    "list": "List the bundled schemes, or the implementations in a folder.",
+    "doctor": "Test what works on this machine, and say how to get the rest.",
+    "run": "Build, check and benchmark implementations.",
+    "compare": "Time B against A, interleaved and on the same inputs.",
+    "baseline": "Write the taint job's findings as waivers, for review.",
+    "profile": "Show where an operation spends its cycles on the Cortex-M4.",
+    "show": "Show stored runs: one in full, or several side by side.",
+    "table": "Print stored results as tables, without running anything.",
+    "reproduce": "Reproduce a paper's tables, beside the published figures.",
+    "report": "Write stored runs as one self-contained HTML page.",
+    "new": "Start a variant of your own from a bundled implementation.",
+    "boards": "List the lab's boards and the attached probes, or test the boards.",
+    "gate": "Check NEW, and fail if it is slower, larger or leakier than BASE.",
+    "export": "Write every stored run to a file, with its samples and log.",
+    "import": "Add the runs of an export, or the figures of pqm4's tables, to the store.",
+    "submit": "Send code to the service at PQRIG_SERVER, with PQRIG_TOKEN.",
+    "serve": "Serve the dashboard and the API.",
+    "runner": "Take tasks from the queue at PQRIG_DATABASE_URL, until stopped.",
+    "token": "Create, list and revoke the service's tokens.",
+    "migrate": "Upgrade the store, and the rights of runners and Grafana in it.",
+}
+"""Each has a module of its name in `commands`, with a function or a Typer named `command`."""
+
+_STYLE: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
+
+
+class _VerboseHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Users' file names are in it, and a progress bar replaces sys.stderr while it is shown.
+        sys.stderr.write(f"{printable(self.format(record))}\n")
+
+
+def _enable_verbose(wanted: bool) -> None:
+    if wanted:
+        logging.basicConfig(format="pqrig: %(message)s", handlers=[_VerboseHandler()], force=True)
+        logging.getLogger("pqrig").setLevel(logging.DEBUG)
+
+
+def _add_verbose(command: Any) -> None:
+    """To the command and its subcommands, without a parameter in each one's function."""
+    about = "Print each command that pqrig runs, and why it chose a layout, a file or a reference."
+    holder = typer.Typer(**_STYLE)
+
+    @holder.command()
+    def _(verbose: bool = typer.Option(False, "--verbose", callback=_enable_verbose, help=about)):
+        pass
+
+    (option,) = typer.main.get_command(holder).params
+    option.expose_value = False
+    command.params.append(option)
+    for subcommand in getattr(command, "commands", {}).values():
+        _add_verbose(subcommand)
+
+
+class _LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        """Only its name and summary, which is all that a listing needs."""
+        return TyperCommand(cmd_name, help=COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        self.commands = {name: self.get_command(ctx, name) for name in COMMANDS}  # for suggestions
+        name, _, arguments = super().resolve_command(ctx, args)
+        return name, load_command(name or ""), arguments
+
+
+def load_command(name: str) -> Any:
+    found = importlib.import_module(f".commands.{name}", __package__).command
+    if not isinstance(found, typer.Typer):
+        function, found = found, typer.Typer(**_STYLE)
+        found.command(name)(function)
+    command = typer.main.get_command(found)
+    command.help = "\n\n".join(filter(None, [COMMANDS[name], command.help]))
+    _add_verbose(command)
+    return command
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"pqrig {version('pqrig')}")
         raise typer.Exit
+
+
+app = typer.Typer(
+    cls=_LazyGroup,
+    help="Size, speed, stack use and correctness of post-quantum signatures.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    **_STYLE,
+)
 
 
 @app.callback()

@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from ..core.access import OPERATOR
 from ..core.errors import InputError
+from ..core.request import Request
 from ..core.results import Run, Status
+from ..core.service.access import OPERATOR
 from ..core.text import counted
 from ..db.store import Store
 from ..papers import evidence
@@ -14,9 +15,8 @@ from ..papers.errands import Errand, Planner, Sitting
 from ..papers.evidence import Evidence, Setup
 from ..papers.needs import Need
 from ..papers.slots import Blank
-from ..runner.build.recipe import Options
-from ..runner.rig import Rig, open_rig
-from ..runner.settings import Settings
+from ..runner.build.toolchain import find_toolchain
+from ..runner.engine.rig import Rig, open_rig
 from . import terminal
 
 
@@ -30,12 +30,13 @@ class Course:
     seed: int | None
     board: str | None
     compiler: str | None
-    timeout: float
+    timeout: float | None
     confined: bool
 
     def __post_init__(self) -> None:
-        Settings(seed=self.seed or 0, samples=self.samples, timeout=self.timeout)  # checks them
-        Options.parsed(self.compiler, Options.optimisation, bundled_hash=False)
+        Request.from_options(seed=self.seed or 0, samples=self.samples, timeout=self.timeout)
+        if self.compiler:
+            find_toolchain(self.compiler)
         if self.no_run and (self.again or self.compiler):
             raise InputError("--again and --cc are of no use with --no-run")
         if (self.board or "").lower() == "x86":

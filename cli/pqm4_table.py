@@ -2,22 +2,19 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
+from ..core.results import Run
 from ..core.text import printable
-
-if TYPE_CHECKING:
-    from ..core.results import Run
+from ..db.runs import environment_key
+from ..report.pqm4 import results, writing
+from ..runner.sources import bundled
 
 FORMATS = ("pqm4-csv", "pqm4-md")
 
 
 def written(runs: Sequence["Run"], format: str) -> str:
     """The layouts have no place for provenance or remarks, which go to standard error."""
-    from ..core.pqm4 import results, writing
-    from ..db.runs import environment_key
-    from ..runner.sources import bundled
 
     places = {environment_key(run): run for run in runs if run.metrics}
     if len(places) > 1:
@@ -37,6 +34,6 @@ def written(runs: Sequence["Run"], format: str) -> str:
     return writing.as_csv(entries) if format == "pqm4-csv" else writing.as_markdown(entries)
 
 
-def _place(run: "Run") -> str:
+def _place(run: Run) -> str:
     environment = run.provenance.environment
     return f"{environment.basis}, target {run.target}: {environment.machine}; {environment.counter}"

@@ -5,8 +5,8 @@ from typing import Any
 
 from ..core.flame_graph import Flame
 from ..core.text import counted
-from ..runner.sim.profiler import Breakdown, FunctionCycles, Inside
-from ..runner.sim.profiling import Profiled
+from ..runner.engine.profile import Profiled
+from ..runner.jobs.profiler import Breakdown, FunctionCycles, Inside
 from .terminal import line, out, standing, table, text
 
 _SOURCE_WIDTH = 80

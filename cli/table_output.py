@@ -1,20 +1,23 @@
 """What `reproduce` and `table` share: their formats, and where their output goes."""
 
+import json
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 from typer import Option
 
 from ..core.errors import InputError
-
-if TYPE_CHECKING:
-    from ..db.store import Store
-    from ..papers.catalogue import Paper
-    from ..papers.cells import Filled
-    from ..papers.checkout import Checkout
+from ..core.results import BUNDLED_OWNER, FORMAT
+from ..core.text import counted
+from ..db.store import Store
+from ..papers import bundle, formats
+from ..papers.catalogue import Paper
+from ..papers.cells import Filled
+from ..papers.checkout import Checkout
+from . import terminal
 
 FORMATS = ("text", "markdown", "latex", "csv")
 _BY_SUFFIX = {"txt": "text", "md": "markdown", "tex": "latex", "csv": "csv", "json": "json"}
@@ -61,12 +64,7 @@ class Output:
         by_suffix = _BY_SUFFIX.get(file.suffix[1:].lower()) if file else None
         return cls("json" if json else name or by_suffix or "text", file, bundle)
 
-    def show(self, filled: "Filled") -> None:
-        import json
-
-        from ..core.results import FORMAT
-        from ..papers import formats
-        from . import terminal
+    def show(self, filled: Filled) -> None:
 
         if self.format == "json":
             document = {"format": FORMAT, **filled.model_dump(mode="json")}
@@ -83,13 +81,10 @@ class Output:
             sys.stdout.write(text)
 
     def keep_bundle(
-        self, store: "Store", paper: "Paper", filled: "Filled", checkouts: "Sequence[Checkout]"
+        self, store: Store, paper: Paper, filled: Filled, checkouts: "Sequence[Checkout]"
     ) -> None:
         if not self.bundle:
             return
-        from ..core.results import BUNDLED_OWNER
-        from ..papers import bundle
-        from . import terminal
 
         runs = [store.load(run.id) for run in filled.runs]
         _save(self.bundle, bundle.packed(paper, filled, runs, checkouts))
@@ -105,10 +100,8 @@ class Output:
             terminal.note(f"It lacks the sources of {names}; --checkout FOLDER adds them.")
 
 
-def note_unplaced(paper: "Paper", filled: "Filled") -> None:
+def note_unplaced(paper: Paper, filled: Filled) -> None:
     """A mistyped word would otherwise drop a published figure in silence."""
-    from ..core.text import counted
-    from . import terminal
 
     shown = frozenset(cell.figure for cell in filled.cells)
     if unplaced := [figure for figure in paper.figures if figure not in shown]:

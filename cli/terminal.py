@@ -14,7 +14,7 @@ from rich.text import Text
 
 from ..core.results import FORMAT, Run, Status
 from ..core.text import printable
-from ..runner.bench import Progress
+from ..runner.jobs.context import Progress
 
 STATUS_STYLES = {
     Status.PASS: "green",

@@ -5,16 +5,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
-from .drbg import KatGenerator
+from .catalog import Architecture
 from .model import Record
 from .operations import Interface, Name, Operation, Value
 from .presets import PRESETS
 from .secrecy import SecretLayout, Waivers
+from .vectors.drbg import KatGenerator
 
-Architecture = Literal["x86", "m4"]
 Kind = Literal["signature", "kem"]
 Claim = Literal["EUF-CMA", "SUF-CMA", "IND-CPA", "IND-CCA2"]
-Standing = Literal[
+SchemeStatus = Literal[
     "standard", "candidate", "withdrawn", "broken", "broken and withdrawn", "for benchmarking only"
 ]
 
@@ -87,7 +87,7 @@ class Scheme(Record):
     family: str
     version: str = ""
     other_versions: str = ""
-    standing: Standing | None = None
+    standing: SchemeStatus | None = None
     claim: Claim | None = None
     interface: Interface
     parameters: ParameterSet = ParameterSet()
@@ -113,7 +113,7 @@ class Manifest(Record):
     other_versions: str = ""
     """What else goes by the same name. It is shown to code that fails the known answers."""
     kind: Kind = "signature"
-    standing: Standing
+    standing: SchemeStatus
     claim: Claim
     offers: tuple[Name, ...] | None = None
     """The operations of every implementation; found by trial if left out."""

@@ -1,6 +1,7 @@
 """The base of every validated record, and the reader of TOML files into one."""
 
 import tomllib
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -26,24 +27,27 @@ def document_text(data: bytes, name: str) -> str:
     return decode(data)
 
 
-def validated(model: type[ModelT], document: Any, name: str) -> ModelT:
+def validate(model: type[ModelT], document: Any, name: str, key_prefix: str = "") -> ModelT:
+    """`name` says where the document came from."""
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        found = error.errors()
-        # A list whose only item is wrong counts as too short, which would mislead.
-        causes = [problem for problem in found if problem["type"] != "too_short"] or found
-        problems = (
-            ": ".join(filter(None, [_path(problem["loc"]), problem["msg"]]))
-            for problem in causes[:5]
-        )
-        message = "; ".join(problems).replace("Value error, ", "")
-        message = message.replace("Extra inputs are not permitted", "unknown key")
-        raise InputError(f"{name}: {message}") from None
+        message = describe_errors(error, lambda key: key_prefix + key)
+        raise InputError(f"{name}: {message}" if name else message) from None
 
 
-def _path(steps: tuple[int | str, ...]) -> str:
-    return ".".join(str(step) for step in steps if step != "")
+def describe_errors(error: ValidationError, spell: Callable[[str], str]) -> str:
+    """The first few, each under its key as `spell` writes that."""
+    found = error.errors()
+    # A list whose only item is wrong counts as too short, which would mislead.
+    causes = [problem for problem in found if problem["type"] != "too_short"] or found
+    messages: list[str] = []
+    for problem in causes[:5]:
+        key = ".".join(str(step) for step in problem["loc"] if step != "")
+        text = "unknown key" if problem["type"] == "extra_forbidden" else problem["msg"]
+        text = text.removeprefix("Value error, ")
+        messages.append(f"{spell(key)}: {text}" if key else text)
+    return "; ".join(messages)
 
 
 def read_toml(model: type[ModelT], data: bytes, name: str) -> ModelT:
@@ -51,4 +55,4 @@ def read_toml(model: type[ModelT], data: bytes, name: str) -> ModelT:
         document = tomllib.loads(document_text(data, name))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name}: not valid TOML: {error}") from None
-    return validated(model, document, name)
+    return validate(model, document, name)

@@ -40,7 +40,7 @@ class Verdict(Record):
         return is_final, not is_final and self.status is Status.PASS, self.started
 
 
-class Standing(Record):
+class LeaderboardEntry(Record):
     scheme: SchemeIdentity
     implementation: str
     owner: str
@@ -102,7 +102,7 @@ class Standing(Record):
         figures = self.figures
         return figures.get(f"{operation}.{measure}", figures.get(measure))
 
-    def merged(self, other: "Standing") -> "Standing":
+    def merged(self, other: "LeaderboardEntry") -> "LeaderboardEntry":
         older, newer = sorted((self, other), key=lambda each: each.latest)
         if len({(each.revision.source_hash, each.built_with) for each in (self, other)}) > 1:
             return newer
@@ -120,11 +120,11 @@ def is_other_version(run: Run) -> bool:
 
 
 def ranked(
-    standings: Sequence[Standing], operation: str, measure: Measure
-) -> list[tuple[int | None, Standing]]:
+    standings: Sequence[LeaderboardEntry], operation: str, measure: Measure
+) -> list[tuple[int | None, LeaderboardEntry]]:
     """The least first. Equal figures share a rank, and those without one come last."""
 
-    def merit(standing: Standing) -> float:
+    def merit(standing: LeaderboardEntry) -> float:
         figure = None if standing.obstacle else standing.figure(operation, measure)
         return float("inf") if figure is None else figure
 

@@ -16,6 +16,8 @@ LOCAL_OWNER = "local"
 
 REGRESSION = "regression"
 """The check that a run has if it was held to a base revision."""
+INTERLEAVING = "sitting"
+"""The condition whose value runs share if they were timed interleaved."""
 
 Basis = Literal["measured", "simulated", "published"]
 
@@ -55,6 +57,8 @@ class Check(Record):
     findings: tuple[Finding, ...] = ()
     repeat: str | None = None
     """For a failure, the command that shows it again."""
+    self_declared: bool = False
+    """Its verdict rests on waivers or declassifications that the submitter wrote."""
 
 
 class Metric(Record):
@@ -180,7 +184,7 @@ class Run(Record):
         )
 
 
-class Complete(Record):
+class FullRun(Record):
     """A run with the parts that its public JSON leaves out, for moving it between programs."""
 
     run: Run

@@ -1,22 +1,29 @@
 """Reading text that people saved, and showing text that they wrote."""
 
-import codecs
+import math
 import re
 import unicodedata
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 _TERMINAL_SEQUENCE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))")
 
 
 def decode(data: bytes) -> str:
     """The text of a file, with LF line ends, however an editor or a shell saved it."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-    return re.sub(r"\r*\n|\r", "\n", text)
+    return re.sub(r"\r*\n|\r", "\n", str(_detect(data)))
+
+
+def without_bom(data: bytes) -> bytes:
+    """A file that begins with a byte order mark, in plain UTF-8. Any other keeps its bytes."""
+    match = _detect(data)
+    return str(match).encode() if match.bom else data
+
+
+def _detect(data: bytes) -> CharsetMatch:
+    # With next to no sample to judge by, the first encoding that fits wins; Latin-1 fits anything.
+    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
+    return from_bytes(data, 1, 1, math.inf, encodings, preemptive_behaviour=False)[0]
 
 
 def printable(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from ..core.ranking import Standing, is_other_version
+from ..core.ranking import LeaderboardEntry, is_other_version
 from ..core.results import BUNDLED_OWNER, Run
 from ..runner.sources import bundled
 from ..runner.sources.description import Implementation
@@ -24,7 +24,7 @@ def of_run(run: Run) -> Iterator[str]:
     yield from noted or (caveat for _, caveat in known)
 
 
-def of_standings(standings: Iterable[Standing]) -> list[str]:
+def of_standings(standings: Iterable[LeaderboardEntry]) -> list[str]:
     """Each once, after the name of the family, the set or the implementation that it is about."""
     subjects = {(s.scheme.parameter_set, s.implementation, s.owner) for s in standings}
     return sorted({f"{name}: {caveat}" for each in subjects for name, caveat in _bundled(*each)})

@@ -5,8 +5,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..core.table_formats import shown
 from ..core.text import printable
+from ..report.table_formats import shown
 
 Part = dict[str, Any]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..core.results import Environment
-from ..core.table_formats import WRITERS, Table, Value, shown
+from ..report.table_formats import WRITERS, Table, Value, shown
 
 
 @dataclass(frozen=True)

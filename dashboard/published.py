@@ -6,9 +6,9 @@ from functools import cache
 
 from sqlalchemy import Connection
 
-from ..core.access import Caller
 from ..core.errors import InputError
 from ..core.ranking import Measure
+from ..core.service.access import Caller
 from ..core.text import folded
 from ..db import catalogue
 from ..db.catalogue import Imported

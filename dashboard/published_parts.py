@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..core.ranking import Measure
-from ..core.table_formats import shown
+from ..report.table_formats import shown
 from . import charts
 from .grids import Cell, Column, Grid, badge, columns
 from .published import Entry, Quoted, Source

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from ..core.access import Caller, as_seen_by
 from ..core.results import Environment, Run
+from ..core.service.access import Caller, as_seen_by
 from . import run_tables
 from .rendering import ASSETS, policy, render
 from .sheets import ComparisonSheet, RunSheet

@@ -9,7 +9,7 @@ from ..core import flame_graph, leakage
 from ..core.results import CallStacks, Run, Series
 from ..core.text import counted
 from ..runner.jobs import dudect
-from ..runner.jobs.classes import FOIL
+from ..runner.jobs.dudect_classes import CONTROL
 from . import charts
 from .charts import Part
 
@@ -92,13 +92,13 @@ def leakage_growth(run: Run, operation: str) -> Part | None:
     cycles, classes, traces = (np.array(part, dtype=np.int64) for part in parts)
     window = dudect.WINDOW if run.provenance.environment.clock_hz is None else None
     stages = sorted({round(n) for n in np.geomspace(min(_FIRST_STAGE, total), total, _STAGES)})
-    tested = [int(number) for number in np.unique(classes)[:8] if number != FOIL]
+    tested = [int(number) for number in np.unique(classes)[:8] if number != CONTROL]
     z, t = list[float](), list[float]()
     for count in stages:
         first = dudect.Samples(cycles[:count], classes[:count], traces[:count], window)
-        each = (abs(leakage.stratified_z(first.against_foil(number))) for number in tested)
+        each = (abs(leakage.stratified_z(first.against_control(number))) for number in tested)
         z.append(round(max(each, default=0), 2))
-        t.append(round(leakage.dudect(first.cycles, first.classes != FOIL).t, 2))
+        t.append(round(leakage.dudect(first.cycles, first.classes != CONTROL).t, 2))
     lines = [
         {"name": name, "x": stages, "y": values, "line": {"color": charts.colour(number)}}
         for number, (name, values) in enumerate({"stratified |z|": z, "dudect's |t|": t}.items())

@@ -10,9 +10,9 @@ from pydantic import Field
 
 from ..api.context import ID
 from ..core.errors import InputError
-from ..core.orders import Line
-from ..core.ranking import Measure, Standing
+from ..core.ranking import LeaderboardEntry, Measure
 from ..core.results import Status
+from ..core.service.tasks import Line
 from ..core.text import folded
 from ..db import catalogue
 from ..db.catalogue import Place
@@ -67,7 +67,7 @@ class Choices(Fields):
         given: dict[Measure, str | None] = {m: getattr(self, f"max_{m}") for m in MEASURES}
         return {measure: amount(text) for measure, text in given.items() if text}
 
-    def admit(self, standing: Standing) -> bool:
+    def admit(self, standing: LeaderboardEntry) -> bool:
         scheme = standing.scheme
         names = f"{scheme.parameter_set}{standing.implementation}{standing.owner}"
         return (
@@ -83,7 +83,7 @@ def is_discredited(standing: str | None) -> bool:
     return any(word in (standing or "") for word in ("broken", "withdrawn"))
 
 
-def verdict(standing: Standing, *jobs: str) -> tuple[str, str | None, str]:
+def verdict(standing: LeaderboardEntry, *jobs: str) -> tuple[str, str | None, str]:
     """The worst of these jobs' verdicts, the run that gave it, and the jobs that it rests on."""
     known = {job: standing.checks[job] for job in jobs if job in standing.checks}
     for status in (Status.FAIL, Status.ERROR, Status.INCONCLUSIVE, Status.PASS):
@@ -94,7 +94,7 @@ def verdict(standing: Standing, *jobs: str) -> tuple[str, str | None, str]:
     return "not checked", None, ""
 
 
-def operations_of(standings: Sequence[Standing]) -> list[str]:
+def operations_of(standings: Sequence[LeaderboardEntry]) -> list[str]:
     return in_usual_order(name.rpartition(".")[0] for each in standings for name in each.figures)
 
 
@@ -119,10 +119,10 @@ class Selection:
     measures: Mapping[Measure, str]
     """Those that something here has, with their names."""
     limits: Mapping[Measure, int]
-    within: Sequence[Standing]
-    beyond: Sequence[Standing]
+    within: Sequence[LeaderboardEntry]
+    beyond: Sequence[LeaderboardEntry]
     """They were chosen, but pass a limit or lack its figure."""
-    unable: Sequence[Standing]
+    unable: Sequence[LeaderboardEntry]
     """They were chosen, but have figures only of other operations."""
 
     @property
@@ -150,7 +150,11 @@ def select(visit: Visit, choices: Choices) -> Selection | None:
     operations = operations_of(standings) or [choices.operation]
     operation = choices.operation if choices.operation in operations else operations[0]
     limits, names = choices.limits, set[str]()
-    within, beyond, unable = list[Standing](), list[Standing](), list[Standing]()
+    within, beyond, unable = (
+        list[LeaderboardEntry](),
+        list[LeaderboardEntry](),
+        list[LeaderboardEntry](),
+    )
     for standing in filter(choices.admit, standings):
         known = standing.figures
         has_operation = any(name.startswith(f"{operation}.") for name in known)

@@ -7,7 +7,7 @@ from fastapi import HTTPException, Request, Response
 
 from ..api.context import Service
 from ..api.guard import READS
-from ..core.access import Caller
+from ..core.service.access import Caller
 from ..db import sessions
 
 COOKIE, CSRF_HEADER = "pqrig_session", "X-CSRF-Token"

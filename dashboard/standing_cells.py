@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core.ranking import Measure, Standing
+from ..core.ranking import LeaderboardEntry, Measure
 from ..core.results import BUNDLED_OWNER, Basis, Status
 from . import links
 from .grids import Cell, Column, badge, columns
@@ -17,18 +17,18 @@ NAME_COLUMNS = [
 VERDICT_COLUMNS = columns("correct", "constant time")
 
 
-def name_of(standing: Standing) -> str:
+def name_of(standing: LeaderboardEntry) -> str:
     owner = f" ({standing.owner})" * (standing.owner != BUNDLED_OWNER)
     return f"{standing.scheme.parameter_set}/{standing.implementation}{owner}"
 
 
-def run_of(standing: Standing) -> str:
+def run_of(standing: LeaderboardEntry) -> str:
     """The one that timed it, or else the latest."""
     latest = max(standing.checks.values(), key=lambda each: each.started)
     return standing.checks.get("speed", latest).run
 
 
-def names(standing: Standing) -> list[Cell]:
+def names(standing: LeaderboardEntry) -> list[Cell]:
     scheme = standing.scheme
     owner = f"{standing.owner}, " * (standing.owner != BUNDLED_OWNER)
     level = f"level {scheme.level}" if scheme.level else ""
@@ -40,11 +40,11 @@ def names(standing: Standing) -> list[Cell]:
     ]
 
 
-def _failures(standing: Standing) -> list[str]:
+def _failures(standing: LeaderboardEntry) -> list[str]:
     return [job for job, each in standing.checks.items() if each.status is Status.FAIL]
 
 
-def verdicts(standing: Standing) -> list[Cell]:
+def verdicts(standing: LeaderboardEntry) -> list[Cell]:
     """Whether it is correct, and whether it is constant-time."""
     failed = _failures(standing)
     correctness = ["test", "kat", *(job for job in failed if job not in ("taint", "dudect"))]
@@ -56,7 +56,7 @@ def verdicts(standing: Standing) -> list[Cell]:
 
 
 def figures(
-    standing: Standing, operation: str, measures: Sequence[Measure], basis: Basis
+    standing: LeaderboardEntry, operation: str, measures: Sequence[Measure], basis: Basis
 ) -> list[Cell]:
     style = f"{basis} void" if _failures(standing) else basis
     return [Cell(standing.figure(operation, measure), style) for measure in measures]

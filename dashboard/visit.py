@@ -10,8 +10,8 @@ from pydantic import BaseModel, model_validator
 
 from ..api.context import Service, TheService
 from ..api.guard import VOUCHED
-from ..core.access import ANYONE, Caller
-from ..core.table_formats import WRITERS
+from ..core.service.access import ANYONE, Caller
+from ..report.table_formats import WRITERS
 from . import links, session
 from .rendering import render
 

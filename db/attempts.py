@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select, update
 
-from ..core.orders import Assignment, Delivery, State
+from ..core.service.tasks import State, TaskResult, TaskSpec
 from .sql import now, role
 from .tables import tasks, uploads
 
@@ -24,7 +24,7 @@ class Attempt:
     ticket: int
     runner: str
 
-    def claim(self, connection: Connection) -> Assignment | None:
+    def claim(self, connection: Connection) -> TaskSpec | None:
         moment = now(connection)
         statement = update(tasks).where(
             tasks.c.id == self.task, tasks.c.ticket == self.ticket, tasks.c.state == State.QUEUED
@@ -39,9 +39,9 @@ class Attempt:
             **log_lines(connection, f"taken by {self.runner}"),
         )
         found = connection.scalar(statement.returning(tasks.c.assignment))
-        return Assignment.model_validate(found) if found else None
+        return TaskSpec.model_validate(found) if found else None
 
-    def archives(self, connection: Connection, assignment: Assignment) -> dict[str, bytes]:
+    def archives(self, connection: Connection, assignment: TaskSpec) -> dict[str, bytes]:
         query = select(uploads).where(uploads.c.id.in_(assignment.uploads))
         return {row.id: row.content for row in connection.execute(query)}
 
@@ -52,7 +52,7 @@ class Attempt:
         changes = {"activity": activity, "progress": progress} | log_lines(connection, *log)
         return self._change(connection, changes)
 
-    def deliver(self, connection: Connection, delivery: Delivery | None) -> bool:
+    def deliver(self, connection: Connection, delivery: TaskResult | None) -> bool:
         """With None it gives the task back."""
         packed = delivery and zlib.compress(delivery.model_dump_json().encode(), 1)
         return self._change(connection, {"state": State.DELIVERED, "delivery": packed})

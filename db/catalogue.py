@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Text, cast, func, select
 
-from ..core.access import Caller
-from ..core.ranking import Standing
+from ..core.ranking import LeaderboardEntry
 from ..core.results import Environment
+from ..core.service.access import Caller
 from . import tables
 from .runs import visible_to
 
@@ -80,7 +80,7 @@ def published_figures(
 
 def standings(
     connection: Connection, caller: Caller, place: str | None, scheme: str | None = None
-) -> Sequence[Standing]:
+) -> Sequence[LeaderboardEntry]:
     """In one environment, or in all."""
     table = tables.standings
     query = select(cast(table.c.entry, Text)).where(visible_to(caller, table))
@@ -92,12 +92,12 @@ def standings(
 
 
 @lru_cache(maxsize=4096)
-def _parsed(entry: str) -> Standing:
+def _parsed(entry: str) -> LeaderboardEntry:
     """Most of a leaderboard's time would go to parsing rows that have not changed."""
-    return Standing.model_validate_json(entry)
+    return LeaderboardEntry.model_validate_json(entry)
 
 
-def unit_of_time(connection: Connection, of_one_place: Sequence[Standing]) -> str:
+def unit_of_time(connection: Connection, of_one_place: Sequence[LeaderboardEntry]) -> str:
     """Cycles or ticks, which follows from an environment's counter."""
     timed = (each.checks["speed"] for each in of_one_place if "speed" in each.checks)
     run, metrics = next((verdict.run for verdict in timed if verdict.figures), ""), tables.metrics

@@ -15,7 +15,7 @@ import psycopg
 from procrastinate.exceptions import ConnectorException
 from sqlalchemy import Connection, bindparam, select, text
 
-from ..core.orders import State
+from ..core.service.tasks import State
 from .sql import is_postgresql
 from .store import Store, StoreError
 from .tables import submissions, tasks

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, delete, func, select, update
 
 from ..core.model import Record
-from ..core.orders import BoardOffer, Offer
+from ..core.service.tasks import BoardInfo, TargetInfo
 from .sql import insert_new, now, role, serialise
 from .tables import runners
 
@@ -22,8 +22,8 @@ class Presence(Record):
     host: str
     """The same for all runners on one kernel."""
     version: str
-    offers: tuple[Offer, ...]
-    boards: tuple[BoardOffer, ...]
+    offers: tuple[TargetInfo, ...]
+    boards: tuple[BoardInfo, ...]
 
 
 class Runner(Presence):

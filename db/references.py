@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, delete, insert, select
 
 from ..core.model import Record
-from ..core.orders import Pick
+from ..core.service.tasks import SourceRef
 from ..core.text import folded
 from .tables import registered_schemes
 
@@ -12,7 +12,7 @@ class Reference(Record):
     name: str
     implementation: str
     submission_id: str
-    pick: Pick
+    pick: SourceRef
 
 
 def register(connection: Connection, reference: Reference) -> None:

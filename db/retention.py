@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, case, delete, null, or_, select, update
 
-from ..core.orders import OPEN
+from ..core.service.tasks import OPEN
 from .sql import now
 from .submissions import hold_the_door
 from .tables import registered_schemes, submissions, tasks, uploads

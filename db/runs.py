@@ -8,11 +8,11 @@ from typing import Any
 from pydantic import Field
 from sqlalchemy import ColumnElement, Connection, Table, or_, select, true
 
-from ..core.access import OPERATOR, Caller
 from ..core.errors import InputError
 from ..core.model import Record
-from ..core.orders import Line
 from ..core.results import Basis, Run, Series
+from ..core.service.access import OPERATOR, Caller
+from ..core.service.tasks import Line
 from . import standings, tables
 from .sql import Row, insert_new, key_of, newest_first, without
 

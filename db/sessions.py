@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, delete, insert, select
 
-from ..core.access import Caller
+from ..core.service.access import Caller
 from .sql import now
 from .tables import sessions, tokens
 from .tokens import holder

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select, update
 
-from ..core.ranking import Standing
+from ..core.ranking import LeaderboardEntry
 from ..core.results import REGRESSION, Run, Status
 from . import tables
 from .sql import insert_new, key_of
@@ -14,12 +14,12 @@ def note(connection: Connection, run: Run, environment_id: str) -> None:
         return
     if run.check(REGRESSION) or all(check.status is Status.SKIPPED for check in run.checks):
         return
-    table, source, new = tables.standings, run.provenance, Standing.of(run)
+    table, source, new = tables.standings, run.provenance, LeaderboardEntry.of(run)
     row = {"environment_id": environment_id, "owner": source.owner, "private": source.private}
     scheme = source.scheme.model_dump(exclude={"standing", "level"})
     key = key_of(row | scheme | {"implementation": run.implementation, "build": new.build})
     if not insert_new(connection, table, row | {"id": key, "entry": new.model_dump(mode="json")}):
         query = select(table.c.entry).where(table.c.id == key).with_for_update()
-        merged = Standing.model_validate(connection.scalar(query)).merged(new)
+        merged = LeaderboardEntry.model_validate(connection.scalar(query)).merged(new)
         entry = merged.model_dump(mode="json")
         connection.execute(update(table).where(table.c.id == key).values(entry=entry))

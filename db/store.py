@@ -7,9 +7,9 @@ from sqlalchemy import URL, Connection
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
-from ..core.access import OPERATOR
 from ..core.errors import RigError
 from ..core.results import Run
+from ..core.service.access import OPERATOR
 from ..core.text import excerpt
 from . import runs
 from .engine import connect, migrate, require_current

@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import Connection, func, insert, select, update
 
-from ..core.access import Caller
 from ..core.errors import ExitStatus, InputError
-from ..core.orders import OPEN, Assignment, Order, Pick, State
 from ..core.results import Status, exit_status_of
-from ..core.submissions import Submission, Task
+from ..core.service.access import Caller
+from ..core.service.submissions import Submission, Task
+from ..core.service.tasks import OPEN, SourceRef, State, SubmitOptions, TaskSpec
 from . import dispatch, tables
 from .attempts import log_lines
 from .runs import visible_to
@@ -23,11 +23,11 @@ from .tables import submissions, tasks, uploads
 @dataclass(frozen=True)
 class Draft:
     owner: str
-    order: Order
-    picks: Sequence[Pick]
+    order: SubmitOptions
+    picks: Sequence[SourceRef]
     """The whole archive, and that of its base."""
     archives: Iterable[bytes]
-    work: Sequence[tuple[str, Assignment]]
+    work: Sequence[tuple[str, TaskSpec]]
     """Each with its implementation's label."""
 
 
@@ -108,7 +108,7 @@ def archives(connection: Connection, submission: str) -> list[tuple[str, bytes]]
     """Its own and its base's, each with its name. Raises InputError if one was pruned."""
     picks = connection.scalar(select(submissions.c.picks).where(submissions.c.id == submission))
     found: list[tuple[str, bytes]] = []
-    for pick in map(Pick.model_validate, picks or ()):
+    for pick in map(SourceRef.model_validate, picks or ()):
         content = connection.scalar(select(uploads.c.content).where(uploads.c.id == pick.upload))
         if content is None:
             raise InputError(f"{pick.subject} has been deleted for its age; submit it again")
@@ -116,9 +116,9 @@ def archives(connection: Connection, submission: str) -> list[tuple[str, bytes]]
     return found
 
 
-def assignment(connection: Connection, task: str) -> Assignment:
+def assignment(connection: Connection, task: str) -> TaskSpec:
     query = select(tasks.c.assignment).where(tasks.c.id == task)
-    return Assignment.model_validate(connection.scalar(query))
+    return TaskSpec.model_validate(connection.scalar(query))
 
 
 def find(
@@ -170,7 +170,7 @@ def _verdicts(
 def _assembled(
     row: Any, work: Sequence[Task], runs: Mapping[str, Sequence[tuple[str, Status]]]
 ) -> Submission:
-    order, states = Order.model_validate(row.order), {task.state for task in work}
+    order, states = SubmitOptions.model_validate(row.order), {task.state for task in work}
     state, status = State.QUEUED if states == {State.QUEUED} else State.RUNNING, None
     if states.isdisjoint(OPEN):
         state = next(each for each in (State.CANCELLED, State.FAILED, State.DONE) if each in states)

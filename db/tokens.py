@@ -9,10 +9,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, insert, select, update
 
-from ..core.access import Caller, Role
 from ..core.errors import InputError
 from ..core.model import Record
 from ..core.results import BUNDLED_OWNER, LOCAL_OWNER
+from ..core.service.access import Caller, Role
 from . import roles
 from .sql import now
 from .tables import tokens

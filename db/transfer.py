@@ -8,8 +8,8 @@ from typing import IO, Any
 from sqlalchemy import select
 
 from ..core.errors import InputError
-from ..core.model import validated
-from ..core.results import FORMAT, Complete, Run
+from ..core.model import validate
+from ..core.results import FORMAT, FullRun, Run
 from . import runs, tables
 from .store import Store
 
@@ -32,7 +32,7 @@ def export_runs(store: Store, file: IO[bytes]) -> int:
         with store.reading() as connection:
             batch = runs.load(connection, ids[start : start + _BATCH], complete=True)
         for run in batch:
-            write(Complete.of(run).model_dump_json())
+            write(FullRun.of(run).model_dump_json())
     write(json.dumps({"runs": len(ids)}))
     return len(ids)
 
@@ -64,7 +64,7 @@ def _read(file: IO[bytes], name: str) -> Iterator[Run]:
             count = 0
         elif "run" in document:
             count += 1
-            yield validated(Complete, document, place).joined()
+            yield validate(FullRun, document, place).joined()
         elif document == {"runs": count}:
             count = None
         else:

@@ -20,8 +20,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from ..core.errors import InputError
-from ..core.model import Record, validated
-from ..core.results import FORMAT, Complete, Run
+from ..core.model import Record, validate
+from ..core.results import FORMAT, FullRun, Run
 from ..runner.sources.packing import pack
 from .catalogue import Paper
 from .cells import Filled
@@ -77,7 +77,7 @@ def packed(
     files |= {f"tables.{SUFFIXES[name]}": write(filled) for name, write in WRITERS.items()}
     files |= paper.files
     lines = [json.dumps({"pqrig": "export", "format": FORMAT})]
-    lines += (Complete.of(run).model_dump_json() for run in runs)
+    lines += (FullRun.of(run).model_dump_json() for run in runs)
     files["runs.jsonl"] = "\n".join([*lines, json.dumps({"runs": len(runs)}), ""])
     code: list[_Packed] = []
     for number, checkout in enumerate(each for each in checkouts if each.used):
@@ -127,7 +127,7 @@ def _unpacked(path: Path, scratch: Path) -> tuple[_Manifest, list[Path]]:
             if document.get("format") != 1:
                 raise InputError(f"{path}: written by a newer pqrig")
             manifest, paths, room = (
-                validated(_Manifest, document, str(path)),
+                validate(_Manifest, document, str(path)),
                 list[Path](),
                 _MAX_CODE_BYTES,
             )

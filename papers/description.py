@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from ..core.model import Record
-from ..runner.settings import MAX_SAMPLES
+from ..core.request import MAX_SAMPLES
 
 Word = Annotated[str, Field(max_length=400)]
 Prose = Annotated[str, Field(max_length=2000)]

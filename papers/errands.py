@@ -5,20 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
 
+from ..core.request import DEFAULT_SEED, BuildOptions, Request
 from ..core.results import Run
 from ..core.text import counted
-from ..runner.bench import Progress
-from ..runner.build.recipe import Options
-from ..runner.evaluate import evaluate
-from ..runner.jobs import registry
-from ..runner.rig import Entry, Rig
-from ..runner.settings import Settings
+from ..runner.engine.evaluate import evaluate
+from ..runner.engine.interleave import Timing, time_together
+from ..runner.engine.rig import Rig, RunSpec
+from ..runner.jobs.context import Progress
 from .code import Code
 from .evidence import Evidence, Setup
 from .fill import is_timed_apart
 from .needs import Need
 from .slots import Blank
-from .turns import Timing, time_in_turns
 
 _SAMPLES_IN_TURNS, _SAMPLES_WITH_SLOW_KEYS, _SAMPLES_OF_SLOW_KEYS = 200, 10, 1
 
@@ -27,22 +25,22 @@ _SAMPLES_IN_TURNS, _SAMPLES_WITH_SLOW_KEYS, _SAMPLES_OF_SLOW_KEYS = 200, 10, 1
 class Errand:
     """One run."""
 
-    entry: Entry
-    jobs: Sequence[str]
-    settings: Settings
+    spec: RunSpec
+    request: Request
 
     details: ClassVar[Sequence[str]] = ()
 
     @property
     def title(self) -> str:
-        entry, settings = self.entry, self.settings
-        words = [f"{_named(entry)} on {entry.target.name}: {', '.join(self.jobs[1:])}"]
-        words += [f"of {', '.join(settings.op)}"] * bool(settings.op)
-        words += [f"({counted(settings.samples, 'sample')})"] if settings.samples else []
+        spec, request = self.spec, self.request
+        jobs = ", ".join(job.name for job in request.selected_jobs()[1:])
+        words = [f"{_named(spec)} on {spec.target.name}: {jobs}"]
+        words += [f"of {', '.join(request.op)}"] * bool(request.op)
+        words += [f"({counted(request.samples, 'sample')})"] if request.samples else []
         return " ".join(words)
 
     def run(self, rig: Rig, progress: Progress) -> list[Run]:
-        return [evaluate(rig, self.entry, self.jobs, self.settings, progress)]
+        return [evaluate(rig, self.spec, self.request, progress)]
 
 
 @dataclass(frozen=True)
@@ -53,38 +51,38 @@ class Sitting:
 
     @property
     def title(self) -> str:
-        return f"speed on {self.timings[0].entry.target.name}, all timed in turns"
+        return f"speed on {self.timings[0].spec.target.name}, all timed in turns"
 
     @property
     def details(self) -> Sequence[str]:
         def each(timing: Timing) -> str:
             counts = ", ".join(f"{name} {count:,}" for name, count in timing.samples.items())
-            return f"{_named(timing.entry)}: {counts}"
+            return f"{_named(timing.spec)}: {counts}"
 
         return list(map(each, self.timings))
 
     def run(self, rig: Rig, progress: Progress) -> list[Run]:
-        return time_in_turns(rig, self.timings, progress)
+        return time_together(rig, self.timings, progress)
 
 
 class Planner:
-    def __init__(self, rig: Rig, compiler: str | None, timeout: float) -> None:
+    def __init__(self, rig: Rig, compiler: str | None, timeout: float | None) -> None:
         """The compiler serves each target that it can compile for."""
         self._rig, self._compiler, self._timeout = rig, compiler, timeout
         self._entry = cache(self._new_entry)
 
     def obstacles(self, needs: Iterable[Need]) -> dict[Need, str]:
         """Why each that cannot be met here cannot."""
-        entries = {need: self._entry_for(need) for need in needs}
-        return {need: why for need, entry in entries.items() if entry and (why := entry.obstacle)}
+        specs = {need: self._entry_for(need) for need in needs}
+        return {need: why for need, spec in specs.items() if spec and (why := spec.skip_reason)}
 
     def setups(self, needs: Iterable[Need]) -> dict[str, Setup]:
         """Those of this machine, by target, to which new figures will belong."""
-        entries = {e.target.name: e for n in needs if (e := self._entry_for(n)) and not e.obstacle}
+        specs = {e.target.name: e for n in needs if (e := self._entry_for(n)) and not e.skip_reason}
         return {
-            name: Setup(entry.target.environment(), recipe.toolchain.version)
-            for name, entry in entries.items()
-            if (recipe := self._rig.recipe(entry))
+            name: Setup(spec.target.environment(), recipe.toolchain.version)
+            for name, spec in specs.items()
+            if (recipe := self._rig.recipe(spec))
         }
 
     def errands(self, tables: Sequence[Blank], known: Evidence) -> list[Errand | Sitting]:
@@ -104,8 +102,8 @@ class Planner:
         """Other people's code must give a known answer, to show that it is the scheme at all."""
         unchecked = (need for need in needs if _is_foreign(need) and not known.is_checked(need))
         for group in _grouped(unchecked):
-            entry, settings = self._setting(group, (), None)
-            yield Errand(entry, ("build", "kat"), replace(settings, cases=1))
+            spec, request = self._setting(group, (), None)
+            yield Errand(spec, request.model_copy(update={"jobs": ("kat",), "cases": 1}))
 
     def _single_runs(self, needs: Iterable[Need]) -> Iterator[Errand]:
         """Operations that want the same number of samples share a run."""
@@ -115,49 +113,53 @@ class Planner:
                 operation = need.called or ""
                 shares.setdefault((operation in samples, samples.get(operation)), []).append(need)
             for (_, count), share in shares.items():
-                entry, settings = self._setting(share, {need.called for need in share}, count)
-                yield Errand(entry, registry.selected([need.job for need in share]), settings)
+                spec, request = self._setting(share, {need.called for need in share}, count)
+                yield Errand(
+                    spec, request.model_copy(update={"jobs": [need.job for need in share]})
+                )
 
     def _timings(self, needs: Iterable[Need]) -> Iterator[Timing]:
         for group in _grouped(needs):
             wanted = _samples(group)
-            entry, settings = self._setting(group, wanted, None)
-            scheme = entry.implementation.scheme
+            spec, request = self._setting(group, wanted, None)
+            scheme = spec.implementation.scheme
             usual = _SAMPLES_WITH_SLOW_KEYS if scheme.slow_keys else _SAMPLES_IN_TURNS
             samples = {
                 name: count or (_SAMPLES_OF_SLOW_KEYS if scheme.is_slow(name) else usual)
                 for name, count in wanted.items()
             }
-            yield Timing(entry, replace(settings, samples=max(samples.values())), samples)
+            yield Timing(
+                spec, request.model_copy(update={"samples": max(samples.values())}), samples
+            )
 
     def _setting(
         self, group: Sequence[Need], operations: Collection[str | None], samples: int | None
-    ) -> tuple[Entry, Settings]:
-        entry, seed = self._entry_for(group[0]), group[0].seed
-        assert entry
-        return entry, Settings(
-            seed=Settings.seed if seed is None else seed,
+    ) -> tuple[RunSpec, Request]:
+        spec, seed = self._entry_for(group[0]), group[0].seed
+        assert spec
+        return spec, Request(
+            seed=DEFAULT_SEED if seed is None else seed,
             samples=samples,
             timeout=self._timeout,
-            op=tuple(
-                n for n in entry.implementation.scheme.interface.operations if n in operations
-            ),
+            op=tuple(n for n in spec.implementation.scheme.interface.operations if n in operations),
         )
 
     def _can_run(self, need: Need) -> bool:
-        entry = self._entry_for(need)
-        return bool(entry and not entry.obstacle and need.can_be_run)
+        spec = self._entry_for(need)
+        return bool(spec and not spec.skip_reason and need.can_be_run)
 
-    def _entry_for(self, need: Need) -> Entry | None:
+    def _entry_for(self, need: Need) -> RunSpec | None:
         return self._entry(need.code, need.target, need.optimisation)
 
-    def _new_entry(self, code: Code, target: str, optimisation: str) -> Entry | None:
+    def _new_entry(self, code: Code, target: str, optimisation: str) -> RunSpec | None:
         if not code.implementation:
             return None
-        usual = Entry(code.implementation, self._rig.target(target), Options(None, optimisation))
-        if usual.obstacle or not self._compiler:
+        usual = RunSpec(
+            code.implementation, self._rig.target(target), BuildOptions(None, optimisation)
+        )
+        if usual.skip_reason or not self._compiler:
             return usual
-        chosen = replace(usual, options=Options.parsed(self._compiler, optimisation, False))
+        chosen = replace(usual, options=BuildOptions(self._compiler, optimisation))
         return chosen if self._rig.recipe(chosen) else usual
 
 
@@ -204,7 +206,7 @@ def _is_foreign(need: Need) -> bool:
     )
 
 
-def _named(entry: Entry) -> str:
-    implementation = entry.implementation
-    words = [implementation.label, *entry.options.arguments()]
+def _named(spec: RunSpec) -> str:
+    implementation = spec.implementation
+    words = [implementation.label, *spec.options.arguments()]
     return " ".join(words + [f"from {implementation.arguments[0]}"] * (not implementation.trusted))

@@ -7,16 +7,13 @@ from typing import Self
 
 from sqlalchemy import Connection, select
 
-from ..core.access import Caller, as_seen_by
-from ..core.results import Check, Environment, Run, Status
+from ..core.results import INTERLEAVING, Check, Environment, Run, Status
+from ..core.service.access import Caller, as_seen_by
 from ..db import runs as stored_runs
 from ..db import tables
 from ..db.sql import key_of
 from .code import Code
 from .needs import Need, Reading
-
-SITTING = "sitting"
-"""The condition that runs share if they were timed in turns."""
 
 _CORRECTNESS = ("test", "kat")
 _RUNS_OF_ONE_SOURCE = 500
@@ -39,7 +36,7 @@ def build_key(run: Run) -> str:
 
 
 def sitting_of(run: Run) -> str | None:
-    sitting = run.provenance.conditions.get(SITTING)
+    sitting = run.provenance.conditions.get(INTERLEAVING)
     return sitting if isinstance(sitting, str) else None
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from ..core import spreadsheet
 from ..core.errors import InputError
 from ..core.model import Record, document_text
+from ..report import spreadsheet
 
 _WORDS = (
     "table",

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from ..core.access import OPERATOR, Caller
 from ..core.results import Run
+from ..core.service.access import OPERATOR, Caller
 from . import evidence, provenance, verdicts
 from .catalogue import Paper
 from .cells import Absence, Cell, Counterpart, Filled, FilledTable, Row, Verdict

@@ -8,8 +8,8 @@ from dataclasses import replace
 from rich.cells import cell_len
 
 from ..core.results import BUNDLED_OWNER
-from ..core.table_formats import Table, as_latex, as_markdown, latex_text, markdown_text
 from ..core.text import counted, printable
+from ..report.table_formats import Table, as_latex, as_markdown, latex_text, markdown_text
 from .cells import Absence, Filled, Verdict
 from .provenance import of_sources
 from .records import as_records

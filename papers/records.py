@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..core.table_formats import Table, Value, as_csv
+from ..report.table_formats import Table, Value, as_csv
 from . import provenance
 from .cells import Cell, Counterpart, Filled, FilledTable
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 
-from ..core.table_formats import Table
+from ..report.table_formats import Table
 from . import wording
 from .cells import Cell, FilledTable
 from .notes import Notes, Position

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import get_args
 
 from ..core.errors import InputError
-from ..runner.build.recipe import Options
+from ..core.request import DEFAULT_OPTIMISATION, optimisation_level
 from .catalogue import Paper
 from .code import Code, Finder, unknown
 from .description import Coordinate, Form, Manner, Table
@@ -187,9 +187,7 @@ def _need(code: Code, keys: Keys) -> Need:
     need = Need(
         code=code,
         target=keys.get("target", target).lower(),
-        optimisation=Options.parsed(
-            None, keys.get("opt", Options.optimisation), False
-        ).optimisation,
+        optimisation=optimisation_level(keys.get("opt", DEFAULT_OPTIMISATION)),
         operation=keys.get("operation") if metric in JOBS else None,
         metric=metric,
         statistic="mean" if steps else keys.get("statistic") or statistics_of(metric)[0],

@@ -9,12 +9,12 @@ from fnmatch import fnmatchcase
 from sqlalchemy import Connection, select
 
 from ..core.errors import InputError
-from ..core.model import validated
+from ..core.model import validate
+from ..core.request import OPTIMISATIONS
 from ..core.results import BUNDLED_OWNER, Run
 from ..core.text import folded
 from ..db import runs as stored_runs
 from ..db import tables
-from ..runner.build.recipe import OPTIMISATIONS
 from ..runner.sources import bundled
 from .catalogue import Paper
 from .cells import Absence, Cell, Filled, FilledTable
@@ -106,7 +106,7 @@ def described(runs: Sequence[Run], columns: Sequence[str], statistic: str | None
         "margins": False,
         "tables": [_table(key, here, list(chosen.values()), statistic) for key, here in ordered],
     }
-    return Paper("results", validated(Description, document, "the table"))
+    return Paper("results", validate(Description, document, "the table"))
 
 
 def tidied(filled: Filled) -> Filled:

@@ -1,1 +1,43 @@
-"""From a source folder to results."""
+"""From a source folder to runs. These names are all that it takes to plan and make runs.
+
+Imports run one way: worker, engine, jobs, hil, host and sim, firmware, harness, build, sources.
+"""
+
+from .engine.baseline import extend_baseline, traced_sites
+from .engine.compare import compare
+from .engine.evaluate import evaluate
+from .engine.gate import counterpart, gate
+from .engine.interleave import Timing, time_together
+from .engine.plan import plan, plan_together
+from .engine.profile import PROFILE_CHECK, Profiled, profile
+from .engine.rig import Rig, RunSpec, open_rig
+from .jobs.context import Progress
+from .jobs.kat import require_readable_vectors
+from .jobs.leak_sites import LeakSite
+from .sources.description import Implementation
+from .sources.subjects import resolve_all, resolve_one
+
+__all__ = [
+    "PROFILE_CHECK",
+    "Implementation",
+    "LeakSite",
+    "Profiled",
+    "Progress",
+    "Rig",
+    "RunSpec",
+    "Timing",
+    "compare",
+    "counterpart",
+    "evaluate",
+    "extend_baseline",
+    "gate",
+    "open_rig",
+    "plan",
+    "plan_together",
+    "profile",
+    "require_readable_vectors",
+    "resolve_all",
+    "resolve_one",
+    "time_together",
+    "traced_sites",
+]

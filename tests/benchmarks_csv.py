@@ -1,6 +1,6 @@
 """Made-up figures in pqm4's two layouts."""
 
-from pqrig.core.pqm4 import published, reading
+from pqrig.report.pqm4 import published, reading
 from pqrig.runner.sources import bundled
 
 

@@ -12,13 +12,12 @@ from unittest import mock
 
 import pytest
 from pqrig.cli.main import main
+from pqrig.core.request import Request
 from pqrig.core.results import Run
 from pqrig.runner.build.child import Limits
-from pqrig.runner.evaluate import evaluate
-from pqrig.runner.jobs.registry import selected
-from pqrig.runner.plan import plan
-from pqrig.runner.rig import open_rig
-from pqrig.runner.settings import Settings
+from pqrig.runner.engine.evaluate import evaluate
+from pqrig.runner.engine.plan import plan
+from pqrig.runner.engine.rig import open_rig
 from pqrig.runner.sources.subjects import resolve_all
 
 PROGRAM = str(Path(sys.executable).parent / "pqrig")
@@ -85,9 +84,9 @@ def kinds(check, severity="failure"):
 def evaluate_with_limits(subject, jobs, **limits):
     implementations = resolve_all([str(subject)], [], None)
     with open_rig(implementations, Limits(**limits)) as rig:
-        (entry,) = plan(rig, implementations, ["x86"])
-        settings = Settings(budget=0.05, samples=2, timeout=20)
-        return evaluate(rig, entry, selected(jobs), settings, lambda *_: None)
+        request = Request(targets=["x86"], jobs=jobs, budget=0.05, samples=2, timeout=20)
+        (spec,) = plan(rig, implementations, request)
+        return evaluate(rig, spec, request, lambda *_: None)
 
 
 def vectors_folder(*parts):

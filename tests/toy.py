@@ -4,7 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from pqrig.core import drbg
+from pqrig.core.vectors import drbg
 
 SOURCES = Path(__file__).parent / "toys"
 ATTACHED = ["keygen", "sign", "verify"]

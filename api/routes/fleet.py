@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from ...core.orders import BoardOffer, Line
 from ...core.results import FORMAT
+from ...core.service.tasks import BoardInfo, Line
 from ...db import fleet
 from ...db.fleet import Runner
 from ..context import Limit, Offset, TheService, paged
@@ -18,7 +18,7 @@ class Runners(BaseModel):
     next: int | None
 
 
-class Board(BoardOffer):
+class Board(BoardInfo):
     runner: str
     online: bool
 

@@ -10,13 +10,13 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
-from ...core.access import Caller, as_seen_by
 from ...core.comparison import Ratio, stored_ratios
 from ...core.errors import InputError
-from ...core.orders import Line
 from ...core.results import FORMAT, Metric, Run, Series
-from ...core.table_formats import csv_cell
+from ...core.service.access import Caller, as_seen_by
+from ...core.service.tasks import Line
 from ...db import runs
+from ...report.table_formats import csv_cell
 from ..context import ID, Id, Service, TheCaller, TheService, refusals
 
 router = APIRouter(tags=["runs"])

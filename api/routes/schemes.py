@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 
 from ...core.errors import InputError
 from ...core.model import Record
-from ...core.orders import Line
-from ...core.ranking import Measure, Standing, ranked
+from ...core.ranking import LeaderboardEntry, Measure, ranked
 from ...core.results import FORMAT, Status
+from ...core.service.tasks import Line
 from ...core.text import folded
 from ...db import catalogue, references, runs, submissions
 from ...db.catalogue import Place
@@ -53,7 +53,7 @@ class Row(BaseModel):
     rank: int | None
     value: int | float | None
     unranked: str | None
-    standing: Standing
+    standing: LeaderboardEntry
 
 
 class Leaderboard(BaseModel):

@@ -7,11 +7,11 @@ from fastapi import APIRouter, File, Form, Header, HTTPException, Response, Uplo
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Json
 
-from ...core.access import Caller
 from ...core.errors import InputError
-from ...core.orders import Line, Order, State
 from ...core.results import FORMAT
-from ...core.submissions import Submission, Task
+from ...core.service.access import Caller
+from ...core.service.submissions import Submission, Task
+from ...core.service.tasks import Line, State, SubmitOptions
 from ...db import fleet, runs, submissions
 from .. import intake
 from ..context import Cursor, Id, Limit, Service, TheCaller, TheService, refusals
@@ -40,7 +40,7 @@ def submit(
     service: TheService,
     caller: TheCaller,
     response: Response,
-    order: Annotated[Json[Order] | None, Form(description="What to do, as JSON.")] = None,
+    order: Annotated[Json[SubmitOptions] | None, Form(description="What to do, as JSON.")] = None,
     archive: Annotated[UploadFile | None, File(description="A .zip or .tar.gz.")] = None,
     base: Annotated[UploadFile | None, File(description="A revision to hold it to.")] = None,
     key: _Key = None,
@@ -49,7 +49,7 @@ def submit(
     if base and not archive:
         raise InputError("a base needs an archive to go with it")
     archives = [(file.filename or "", file.file.read()) for file in (archive, base) if file]
-    return _queued(service, caller, response, order or Order(), archives, key)
+    return _queued(service, caller, response, order or SubmitOptions(), archives, key)
 
 
 @router.get("")
@@ -138,7 +138,7 @@ def _queued(
     service: Service,
     caller: Caller,
     response: Response,
-    order: Order,
+    order: SubmitOptions,
     archives: Sequence[intake.Archive],
     key: str | None,
 ) -> Submission:

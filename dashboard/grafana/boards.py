@@ -6,7 +6,7 @@ from pathlib import Path
 from grafana_foundation_sdk.builders.dashboard import Dashboard, QueryVariable
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
-from ...core.policy import Policy
+from ...core.service.policy import Policy
 from .panels import bars, number, rows, series, variable
 
 FOLDER = Path(__file__).parent / "dashboards"

@@ -8,13 +8,13 @@ from pydantic import Field
 
 from ...api.context import ID
 from ...core import history
-from ...core.access import as_seen_by
 from ...core.history import Step
-from ...core.orders import Line
 from ...core.ranking import Measure
 from ...core.results import Run
-from ...core.table_formats import shown
+from ...core.service.access import as_seen_by
+from ...core.service.tasks import Line
 from ...db import runs
+from ...report.table_formats import shown
 from .. import charts, links, run_tables
 from ..grids import Cell, Column, Grid, badge, columns, facts_of
 from ..rendering import moment

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Response
 from ...api.context import Cursor
 from ...api.routes.submissions import list_submissions
 from ...core.errors import ExitStatus
-from ...core.orders import OPEN
-from ...core.submissions import Submission
+from ...core.service.submissions import Submission
+from ...core.service.tasks import OPEN
 from ...db import fleet
 from ...db.fleet import Runner
 from .. import links

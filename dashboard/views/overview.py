@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from ...core.orders import Line
-from ...core.ranking import Measure, Standing
-from ...core.table_formats import shown
+from ...core.ranking import LeaderboardEntry, Measure
+from ...core.service.tasks import Line
+from ...report.table_formats import shown
 from .. import caveats, charts, links, published, published_parts, scatter, standing_cells
 from ..grids import Cell, Column, Grid
 from ..published import Source
@@ -37,7 +37,7 @@ def pareto_front(costs: Sequence[tuple[float, ...]]) -> list[int]:
     return front
 
 
-def _front(points: Mapping[Point, Standing], *axes: Measure) -> list[Point]:
+def _front(points: Mapping[Point, LeaderboardEntry], *axes: Measure) -> list[Point]:
     """A scheme that is broken or withdrawn is no choice, and must not hide those that are."""
     sound = [p for p, each in points.items() if p.fits and not is_discredited(each.scheme.standing)]
     return [sound[at] for at in pareto_front([tuple(p.figures[m] for m in axes) for p in sound])]
@@ -96,7 +96,7 @@ def overview(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
     )
 
 
-def _points(chosen: Selection, axes: Sequence[Measure]) -> Iterator[tuple[Point, Standing]]:
+def _points(chosen: Selection, axes: Sequence[Measure]) -> Iterator[tuple[Point, LeaderboardEntry]]:
     for fits, standings in ((True, chosen.within), (False, chosen.beyond)):
         for standing in standings:
             figures: dict[Measure, float] = {
@@ -120,7 +120,7 @@ def _headings(chosen: Selection, theirs: Source | None) -> dict[Measure, str]:
 
 
 def _grid(
-    chosen: Selection, standings: Sequence[Standing], front: int, axes: Sequence[Measure]
+    chosen: Selection, standings: Sequence[LeaderboardEntry], front: int, axes: Sequence[Measure]
 ) -> Grid:
     measures: list[Measure] = [*dict.fromkeys([*axes, *chosen.limits])]
     headings = [Column(chosen.heading(measure)) for measure in measures]

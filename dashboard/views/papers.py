@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, HTTPException, Response
 
-from ...core.orders import Line
+from ...core.service.tasks import Line
 from ...db import catalogue
 from ...papers import formats
 from ...papers.catalogue import papers

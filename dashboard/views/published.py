@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from ...core.orders import Line
 from ...core.ranking import Measure
+from ...core.service.tasks import Line
 from .. import charts, published, published_parts, scatter
 from ..selection import MEASURES, SIZES, Size
 from ..visit import Fields, TheVisit, Visit

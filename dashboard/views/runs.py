@@ -8,8 +8,8 @@ from pydantic import Field
 
 from ...api.context import ID, Id
 from ...api.routes import runs
-from ...core.orders import Line
 from ...core.results import Basis
+from ...core.service.tasks import Line
 from .. import run_tables
 from ..sheets import RunSheet
 from ..visit import Fields, TheVisit

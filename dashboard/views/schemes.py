@@ -8,9 +8,9 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
 from ...api.routes.schemes import list_schemes
-from ...core.orders import Line
-from ...core.ranking import Measure, Standing, ranked
+from ...core.ranking import LeaderboardEntry, Measure, ranked
 from ...core.results import BUNDLED_OWNER
+from ...core.service.tasks import Line
 from ...db import catalogue
 from ...db.catalogue import Place
 from ...runner.sources import bundled
@@ -94,7 +94,7 @@ def scheme(visit: TheVisit, name: Line) -> Response:
 
 
 def _side(
-    name: str, place: Place, every: Sequence[Standing], unit: str, limit: int | None
+    name: str, place: Place, every: Sequence[LeaderboardEntry], unit: str, limit: int | None
 ) -> _Side:
     """The bundled code comes first, led by its reference; then the fastest of the rest."""
     operations = operations_of(every)
@@ -133,11 +133,11 @@ def _side(
     return _Side(place, grid, _bars(place, sound, unit), runs, len(every) - len(standings))
 
 
-def _revision(standing: Standing) -> str:
+def _revision(standing: LeaderboardEntry) -> str:
     return (standing.revision.commit or standing.revision.source_hash)[:8]
 
 
-def _bars(place: Place, standings: dict[str, Standing], unit: str) -> charts.Part | None:
+def _bars(place: Place, standings: dict[str, LeaderboardEntry], unit: str) -> charts.Part | None:
     operations = operations_of(list(standings.values()))
     series = {
         title: [standing.figure(operation, "cycles") for operation in operations]

@@ -12,12 +12,12 @@ from starlette.datastructures import FormData, UploadFile
 from ...api import intake
 from ...api.context import Id
 from ...api.routes import runs, submissions
+from ...core.catalog import OPTIONAL_JOBS
 from ...core.errors import InputError
-from ...core.model import validated
-from ...core.orders import Order
+from ...core.model import validate
+from ...core.service.tasks import SubmitOptions
 from ...db import fleet
 from ...db.runs import environment_key
-from ...runner.jobs import registry
 from .. import links, run_tables
 from ..visit import TheVisit, Visit
 from .account import go_to
@@ -43,8 +43,7 @@ def form(visit: TheVisit) -> Response:
         for offer in (*visit.service.built_in_targets, *offers)
         if visit.caller.may_use_boards or not offer.board
     }
-    usual = registry.selected([])
-    jobs = {job: job in usual for job in registry.JOBS if job != "build"}
+    jobs = {job.name: job.default for job in OPTIONAL_JOBS}
     return visit.page("submit.html", targets=targets, jobs=jobs, max_files=MAX_FILES)
 
 
@@ -61,7 +60,8 @@ def _queued(visit: Visit, fields: FormData) -> str:
     given: dict[str, object] = {name: fields.getlist(name) for name in _LISTS}
     given |= {name: value for name in _SINGLES if (value := str(fields.get(name, "")).strip())}
     given["only"] = str(fields.get("only", "")).split()
-    if given["jobs"] == registry.selected([])[1:]:  # jobs that are named must all give a verdict
+    if given["jobs"] == [job.name for job in OPTIONAL_JOBS if job.default]:
+        # Jobs that are named must all give a verdict.
         del given["jobs"]
     folder, archive = (
         [file for file in fields.getlist(name) if isinstance(file, UploadFile) and file.filename]
@@ -70,7 +70,7 @@ def _queued(visit: Visit, fields: FormData) -> str:
     if bool(folder) + len(archive) != 1:
         raise InputError("choose a folder or an archive, and not both")
     sent = _packed(folder) if folder else (archive[0].filename or "", archive[0].file.read())
-    order = validated(Order, given, "the form")
+    order = validate(SubmitOptions, given, "the form")
     return intake.submit(visit.service, visit.caller, order, [sent], None)[0]
 
 

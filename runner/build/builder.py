@@ -1,5 +1,6 @@
 """From a recipe to a linked image."""
 
+import logging
 import re
 import struct
 from collections.abc import Iterable, Sequence
@@ -15,13 +16,15 @@ from .errors import BuildError
 from .image import Image
 from .platform import Flavour
 from .recipe import SANITIZE, Recipe
-from .steps import Product, Step, StepRunner
+from .steps import Step, StepResult, StepRunner
 
 MAX_VALUE_BYTES = 64 << 20
 
 _OWN_HASH = re.compile(r"shake|sha3|keccak", re.I)
 _REPLACED = {"main", *glue.RANDOM_FUNCTIONS}
 """An object that defines one of these is a test program or a generator, and is left out."""
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Builder:
     def _add_missing_features(self) -> bool:
         """Where the x86 extensions were guessed, asks the compiler which more a unit requires."""
         recipe = self.recipe
-        if recipe.platform.architecture != "x86" or recipe.implementation.declares_features:
+        if not recipe.platform.cpu.is_host or recipe.implementation.declares_features:
             return False
         steps = recipe.source_steps(Flavour.PLAIN, self._units)
         failed = [
@@ -106,11 +109,11 @@ class Builder:
         steps = [
             replace(s, is_trial=True) for s in self.recipe.source_steps(Flavour.PLAIN, doubtful)
         ]
-        left_out = {
-            unit
-            for unit, product in zip(doubtful, self._runner.run(steps), strict=True)
-            if product.content is None or read_object(product.content).defined & _REPLACED
-        }
+        left_out: set[str] = set()
+        for unit, product in zip(doubtful, self._runner.run(steps), strict=True):
+            if product.content is None or read_object(product.content).defined & _REPLACED:
+                logger.debug("%s is left out, since it has a main or a randombytes", unit)
+                left_out.add(unit)
         return [unit for unit in code.units if unit not in left_out]
 
     @cached_property
@@ -144,6 +147,8 @@ class Builder:
             if name not in found:
                 call = interface.operations[name].calls[0]
                 raise BuildError(f"error: cannot call {call}\n{BuildError(complaints[name])}")
+        for name in (name for name in wanted if name not in found):
+            logger.debug("it does not offer %s: %s", name, excerpt(complaints[name], 1))
         return {name: found[name] for name in interface.operations if name in found}
 
     def _sizes(self, operations: Iterable[str]) -> dict[str, int]:
@@ -237,7 +242,7 @@ def _union(sets: Iterable[frozenset[str]]) -> frozenset[str]:
     return frozenset[str]().union(*sets)
 
 
-def _callable(product: Product, defined: frozenset[str]) -> tuple[ObjectFile | None, str]:
+def _callable(product: StepResult, defined: frozenset[str]) -> tuple[ObjectFile | None, str]:
     """An operation's glue, or why it is of no use. Headers often declare more than exists."""
     if product.content is None:
         return None, product.log

@@ -1,7 +1,9 @@
 """What the sandbox must show of a tool that is installed outside the system's folders."""
 
+import logging
 import os
 import re
+import shlex
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,11 +16,30 @@ SYSTEM_FOLDERS = (
 """Every sandbox shows these."""
 
 _PREFIX_PARTS = ("bin", "include", "lib", "lib64", "libexec")
-_SHARED_LIBRARY = re.compile(r"(?:=> |^\t)(/.*) \(0x", re.M)
+_SHARED_LIBRARY = re.compile(r"(?:=> |^\t?)(/.*) \(0x", re.M)
+
+logger = logging.getLogger(__name__)
 
 
 def in_system(path: Path) -> bool:
     return any(path.is_relative_to(folder) for folder in SYSTEM_FOLDERS)
+
+
+def query(*command: str | Path) -> str:
+    """What one of the host's own tools prints, outside the sandbox. Empty if it fails."""
+    logger.debug("running: %s", shlex.join(map(str, command)))
+    try:
+        answer = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=30,
+            check=True,
+            env={**os.environ, "LC_ALL": "C"},
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return answer.stdout.decode(errors="replace").strip()
 
 
 @dataclass(frozen=True)
@@ -65,8 +86,7 @@ class Installation:
 
 
 def _library_folders(program: Path) -> list[Path]:
-    listing = subprocess.run(["ldd", program], capture_output=True, check=False).stdout
-    found = _SHARED_LIBRARY.findall(os.fsdecode(listing))
+    found = _SHARED_LIBRARY.findall(query("ldd", program))
     return [Path(os.path.normpath(library)).parent for library in found]
 
 

@@ -6,7 +6,7 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...core.manifest import Architecture
+from ...core.catalog import Cpu
 from ..sources.tree import Tree
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Flavour(Enum):
 
 @dataclass(frozen=True)
 class Platform:
-    architecture: Architecture
+    cpu: Cpu
     compiler: str
     """Unless the user names another."""
     triple: str
@@ -46,14 +46,9 @@ class Platform:
     """More of the port, for the traced flavour."""
     tracing_headers: Tree = field(default_factory=Tree)
     """What those units include, apart from the C library."""
-    tracing_obstacle: str | None = None
+    tracing_skip_reason: str | None = None
     """Why the target cannot track taint."""
     has_room: "Callable[[Image, str], bool]" = lambda _image, _operation: True
     """Whether the buffers of an operation fit its memory."""
     explain: Callable[[str], str] = str
     """Rewords the linker's complaint, if the target knows better."""
-
-
-def harness_version(port: Tree) -> str:
-    """Any edit to the harness may move a figure, so its version is its digest."""
-    return Tree({**HARNESS, **port}).digest[:12]

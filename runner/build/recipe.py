@@ -1,12 +1,13 @@
 """The compiler's command lines for one implementation, on one platform, with one set of options."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from ...core.errors import InputError
+from ...core.request import BuildOptions
 from ...core.results import Build
 from ..sources import bundled
 from ..sources.description import Code, HashLibrary, Implementation
@@ -15,8 +16,6 @@ from . import x86_features
 from .platform import HARNESS, Flavour, Platform
 from .steps import Step
 from .toolchain import Toolchain, find_toolchain
-
-OPTIMISATIONS = ("O0", "O1", "O2", "O3", "Os", "Oz", "Og")
 
 SANITIZE = (
     "-fsanitize=address,undefined",
@@ -35,33 +34,10 @@ _MAY_INCLUDE_UNIT = re.compile(rb'#\s*include\s*(?![\s"<])|\.[cSs]\\?[">]')
 # Of a hash library, SHA-3 is always compiled; the rest only if a header of it is included.
 _OPTIONAL_TOPICS = (r"aes|seedexpander", r"sha2|sha384|sha512")
 
-
-@dataclass(frozen=True)
-class Options:
-    compiler: str | None = None
-    optimisation: str = "O3"
-    bundled_hash: bool = False
-    """Use pqrig's hash library even where the implementation's checkout has one."""
-
-    @classmethod
-    def parsed(cls, compiler: str | None, optimisation: str, bundled_hash: bool) -> "Options":
-        """Takes O3, -O3, o3 and 3 alike."""
-        level = "O" + optimisation.lower().removeprefix("-").removeprefix("o")
-        if level not in OPTIMISATIONS:
-            choices = ", ".join(OPTIMISATIONS)
-            raise InputError(f"unknown optimisation {optimisation}; there are: {choices}")
-        if compiler:
-            find_toolchain(compiler)
-        return cls(compiler, level, bundled_hash)
-
-    def arguments(self) -> list[str]:
-        words = ["--cc", self.compiler] if self.compiler else []
-        if self.optimisation != Options.optimisation:
-            words += ["--opt", self.optimisation]
-        return words + ["--bundled-hash"] * self.bundled_hash
+logger = logging.getLogger(__name__)
 
 
-def fitting_toolchain(platform: Platform, options: Options) -> Toolchain | None:
+def fitting_toolchain(platform: Platform, options: BuildOptions) -> Toolchain | None:
     """The chosen compiler, unless it is one for another processor."""
     toolchain = find_toolchain(options.compiler or platform.compiler)
     return toolchain if re.match(platform.triple, toolchain.triple) else None
@@ -72,19 +48,24 @@ class Recipe:
     implementation: Implementation
     platform: Platform
     toolchain: Toolchain
-    options: Options
+    options: BuildOptions
 
     @cached_property
     def _bundled_hash(self) -> HashLibrary:
         avx2 = "avx2" in self.implementation.requires
-        return bundled.hash_library(self.platform.architecture, avx2)
+        return bundled.hash_library(self.platform.cpu.name, avx2)
 
     @cached_property
     def hash_library(self) -> HashLibrary:
-        own = self.implementation.own_hash.get(self.platform.architecture)
+        own = self.implementation.own_hash.get(self.platform.cpu.name)
         if not own:
-            return self._bundled_hash
-        return self._bundled_hash.completed_by(own) if self.options.bundled_hash else own
+            library, reason = self._bundled_hash, "it lies in no checkout that has one"
+        elif self.options.bundled_hash:
+            library, reason = self._bundled_hash.completed_by(own), "--bundled-hash was given"
+        else:
+            library, reason = own, "its checkout has that one"
+        logger.debug("the hash library is %s, since %s", library.name, reason)
+        return library
 
     @property
     def build(self) -> Build:

@@ -1,6 +1,8 @@
 """Starting compilers and programs under bubblewrap, with nothing of the host but its toolchain."""
 
+import logging
 import os
+import shlex
 import shutil
 import stat
 import subprocess
@@ -29,6 +31,8 @@ _AS_NOBODY = ("setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-gr
 _RESERVED_ADDRESS_SPACE = 4 << 30
 """On top of the memory limit, for the harness's guard regions."""
 _OPEN_FILES = 64
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ class Sandbox:
             if "_workspace" in vars(self):
                 shutil.rmtree(self._workspace, ignore_errors=True)
 
-    def obstacle(self) -> str | None:
+    def problem(self) -> str | None:
         """Why it does not work on this machine."""
         if self.confined and not shutil.which("bwrap"):
             return "bubblewrap is not installed"
@@ -128,6 +132,8 @@ class Sandbox:
                 shutil.rmtree(self._staged.popitem()[1], ignore_errors=True)
 
     def _spawn(self, command: Command, output: Path | None) -> subprocess.Popen[bytes]:
+        where = "in the sandbox" if self.confined else "without the sandbox"
+        logger.debug("running %s: %s", where, shlex.join(command.arguments))
         try:
             mounts = {name: self._stage(tree) for name, tree in command.trees.items()}
             arguments = [*self._limited(command), *command.arguments]

@@ -1,7 +1,9 @@
 """Running build steps: in the sandbox, side by side, and only if their result is not cached."""
 
 import hashlib
+import logging
 import os
+import shlex
 import struct
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +21,8 @@ from .toolchain import Toolchain
 PRODUCT = f"{OUTPUT}/product"
 
 _HEADER = struct.Struct("<?I")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Product:
+class StepResult:
     content: bytes | None
     """None if the step failed."""
     log: str
@@ -52,7 +56,7 @@ class Product:
         return _HEADER.pack(self.content is not None, len(log)) + log + (self.content or b"")
 
     @classmethod
-    def unpacked(cls, entry: bytes) -> "Product":
+    def unpacked(cls, entry: bytes) -> "StepResult":
         succeeded, log_length = _HEADER.unpack_from(entry)
         end = _HEADER.size + log_length
         return cls(entry[end:] if succeeded else None, entry[_HEADER.size : end].decode())
@@ -67,7 +71,7 @@ class StepRunner:
     def __init__(self, sandbox: Sandbox, cache: Cache) -> None:
         self.sandbox, self._cache = sandbox, cache
 
-    def run(self, steps: Sequence[Step]) -> list[Product]:
+    def run(self, steps: Sequence[Step]) -> list[StepResult]:
         pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
         try:
             return list(pool.map(self._cached, steps))
@@ -75,17 +79,18 @@ class StepRunner:
             # After Ctrl-C, closing the sandbox ends the steps under way.
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _cached(self, step: Step) -> Product:
+    def _cached(self, step: Step) -> StepResult:
         # Unconfined, a step could have read a host file that is not in its key.
         key = step.key if self.sandbox.confined else f"{step.key}-unconfined"
         if entry := self._cache.get(key):
-            return Product.unpacked(entry)
+            logger.debug("cached: %s", shlex.join([str(step.toolchain.path), *step.arguments]))
+            return StepResult.unpacked(entry)
         product = self._execute(step)
         if product.content is not None or (step.is_trial and product.is_verdict):
             self._cache.put(key, product.packed())
         return product
 
-    def _execute(self, step: Step) -> Product:
+    def _execute(self, step: Step) -> StepResult:
         arguments = [str(step.toolchain.path), *step.arguments, "-o", PRODUCT]
         command = Command(arguments, step.trees, step.toolchain.installation)
         seconds = self.sandbox.limits.compile_seconds
@@ -93,15 +98,15 @@ class StepRunner:
             try:
                 status = child.wait(Deadline(seconds))
             except TimeoutError:
-                return Product(None, f"error: the compiler ran for over {seconds:g} s", False)
+                return StepResult(None, f"error: the compiler ran for over {seconds:g} s", False)
             except LimitExceeded as excess:
-                return Product(None, f"error: the compiler {excess}\n{child.head}", False)
+                return StepResult(None, f"error: the compiler {excess}\n{child.head}", False)
             if status == 0:
-                return Product(_read_product(output), child.head)
+                return StepResult(_read_product(output), child.head)
             if child.head.startswith(STARTERS):
                 raise RigError(f"could not start {step.toolchain.name}: {excerpt(child.head, 2)}")
             log = child.head or f"error: the compiler {describe_exit(status)}"
-            return Product(None, log, status == 1 and "error" in log and "Killed" not in log)
+            return StepResult(None, log, status == 1 and "error" in log and "Killed" not in log)
 
 
 def _read_product(output: Path) -> bytes:

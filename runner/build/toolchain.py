@@ -5,13 +5,12 @@ import os
 import platform
 import re
 import shutil
-import subprocess
 from dataclasses import dataclass
 from functools import cache, reduce
 from pathlib import Path
 
 from ...core.errors import InputError
-from .installation import Installation, in_system
+from .installation import Installation, in_system, query
 
 
 @dataclass(frozen=True)
@@ -34,21 +33,6 @@ class Toolchain:
         return shutil.which(f"{self.triple}-{name}", path=search) or name
 
 
-def _ask(path: Path, *question: str) -> str:
-    try:
-        answer = subprocess.run(
-            [path, *question],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=30,
-            check=True,
-            env={**os.environ, "LC_ALL": "C"},
-        )
-    except (OSError, subprocess.SubprocessError):
-        return ""
-    return answer.stdout.decode(errors="replace").strip()
-
-
 def _stamp(program: str) -> str:
     found = shutil.which(program) or program
     try:
@@ -69,18 +53,18 @@ def locate(name: str) -> Path | None:
 def find_toolchain(name: str) -> Toolchain:
     if not (path := locate(name)):
         raise InputError(f"there is no compiler named {name}")
-    banner, triple = _ask(path, "--version"), _ask(path, "-dumpmachine")
+    banner, triple = query(path, "--version"), query(path, "-dumpmachine")
     if not banner or not re.fullmatch(r"\w+(-[\w.]+)+", triple):
         raise InputError(f"{name} does not answer as gcc or clang would")
-    programs = [str(path), *(_ask(path, f"-print-prog-name={p}") for p in ("cc1", "as", "ld"))]
-    parts = [*programs, _ask(path, "-print-file-name=libc.a")]
+    programs = [str(path), *(query(path, f"-print-prog-name={p}") for p in ("cc1", "as", "ld"))]
+    parts = [*programs, query(path, "-print-file-name=libc.a")]
     found = (
         Path(os.path.normpath(program)) for program in filter(None, map(shutil.which, programs))
     )
     installation = reduce(
         Installation.__or__, (Installation.of(program, triple) for program in found)
     )
-    runtime = Path(_ask(path, "-print-file-name=libasan.so")).resolve()
+    runtime = Path(query(path, "-print-file-name=libasan.so")).resolve()
     has_own_runtime = runtime.exists() and not in_system(runtime)
     identity = repr((banner, platform.libc_ver(), [_stamp(part) for part in parts]))
     return Toolchain(

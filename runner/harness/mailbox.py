@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from ctypes import c_int32, c_uint8, c_uint32, c_uint64
 from dataclasses import dataclass
 
-from ...core.drbg import STATE_BYTES
+from ...core.catalog import FindingKind
 from ...core.errors import RigError
 from ...core.operations import MAX_BUFFERS
+from ...core.vectors.drbg import STATE_BYTES
 from ..build.image import Image
-from ..target import Call, Fault, Reply
+from .target import Call, Fault, Reply
 
 CANARY = 0xC7
 """The byte that surrounds every buffer."""
@@ -55,7 +56,7 @@ class Mailbox(ctypes.LittleEndianStructure):
 
 
 @dataclass(frozen=True)
-class Slot:
+class BufferSlot:
     """A piece of memory that a call needs: for an input, an output, or both when in place."""
 
     names: tuple[str, ...]
@@ -88,14 +89,14 @@ class Exchange:
         self.slot_of_buffer += [0] * (BUFFERS - len(row.buffers))
         if call.tape:
             self.slot_of_buffer[-1] = len(self.slots)
-            self.slots.append(Slot(("the tape",), len(call.tape), call.tape, read_only=True))
+            self.slots.append(BufferSlot(("the tape",), len(call.tape), call.tape, read_only=True))
 
-    def _slot(self, names: tuple[str, ...]) -> Slot:
+    def _slot(self, names: tuple[str, ...]) -> BufferSlot:
         content = self.call.inputs[names[0]] if names[0] in self._row.inputs else b""
         capacity = max(len(content), self._capacities.get(names[-1], 0))
         writable = names[-1] in self._row.outputs or names[0] in self._row.modifies
         in_flash = not writable and self._image.interface.values[names[0]].in_flash
-        return Slot(names, capacity, content, not writable, in_flash)
+        return BufferSlot(names, capacity, content, not writable, in_flash)
 
     def request(self, addresses: Sequence[int] = ()) -> Mailbox:
         """`addresses` are those of the slots, unless the port places them itself."""
@@ -137,7 +138,7 @@ class Exchange:
         """`read(slot, length)` fetches an output; `registers` names the call gate's bits."""
         if mailbox.clobbered:
             lost = [name for bit, name in enumerate(registers) if mailbox.clobbered >> bit & 1]
-            raise self.fault("calling convention", f"did not restore {', '.join(lost)}")
+            raise self.fault(FindingKind.CALLING_CONVENTION, f"did not restore {', '.join(lost)}")
         return Reply(
             status=mailbox.status,
             outputs=self._outputs(mailbox, read),
@@ -159,23 +160,30 @@ class Exchange:
         for index, name in enumerate(self._row.outputs):
             length, capacity = mailbox.buffers[index].length, self._capacities[name]
             if length == _UNSET_LENGTH:
-                raise self.fault("length", f"returned success without setting the length of {name}")
+                raise self.fault(
+                    FindingKind.LENGTH, f"returned success without setting the length of {name}"
+                )
             if length > capacity:
                 raise self.fault(
-                    "length", f"gave {name} a length of {length:,}; at most {capacity:,} is allowed"
+                    FindingKind.LENGTH,
+                    f"gave {name} a length of {length:,}; at most {capacity:,} is allowed",
                 )
             outputs[name] = read(self.slot_of_buffer[index], length)
         return outputs
 
-    def fault(self, kind: str, message: str) -> Fault:
+    def fault(self, kind: FindingKind, message: str) -> Fault:
         return Fault(kind, message, self.call)
 
     def damage(self, slot: int, offset: int) -> Fault:
         """The fault of having changed a byte at `offset` from the start of a slot."""
         if 0 <= offset < self.slots[slot].capacity:
-            return self.fault("input modified", f"changed byte {offset:,} of {self.slots[slot]}")
+            return self.fault(
+                FindingKind.INPUT_MODIFIED, f"changed byte {offset:,} of {self.slots[slot]}"
+            )
         return self.overrun("wrote", slot, offset)
 
     def overrun(self, verb: str, slot: int, offset: int) -> Fault:
         side = "before the start" if offset < 0 else "past the end"
-        return self.fault("overrun", f"{verb} {side} of {self.slots[slot]}, at offset {offset:,}")
+        return self.fault(
+            FindingKind.OVERRUN, f"{verb} {side} of {self.slots[slot]}, at offset {offset:,}"
+        )

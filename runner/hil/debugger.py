@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntFlag
 from itertools import groupby
 
-from ..m4.board import Board
+from ..firmware.board import Board
 from .openocd import LabFault, OpenOcd, Refused
 from .probe import Probe
 

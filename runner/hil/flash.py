@@ -24,7 +24,7 @@ class Flash:
         """As far as is known, without asking the chip."""
         return all(self._verified.get(address) == content for address, content in pieces.items())
 
-    def doubt(self) -> None:
+    def invalidate(self) -> None:
         """For when code that went wrong may have written to it."""
         self._verified.clear()
 

@@ -12,8 +12,8 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ...core.errors import InputError
 from ...core.model import MAX_DOCUMENT_BYTES, Record, read_toml
-from .. import home
-from ..m4 import board
+from ...core.settings import Settings
+from ..firmware import board
 from .usb import canonical
 
 VIRTUAL = "virtual:"
@@ -27,7 +27,7 @@ def _as_text(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
-class Entry(Record):
+class BoardConfig(Record):
     kind: str
     serial: Annotated[_Name, BeforeValidator(_as_text)]
     """The probe's."""
@@ -51,7 +51,7 @@ class Entry(Record):
 
 
 class Lab(Record):
-    boards: Mapping[_Name, Entry] = Field(default_factory=dict[str, Entry])
+    boards: Mapping[_Name, BoardConfig] = Field(default_factory=dict[str, BoardConfig])
     wait_seconds: Annotated[float, Field(ge=0, le=7 * 86_400)] = 3600
     """How long a run waits for a board that others are using."""
     step_seconds: Annotated[float, Field(gt=0, le=3600)] = 30
@@ -86,7 +86,7 @@ class ServiceRecord:
 
     @property
     def path(self) -> Path:
-        return home.data_folder() / "out-of-service" / f"{self.serial.upper()}.log"
+        return Settings.read().data_folder / "out-of-service" / f"{self.serial.upper()}.log"
 
     def _files(self) -> list[Path]:
         """Lab files may spell the serial in different ways."""
@@ -109,19 +109,15 @@ class ServiceRecord:
             path.unlink(missing_ok=True)
 
 
-def lab_path() -> Path:
-    named = os.environ.get("PQRIG_LAB")
-    return Path(named).expanduser() if named else home.data_folder() / "lab.toml"
-
-
 def read_lab() -> Lab:
     """Empty if there is no file, unless PQRIG_LAB names one."""
-    path = lab_path()
+    settings = Settings.read()
+    path = settings.lab_file
     try:
         with path.open("rb") as file:
             return read_toml(Lab, file.read(MAX_DOCUMENT_BYTES + 1), str(path))
     except OSError as error:
-        if not (os.environ.get("PQRIG_LAB") or os.path.lexists(path)):
+        if not (settings.lab or os.path.lexists(path)):
             return Lab()
         raise InputError(f"cannot read the lab file {path}: {error.strerror}") from None
 

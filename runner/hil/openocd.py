@@ -5,8 +5,10 @@ programs, so it has no port.
 """
 
 import contextlib
+import logging
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -33,6 +35,8 @@ _FRAMED = (
 _ECHOED_REPLY = re.compile(rf"[ \d-]{{{2 * _FIELD_BYTES}}}.*")
 _LOG_LINES = 400
 _SHUTDOWN_SECONDS = 2
+
+logger = logging.getLogger(__name__)
 
 
 class LabFault(RigError):
@@ -63,6 +67,7 @@ class OpenOcd:
     def ask(self, purpose: str, script: str, steps: float = 1) -> str:
         """`purpose` completes "could not …". It may take as long as so many steps."""
         self._log.append(f"> {excerpt(script, 1, 100)}")
+        logger.debug("OpenOCD, to %s: %s", purpose, excerpt(script, 1, 100))
         seconds = steps * self._step_seconds
         self._is_listening = False
         try:
@@ -118,11 +123,12 @@ class OpenOcd:
 
 
 @contextlib.contextmanager
-def started(setup: Sequence[str], log: deque[str], step_seconds: float) -> Generator[OpenOcd]:
+def start(setup: Sequence[str], log: deque[str], step_seconds: float) -> Generator[OpenOcd]:
     """With these commands as its configuration. It looks for no probe until it is told `init`."""
     if not (program := shutil.which(PROGRAM)):
         raise RigError(NOT_INSTALLED)
     arguments = [word for command in (*_NO_PORTS, *setup) for word in ("-c", command)]
+    logger.debug("running: %s", shlex.join([program, *arguments]))
     # It prefers scripts in its working folder and in $HOME to its own, so it gets neither of ours.
     kept = {name: os.environ[name] for name in ("PATH", "OPENOCD_SCRIPTS") if name in os.environ}
     with tempfile.TemporaryDirectory(prefix="pqrig-openocd-") as folder:

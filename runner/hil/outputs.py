@@ -5,10 +5,10 @@ import zlib
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 
-from ..m4.placement import Placement
-from ..target import Call
+from ..firmware.placement import Placement
+from ..harness.target import Call
+from .agent import Agent, AgentReply, writable_spans
 from .debugger import Debugger
-from .errand import Agent, Report, writable_spans
 from .openocd import LabFault
 
 _REMEMBERED = 64
@@ -26,7 +26,7 @@ class Outputs:
             self._earlier.popitem(last=False)
 
     def ram_after(
-        self, debugger: Debugger, agent: Agent, placement: Placement, report: Report
+        self, debugger: Debugger, agent: Agent, placement: Placement, report: AgentReply
     ) -> bytes:
         """From `placement.start` on. Outputs that nobody wants are left as they were before."""
         call, start = placement.exchange.call, placement.start
@@ -37,10 +37,10 @@ class Outputs:
         def guards_agree() -> bool:
             edges = [0, *(edge for part in parts.values() for edge in (part.start, part.stop))]
             gaps = zip(edges[::2], [*edges[1::2], len(ram)], strict=True)
-            return _sum(ram[low:high] for low, high in gaps) == report.errand.guard_sum
+            return _sum(ram[low:high] for low, high in gaps) == report.request.guard_sum
 
         def outputs_agree() -> bool:
-            return _sum(ram[part] for part in parts.values()) == report.errand.span_sum
+            return _sum(ram[part] for part in parts.values()) == report.request.span_sum
 
         if not guards_agree():
             ram = bytearray(debugger.read(start, len(ram)))

@@ -8,9 +8,9 @@ from typing import Protocol
 
 from ...core.errors import RigError
 from ..build.sandbox import Sandbox
-from ..m4.board import Board
+from ..firmware.board import Board
 from ..sim.machine import SimulatorError
-from ..sim.virtual_board import VirtualBoard, powered
+from ..sim.virtual_board import VirtualBoard, power_up
 from . import usb
 from .openocd import LabFault, quoted
 
@@ -121,7 +121,7 @@ class VirtualProbe:
         if not self._chip:
             memory_map = self._emulated.memory_map
             self._chip = self._resources.enter_context(
-                powered(self._sandbox, self._program(), memory_map, model, self._step_seconds)
+                power_up(self._sandbox, self._program(), memory_map, model, self._step_seconds)
             )
         return self._chip
 

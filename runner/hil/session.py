@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from ...core.catalog import FindingKind
 from ..build.elf import symbol_address
 from ..build.sandbox import Sandbox
+from ..firmware.firmware import CALLEE_SAVED, Port
+from ..firmware.placement import Placement, Placer
 from ..harness.mailbox import Exchange
-from ..m4.firmware import CALLEE_SAVED, Port
-from ..m4.placement import Placement, Placer
-from ..target import Call, Fault, Reply
-from . import protection
+from ..harness.target import Call, Fault, Reply
+from . import mpu
+from .agent import Agent, AgentReply, pauses
+from .connection import BoardConnection, DebugSession
 from .debugger import CoreStatus
-from .errand import Agent, Report, pauses
-from .inquest import Inquest
+from .faults import FaultDecoder
 from .openocd import LabFault
 from .outputs import Outputs
-from .pace import Pace
-from .station import Connection, Station
+from .polling import PollEstimator
 
 _CLOCK_SECONDS = 1
 """For the firmware to set up its clock."""
@@ -30,10 +31,10 @@ _LARGEST_DRIFT = 1 << 17
 _SILENT_RUNS = 3
 
 
-class Lease(Protocol):
+class BoardPool(Protocol):
     """Sessions of one target share one board, from the first call until the last has closed."""
 
-    def station(self, holder: object) -> Station: ...
+    def connection(self, holder: object) -> BoardConnection: ...
 
     def release(self, holder: object) -> None: ...
 
@@ -42,11 +43,11 @@ class BoardSession:
     """As in the simulator, each call starts from the state after boot, unless it is a tight call
     after another in one batch."""
 
-    def __init__(self, lease: Lease, sandbox: Sandbox, placer: Placer, timeout: float) -> None:
-        self._lease, self._placer, self._timeout = lease, placer, timeout
+    def __init__(self, pool: BoardPool, sandbox: Sandbox, placer: Placer, timeout: float) -> None:
+        self._pool, self._placer, self._timeout = pool, placer, timeout
         self._board, self._image = placer.board, placer.image
-        self._inquest = Inquest(sandbox, placer, timeout)
-        self._pace, self._outputs = Pace(self._board), Outputs()
+        self._faults = FaultDecoder(sandbox, placer, timeout)
+        self._polling, self._outputs = PollEstimator(self._board), Outputs()
         firmware = placer.firmware
         self._code = {firmware.start: firmware.flash[firmware.start - self._board.flash.base :]}
         self._effort = 0.0
@@ -57,53 +58,53 @@ class BoardSession:
         return self._effort
 
     def close(self) -> None:
-        self._lease.release(self)
+        self._pool.release(self)
 
     def run(self, calls: Sequence[Call]) -> list[Reply]:
-        station = self._lease.station(self)
+        connection = self._pool.connection(self)
         return [
-            self._call(station, call, afresh=index == 0 or not call.tight)
+            self._call(connection, call, afresh=index == 0 or not call.tight)
             for index, call in enumerate(calls)
         ]
 
-    def _call(self, station: Station, call: Call, afresh: bool) -> Reply:
+    def _call(self, connection: BoardConnection, call: Call, afresh: bool) -> Reply:
         placement = self._placer.place(Exchange(self._image, call))
 
-        def work(connection: Connection) -> Reply:
+        def work(debug: DebugSession) -> Reply:
             outcome: Reply | Fault
             try:
-                outcome = self._reply(connection, placement, afresh)
+                outcome = self._reply(debug, placement, afresh)
             except Fault as fault:
-                connection.doubt()
+                debug.invalidate()
                 outcome = fault
-            if connection.debugger.options() != station.options:
-                station.take_out(f"{self._image.implementation.label} changed its option bytes")
-                raise Fault("option bytes", "changed the chip's option bytes", call)
+            if debug.debugger.options() != connection.options:
+                connection.take_out(f"{self._image.implementation.label} changed its option bytes")
+                raise Fault(FindingKind.OPTION_BYTES, "changed the chip's option bytes", call)
             if isinstance(outcome, Fault):
                 raise outcome
             return outcome
 
-        return station.attempt(work)
+        return connection.attempt(work)
 
-    def _reply(self, connection: Connection, placement: Placement, afresh: bool) -> Reply:
+    def _reply(self, debug: DebugSession, placement: Placement, afresh: bool) -> Reply:
         exchange, call = placement.exchange, placement.exchange.call
-        agent, report = self._quiet_report(connection, placement, afresh)
+        agent, report = self._quiet_report(debug, placement, afresh)
         self._effort += (
-            (report.errand.preparation + report.duration) / self._board.clock_hz
+            (report.request.preparation + report.duration) / self._board.clock_hz
             + (placement.end - placement.start) * _SECONDS_PER_BYTE
             + _SECONDS_PER_CALL
         )
-        ram = self._outputs.ram_after(connection.debugger, agent, placement, report)
+        ram = self._outputs.ram_after(debug.debugger, agent, placement, report)
         if damage := placement.damage(ram):
-            raise self._damage_fault(connection, placement, *damage)
+            raise self._damage_fault(debug, placement, *damage)
 
-        cycle_limit = report.duration if abs(report.errand.drift) < _LARGEST_DRIFT else -1
+        cycle_limit = report.duration if abs(report.request.drift) < _LARGEST_DRIFT else -1
         reply = exchange.reply(
             report.port.mailbox, placement.reader(ram), CALLEE_SAVED, cycle_limit
         )
         if call.wants_outputs:
             self._outputs.note(call, reply.outputs)
-        depth = max(placement.stack_top - report.errand.stack_low, 0)
+        depth = max(placement.stack_top - report.request.stack_low, 0)
         return replace(
             reply,
             outputs=reply.outputs if call.wants_outputs else {},
@@ -112,56 +113,56 @@ class BoardSession:
         )
 
     def _quiet_report(
-        self, connection: Connection, placement: Placement, afresh: bool
-    ) -> tuple[Agent, Report]:
+        self, debug: DebugSession, placement: Placement, afresh: bool
+    ) -> tuple[Agent, AgentReply]:
         """A timed call that the debugger has looked in on is made again, now of a known length."""
         call = placement.exchange.call
         is_timed = not (call.tight or call.paint)  # those are for tests, and for the stack
-        silence = self._pace.first_silence(placement, is_timed)
+        wait = self._polling.first_wait(placement, is_timed)
         for attempt in range(_SILENT_RUNS + 1):
-            agent, report = self._report(connection, placement, afresh, silence)
-            cycles = report.errand.preparation + report.duration
-            if report.undisturbed or not is_timed or abs(report.errand.drift) >= _LARGEST_DRIFT:
-                self._pace.note(placement, cycles)
+            agent, report = self._report(debug, placement, afresh, wait)
+            cycles = report.request.preparation + report.duration
+            if report.undisturbed or not is_timed or abs(report.request.drift) >= _LARGEST_DRIFT:
+                self._polling.note(placement, cycles)
                 return agent, report
-            silence = self._pace.silence_for(placement, cycles * 2**attempt)
+            wait = self._polling.wait_for(placement, cycles * 2**attempt)
         megahertz = self._board.clock_hz / 1e6
         raise LabFault(f"calls take far longer than their cycles would at {megahertz:g} MHz")
 
     def _report(
-        self, connection: Connection, placement: Placement, afresh: bool, silence: float
-    ) -> tuple[Agent, Report]:
+        self, debug: DebugSession, placement: Placement, afresh: bool, wait: float
+    ) -> tuple[Agent, AgentReply]:
         """Of a call that has come back."""
-        agent, lost_statics = self._ready_agent(connection, placement)
+        agent, lost_statics = self._ready_agent(debug, placement)
         limit = self._timeout + _AGENT_SECONDS
-        report = agent.call(placement, afresh or lost_statics, min(silence, limit), limit)
+        report = agent.call(placement, afresh or lost_statics, min(wait, limit), limit)
         if not report.is_done:
-            raise self._inquest.of_stop(connection.debugger, placement, report)
-        if fault := self._inquest.of_report(placement, report):
+            raise self._faults.of_stop(debug.debugger, placement, report)
+        if fault := self._faults.of_report(placement, report):
             raise fault
         return agent, report
 
-    def _ready_agent(self, connection: Connection, placement: Placement) -> tuple[Agent, bool]:
+    def _ready_agent(self, debug: DebugSession, placement: Placement) -> tuple[Agent, bool]:
         """With the inputs in flash that belong there. Tells if that has cost the static data."""
         inputs = placement.flash_content()
         is_external = bool(self._board.external_flash)
         pieces = self._code | dict([inputs] if inputs and not is_external else [])
-        if not connection.flash.holds(pieces):
-            connection.booted = None
-            connection.flash.put(pieces)
-        if not connection.booted or connection.booted[0] is not self._image:
-            connection.booted = None
-            connection.booted = self._image, self._boot(connection)
-        agent = connection.booted[1]
-        if not (inputs and is_external) or connection.stored == inputs:
+        if not debug.flash.holds(pieces):
+            debug.booted = None
+            debug.flash.put(pieces)
+        if not debug.booted or debug.booted[0] is not self._image:
+            debug.booted = None
+            debug.booted = self._image, self._boot(debug)
+        agent = debug.booted[1]
+        if not (inputs and is_external) or debug.stored == inputs:
             return agent, False
-        connection.stored = None
+        debug.stored = None
         agent.store(*inputs)
-        connection.stored = inputs
+        debug.stored = inputs
         return agent, True
 
-    def _boot(self, connection: Connection) -> Agent:
-        debugger, board, elf = connection.debugger, self._board, self._image.elf
+    def _boot(self, debug: DebugSession) -> Agent:
+        debugger, board, elf = debug.debugger, self._board, self._image.elf
         heap_end = board.ram_start + Port.heap_end.offset  # it is set once the clock is
         debugger.reset()
         debugger.write([(heap_end, [0])])
@@ -175,18 +176,18 @@ class BoardSession:
                 break
         ready, entry = (symbol_address(elf, name) for name in ("pqrig_ready", "pqrig_agent"))
         if status != CoreStatus.HALTED or debugger.halt()["pc"] != ready & ~1:
-            fault = self._inquest.of_boot(debugger, status)
+            fault = self._faults.of_boot(debugger, status)
             is_own_code = fault.location and fault.location.file  # its own memset, say
             if is_own_code or debugger.word(heap_end):
                 raise fault
             how = fault.message if status else "waits for a clock or a device"
             raise LabFault(f"the firmware's set-up, {board.clock_setup}, {how}")
-        debugger.write(protection.region_writes(board))
+        debugger.write(mpu.region_writes(board))
         debugger.resume(entry)
         return Agent(debugger)
 
     def _damage_fault(
-        self, connection: Connection, placement: Placement, slot: int, offset: int
+        self, debug: DebugSession, placement: Placement, slot: int, offset: int
     ) -> Fault:
         """An overrun is made again with its buffer at the end of RAM, to find its line."""
         exchange = placement.exchange
@@ -194,7 +195,7 @@ class BoardSession:
         exposed = self._placer.with_in_flash(exchange, placement.in_flash, exposed=slot)
         if exposed and offset >= exchange.slots[slot].capacity:
             try:
-                self._report(connection, exposed, True, self._pace.first_silence(exposed, False))
+                self._report(debug, exposed, True, self._polling.first_wait(exposed, False))
             except Fault as again:
                 location = again.location if again.kind == fault.kind else None
         return Fault(fault.kind, fault.message, fault.call, location)

@@ -7,49 +7,47 @@ from functools import cache
 
 from pydantic import JsonValue
 
+from ...core import catalog
 from ...core.errors import RigError
-from ...core.manifest import Architecture
 from ...core.results import Environment
 from ..build.image import Image
 from ..build.platform import Platform
 from ..build.sandbox import Sandbox
 from ..build.steps import StepRunner
-from ..m4 import board, platform
-from ..m4.board import Board
-from ..m4.firmware import Firmware
-from ..m4.placement import Placer
-from ..sim.process import build_simulator, simulator_obstacle
-from ..sim.target import LARGE, TIMING_MODEL
+from ..firmware import board, platform
+from ..firmware.board import Board
+from ..firmware.firmware import Firmware
+from ..firmware.placement import Placer
+from ..sim.process import build_simulator, simulator_problem
+from ..sim.target import MORE_ROOM, TIMING_MODEL
 from ..sources.description import Implementation
-from ..target import Traits
 from . import openocd
-from .lab import VIRTUAL, Entry, Lab, read_lab
+from .connection import BoardConnection, BoardLease, lease_board, none_in_service
+from .lab import VIRTUAL, BoardConfig, Lab, read_lab
 from .probe import Probe, UsbProbe, VirtualProbe
 from .session import BoardSession
-from .station import Claim, Station, claim, none_in_service
 
-_REMEDY = f"; --target {LARGE} has more"
 _METER_BYTES = 64 << 10
 """More than the meter and the allocator add to an image."""
 
 
 @dataclass(frozen=True)
-class Workshop:
+class LabContext:
     """What all of a rig's boards share."""
 
     lab: Lab
     sandbox: Sandbox
-    silicon: Callable[[], bytes]
+    soc: Callable[[], bytes]
 
-    def station(self, expected: Board, claimed: Claim | None) -> Station:
-        entry, seconds = claimed and claimed.entry, self.lab.step_seconds
+    def connection(self, expected: Board, lease: BoardLease | None) -> BoardConnection:
+        entry, seconds = lease and lease.config, self.lab.step_seconds
         probe: Probe
         if entry and not entry.emulate:
             probe = UsbProbe(expected, entry.serial, entry.speed_khz)
         else:
             emulated = board.load(entry.emulate) if entry and entry.emulate else expected
-            probe = VirtualProbe(expected, emulated, self.sandbox, self.silicon, seconds)
-        return Station(expected, probe, claimed, seconds)
+            probe = VirtualProbe(expected, emulated, self.sandbox, self.soc, seconds)
+        return BoardConnection(expected, probe, lease, seconds)
 
 
 @dataclass
@@ -58,31 +56,30 @@ class BoardTarget:
 
     name: str
     board: Board
-    entries: Mapping[str, Entry]
-    workshop: Workshop
+    entries: Mapping[str, BoardConfig]
+    lab_context: LabContext
     in_service_only: bool = True
 
     def __post_init__(self) -> None:
-        self.architecture: Architecture = "m4"
-        self.traits = Traits(slow=True, repeatable=True, board=True)
+        self.traits = catalog.target(self.name)
         self.unit = "cycles"
         self.is_virtual = self.name.startswith(VIRTUAL)
         self._holders: set[object] = set()
-        self._lease: Station | RigError | None = None
+        self._held: BoardConnection | RigError | None = None
 
-    def obstacle(self, implementation: Implementation | None = None) -> str | None:
+    def skip_reason(self, implementation: Implementation | None = None) -> str | None:
         if not shutil.which(openocd.PROGRAM):
             return openocd.NOT_INSTALLED
         return (
             (none_in_service(self.entries) if self.in_service_only else None)
-            or (simulator_obstacle() if self.is_virtual else None)
-            or platform.obstacle(implementation)
+            or (simulator_problem() if self.is_virtual else None)
+            or platform.skip_reason(implementation)
         )
 
     def platform(self, implementation: Implementation) -> Platform:
         return replace(
-            platform.platform(self.board, _REMEDY),
-            tracing_obstacle="a board cannot track secrets; m4-sim runs the same code, and can",
+            platform.platform(self.board, MORE_ROOM),
+            tracing_skip_reason="a board cannot track secrets; m4-sim runs the same code, and can",
             metered_link_flags=self._beside,
         )
 
@@ -95,41 +92,43 @@ class BoardTarget:
         )
 
     def conditions(self) -> Mapping[str, JsonValue]:
-        if not isinstance(station := self._lease, Station):
+        if not isinstance(connection := self._held, BoardConnection):
             return {}
-        claimed = station.claimed
+        lease = connection.lease
         return {
-            **({"board": claimed.name, "probe": claimed.entry.serial} if claimed else {}),
-            "openocd": station.openocd_version,
-            "recovered_from": [*station.setbacks],
+            **({"board": lease.name, "probe": lease.config.serial} if lease else {}),
+            "openocd": connection.openocd_version,
+            "recovered_from": [*connection.recovered_faults],
         }
 
     def open(self, image: Image, timeout: float) -> BoardSession:
-        placer = Placer(self.board, Firmware.of(image, self.board), image, _REMEDY)
-        return BoardSession(self, self.workshop.sandbox, placer, timeout)
+        placer = Placer(self.board, Firmware.of(image, self.board), image, MORE_ROOM)
+        return BoardSession(self, self.lab_context.sandbox, placer, timeout)
 
-    def station(self, holder: object) -> Station:
+    def connection(self, holder: object) -> BoardConnection:
         """Waits for a board. If none comes, that holds until all have let go."""
         self._holders.add(holder)
-        if not self._lease:
+        if not self._held:
             try:
-                seconds = self.workshop.lab.wait_seconds
-                claimed = (
-                    claim(self.entries, seconds, self.in_service_only) if self.entries else None
+                seconds = self.lab_context.lab.wait_seconds
+                lease = (
+                    lease_board(self.entries, seconds, self.in_service_only)
+                    if self.entries
+                    else None
                 )
-                self._lease = self.workshop.station(self.board, claimed)
+                self._held = self.lab_context.connection(self.board, lease)
             except RigError as error:
-                self._lease = error
-        if isinstance(self._lease, RigError):
-            raise self._lease
-        return self._lease
+                self._held = error
+        if isinstance(self._held, RigError):
+            raise self._held
+        return self._held
 
     def release(self, holder: object) -> None:
         self._holders.discard(holder)
         if not self._holders:
-            lease, self._lease = self._lease, None
-            if isinstance(lease, Station):
-                lease.close()
+            held, self._held = self._held, None
+            if isinstance(held, BoardConnection):
+                held.close()
 
     def _beside(self, plain: Image) -> list[str]:
         """Jobs go back and forth between two flavours. Where flash has room, it holds both."""
@@ -144,7 +143,7 @@ class BoardTarget:
 def board_targets(runner: StepRunner, waits: bool) -> list[BoardTarget]:
     """The lab's, then the virtual ones. Nothing is started until a call is made."""
     lab = read_lab() if waits else read_lab().model_copy(update={"wait_seconds": 0})
-    workshop = Workshop(lab, runner.sandbox, cache(lambda: build_simulator(runner, True)))
+    lab_context = LabContext(lab, runner.sandbox, cache(lambda: build_simulator(runner, True)))
     kinds = {entry.target: entry.kind for entry in lab.boards.values()}
     kinds |= {VIRTUAL + kind: kind for kind in board.kinds() if board.load(kind).debug.model}
     return [
@@ -152,7 +151,7 @@ def board_targets(runner: StepRunner, waits: bool) -> list[BoardTarget]:
             name,
             board.load(kind),
             {key: entry for key, entry in lab.boards.items() if entry.target == name},
-            workshop,
+            lab_context,
         )
         for name, kind in kinds.items()
     ]

@@ -78,7 +78,7 @@ class Device:
         fits = self.make is Make.ST_LINK and fnmatchcase(serial.upper(), self._hexadecimal)
         return serial.upper() if fits else None
 
-    def obstacle(self) -> str | None:
+    def problem(self) -> str | None:
         try:
             status = self.node.stat()
             with contextlib.suppress(PermissionError):
@@ -126,8 +126,8 @@ def find(make: Make, serial: str) -> Device:
     # Where Linux shows only the start of their serials, OpenOCD tells them apart by the rest.
     if len(same := [d.port for d in found if canonical(d.serial) == canonical(serial)]) > 1:
         raise LabFault(f"the {make}s on USB ports {' and '.join(same)} share the serial {serial}")
-    if obstacle := found[0].obstacle():
-        raise LabFault(f"{make} {serial} is attached, but {obstacle}")
+    if problem := found[0].problem():
+        raise LabFault(f"{make} {serial} is attached, but {problem}")
     return found[0]
 
 

@@ -1,11 +1,11 @@
 """Choosing the core to run on and the counter to read there: the host's side of port/counter.c."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...core.errors import InputError, RigError
+from ...core.settings import Settings
 from ...core.text import excerpt
 from ..build.child import Deadline
 from ..build.platform import HARNESS
@@ -51,7 +51,7 @@ def libcpucycles() -> Path | None:
 
 
 def _choice() -> Choice:
-    match os.environ.get("PQRIG_CPUCYCLES") or libcpucycles():
+    match Settings.read().cpucycles or libcpucycles():
         case None | "none":
             return Choice("")
         case "rdtsc":

@@ -13,7 +13,7 @@ from ..build import binutils
 from ..build.glue import RANDOM_FUNCTIONS
 from ..build.image import Image
 from ..build.sandbox import Sandbox
-from ..target import Leak
+from ..harness.target import Leak
 
 _FUNCTION = re.compile(r"[0-9a-f]+ <(.+)>:")
 _INSTRUCTION = re.compile(r"\s*([0-9a-f]+):\t(?:(?:notrack|bnd) )?(\S+)\s*(.*)")

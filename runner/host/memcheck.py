@@ -9,7 +9,7 @@ from ...core.errors import RigError
 from ...core.secrecy import LeakKind
 from ..build.image import Image
 from ..build.sandbox import Command, Sandbox
-from ..target import Call, Leak, Reply
+from ..harness.target import Call, Leak, Reply
 from . import memfd, valgrind
 from .counter import RDTSC, Counter
 from .divisions import reachable_divisions

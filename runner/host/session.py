@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...core.catalog import FindingKind
 from ...core.errors import RigError
 from ...core.results import Location
 from ...core.text import excerpt
@@ -14,11 +15,11 @@ from ..build.image import Image
 from ..build.platform import Flavour
 from ..build.sandbox import STARTERS, Command, Sandbox
 from ..harness.mailbox import Exchange
+from ..harness.target import Call, Fault, Reply
 from ..sources.tree import Tree
-from ..target import Call, Fault, Reply
-from . import autopsy
+from . import faults
 from .counter import Counter
-from .shared import Posted, SharedMemory
+from .shared import PostedCall, SharedMemory
 
 _CALLEE_SAVED = ("rbx", "rbp", "r12", "r13", "r14", "r15")
 _HARNESS_FAILED = 97
@@ -101,15 +102,15 @@ class HostSession:
         try:
             child.receive(1, Deadline(min(_START_SECONDS, max(self._timeout, 5))))
         except TimeoutError:
-            raise Fault("timeout", "hung before its first call", None) from None
+            raise Fault(FindingKind.TIMEOUT, "hung before its first call", None) from None
         except (Exited, LimitExceeded) as end:
             ours = isinstance(end, Exited) and end.status == _HARNESS_FAILED
             if ours or child.head.startswith(STARTERS):
                 raise RigError(f"the harness could not start: {excerpt(child.head)}") from None
-            message = autopsy.with_output(f"{end} before its first call", child.tail)
-            raise Fault("crash", message, None) from None
+            message = faults.with_output(f"{end} before its first call", child.tail)
+            raise Fault(FindingKind.CRASH, message, None) from None
 
-    def _serve(self, child: Child, shared: SharedMemory, batch: Sequence[Posted]) -> None:
+    def _serve(self, child: Child, shared: SharedMemory, batch: Sequence[PostedCall]) -> None:
         def current() -> Exchange:
             return batch[min(int(shared.header().done), len(batch) - 1)].exchange
 
@@ -123,13 +124,15 @@ class HostSession:
                 child.wait(Deadline(1))
             message = f"was still running after {self._timeout:g} s"
             location = self._locate([shared.header().pc])
-            raise Fault("timeout", message, exchange.call, location) from None
+            raise Fault(FindingKind.TIMEOUT, message, exchange.call, location) from None
         except LimitExceeded as excess:
-            raise current().fault("limit", str(excess)) from None
+            raise current().fault(FindingKind.LIMIT, str(excess)) from None
         except Exited as end:
             raise self._cause_of(end, child, shared, current()) from None
         if shared.header().done != len(batch):
-            raise current().fault("crash", "disturbed the harness, which left the call unanswered")
+            raise current().fault(
+                FindingKind.CRASH, "disturbed the harness, which left the call unanswered"
+            )
 
     def _await_batch(self, child: Child, shared: SharedMemory, count: int) -> None:
         """Each call that returns renews the deadline."""
@@ -149,19 +152,19 @@ class HostSession:
         self, end: Exited, child: Child, shared: SharedMemory, exchange: Exchange
     ) -> Fault:
         if self._sanitized and (
-            fault := autopsy.sanitizer_fault(child.tail, exchange, self._locate)
+            fault := faults.sanitizer_fault(child.tail, exchange, self._locate)
         ):
             return fault
         if (report := shared.header()).has_report:
             stack_mib = self._image.implementation.stack_mib
-            return autopsy.reported_fault(report, exchange, self._locate, child.tail, stack_mib)
-        return exchange.fault("exit", autopsy.with_output(str(end), child.tail))
+            return faults.reported_fault(report, exchange, self._locate, child.tail, stack_mib)
+        return exchange.fault(FindingKind.EXIT, faults.with_output(str(end), child.tail))
 
     def _locate(self, addresses: Sequence[int]) -> Location | None:
         found = [place for place in symbols.locate(self._sandbox, self._image, addresses) if place]
         return next((place for place in found if place.file), found[0] if found else None)
 
-    def _reply(self, shared: SharedMemory, index: int, posted: Posted) -> Reply:
+    def _reply(self, shared: SharedMemory, index: int, posted: PostedCall) -> Reply:
         entry = shared.entry(index)
         reply = posted.exchange.reply(
             entry.mailbox,

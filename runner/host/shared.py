@@ -26,7 +26,7 @@ class _Slot(ctypes.Structure):
     )
 
 
-class Entry(ctypes.Structure):
+class BatchEntry(ctypes.Structure):
     _fields_ = (
         ("mailbox", Mailbox),
         ("slots", _Slot * BUFFERS),
@@ -58,11 +58,11 @@ class Header(ctypes.Structure):
 
 
 def _entry_offset(index: int) -> int:
-    return ctypes.sizeof(Header) + index * ctypes.sizeof(Entry)
+    return ctypes.sizeof(Header) + index * ctypes.sizeof(BatchEntry)
 
 
 @dataclass(frozen=True)
-class Posted:
+class PostedCall:
     """The host's own note of where a call's results will be: the child may rewrite its entry."""
 
     exchange: Exchange
@@ -84,20 +84,20 @@ class SharedMemory:
     def header(self) -> Header:
         return Header.from_buffer_copy(self._memory)
 
-    def entry(self, index: int) -> Entry:
-        return Entry.from_buffer_copy(self._memory, _entry_offset(index))
+    def entry(self, index: int) -> BatchEntry:
+        return BatchEntry.from_buffer_copy(self._memory, _entry_offset(index))
 
     def read(self, offset: int, length: int) -> bytes:
         return self._memory[offset : offset + length]
 
-    def post(self, exchanges: Sequence[Exchange], tight_alignment: int) -> list[Posted]:
+    def post(self, exchanges: Sequence[Exchange], tight_alignment: int) -> list[PostedCall]:
         """Writes as many of the calls as make a batch, and at least one."""
         self._free, self._offsets = _entry_offset(_BATCH_CALLS), {}
-        posted: list[Posted] = []
+        posted: list[PostedCall] = []
         for index, exchange in enumerate(exchanges[:_BATCH_CALLS]):
             if posted and self._free > _BATCH_BYTES:
                 break
-            entry = Entry(mailbox=exchange.request(), slot_count=len(exchange.slots))
+            entry = BatchEntry(mailbox=exchange.request(), slot_count=len(exchange.slots))
             entry.alignment = tight_alignment if exchange.call.tight else 64
             entry.slot_of_buffer[:] = exchange.slot_of_buffer
             for number, slot in enumerate(exchange.slots):
@@ -105,7 +105,7 @@ class SharedMemory:
                 content = self._store(slot.content, may_share=exchange.call.tight)
                 entry.slots[number] = _Slot(slot.capacity, content, len(slot.content), result)
             self._write(_entry_offset(index), bytes(entry))
-            posted.append(Posted(exchange, [slot.result_offset for slot in entry.slots]))
+            posted.append(PostedCall(exchange, [slot.result_offset for slot in entry.slots]))
         self._write(0, bytes(Header(count=len(posted))))
         return posted
 

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from ...core.manifest import Architecture
+from ...core import catalog
 from ...core.results import Environment
 from ..build.image import Image
-from ..build.platform import Flavour, Platform, harness_version
+from ..build.platform import Flavour, Platform
 from ..build.steps import StepRunner
 from ..build.toolchain import host_compiler
+from ..harness import HARNESS_VERSION
+from ..harness.target import Session
 from ..sources.description import Implementation
 from ..sources.tree import Tree
-from ..target import Session, Traits
 from . import counter, machine, valgrind
 from .memcheck import MemcheckSession
 from .session import HostSession
@@ -25,8 +26,7 @@ PORT = Tree.of_own_folder(Path(__file__).parent / "port")
 
 class HostTarget:
     name = "x86"
-    architecture: Architecture = "x86"
-    traits = Traits(slow=False, repeatable=False)
+    traits = catalog.target(name)
 
     def __init__(self, runner: StepRunner) -> None:
         self._runner = runner
@@ -35,7 +35,7 @@ class HostTarget:
     def unit(self) -> str:
         return "cycles" if self._counter.counts_cycles else "ticks"
 
-    def obstacle(self, implementation: Implementation | None = None) -> str | None:
+    def skip_reason(self, implementation: Implementation | None = None) -> str | None:
         if not machine.is_x86_linux():
             return f"this host is {platform.system()} on {platform.machine()}, not Linux on x86-64"
         if not host_compiler():
@@ -46,14 +46,14 @@ class HostTarget:
 
     def platform(self, implementation: Implementation) -> Platform:
         return Platform(
-            architecture="x86",
+            cpu=catalog.X86,
             compiler=host_compiler() or "gcc",
             triple="x86_64",
             port=PORT,
             port_units=tuple(unit for unit in PORT.units if unit not in ("probe.c", "memcheck.c")),
             tracing_units=("memcheck.c",),
             tracing_headers=valgrind.headers(),
-            tracing_obstacle=valgrind.obstacle(),
+            tracing_skip_reason=valgrind.problem(),
             # Binding a symbol lazily would cost the first call kilobytes of stack.
             link_flags=("-no-pie", "-Wl,-z,now,-z,noexecstack", "-lm", "-ldl"),
             sanitizers=True,
@@ -62,13 +62,13 @@ class HostTarget:
     def environment(self) -> Environment:
         return Environment(
             machine=machine.description(),
-            counter="none" if self.obstacle() else self._counter.name,
+            counter="none" if self.skip_reason() else self._counter.name,
             basis="measured",
-            harness=harness_version(PORT),
+            harness=HARNESS_VERSION,
         )
 
     def conditions(self) -> Mapping[str, JsonValue]:
-        if self.obstacle():
+        if self.skip_reason():
             return {}
         return {
             "core": self._counter.core,

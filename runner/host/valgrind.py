@@ -35,7 +35,7 @@ def headers() -> Tree:
     return _headers_of(program) if program else Tree()
 
 
-def obstacle() -> str | None:
+def problem() -> str | None:
     if not (program := _program()):
         return _NOT_INSTALLED
     return None if headers() else f"{program} came without memcheck.h (install valgrind-devel)"

@@ -1,22 +1,23 @@
 """Job `build`: it compiles and links, with the sizes that its scheme prescribes."""
 
+from ...core.catalog import FindingKind
 from ...core.results import Finding, Status
 from ...core.text import counted
-from ..bench import Bench
-from ..supply import Supply
+from .context import JobContext
+from .inputs import InputGenerator
 from .outcome import Outcome, note
 
 
-def run(bench: Bench, supply: Supply) -> Outcome:
-    bench.progress("compiling", 0)
-    image, scheme = bench.image(), bench.implementation.scheme
-    built = bench.recipe.implementation
-    added = [name for name in built.requires if name not in bench.implementation.requires]
-    if added and (obstacle := bench.target.obstacle(built)):
-        return Outcome(Status.SKIPPED, obstacle)
+def run(context: JobContext, inputs: InputGenerator) -> Outcome:
+    context.progress("compiling", 0)
+    image, scheme = context.image(), context.implementation.scheme
+    built = context.recipe.implementation
+    added = [name for name in built.requires if name not in context.implementation.requires]
+    if added and (reason := context.target.skip_reason(built)):
+        return Outcome(Status.SKIPPED, reason)
     findings = [
         Finding(
-            kind="size",
+            kind=FindingKind.SIZE,
             message=f"{value.size} is {declared:,}, but {scheme.name} has {size:,}",
             # A bound on a varying length is the implementation's to choose, and is tested.
             severity="note" if value.variable else "failure",
@@ -25,15 +26,19 @@ def run(bench: Bench, supply: Supply) -> Outcome:
         if (declared := image.sizes.get(name, size)) != size
         for value in [scheme.interface.values[name]]
     ]
-    caveats = (scheme.caveat, scheme.parameters.caveat, bench.implementation.caveat)
-    findings += (note("caveat", " ".join(caveat.split())) for caveat in caveats if caveat)
-    if left_out := [name for name in image.operations if name not in bench.operations]:
-        message = f"{', '.join(left_out)}: left out, since {bench.target.name} has no room"
-        findings.append(note("no room", message))
+    caveats = (scheme.caveat, scheme.parameters.caveat, context.implementation.caveat)
+    findings += (note(FindingKind.CAVEAT, " ".join(caveat.split())) for caveat in caveats if caveat)
+    if left_out := [name for name in image.operations if name not in context.operations]:
+        message = f"{', '.join(left_out)}: left out, since {context.target.name} has no room"
+        findings.append(note(FindingKind.NO_ROOM, message))
     if added:
         message = f"built with {', '.join(added)}, since it does not compile without"
-        findings.append(note("processor features", message))
+        findings.append(note(FindingKind.PROCESSOR_FEATURES, message))
     if warnings := image.log.count("warning:"):
-        findings.append(note("warnings", f"{counted(warnings, 'warning')}; see `show --log`"))
-    detail = f"{bench.build.compiler} {bench.build.flags[0]}, hash code: {bench.build.hash_name}"
-    return Outcome.judged(detail, findings)
+        findings.append(
+            note(FindingKind.WARNINGS, f"{counted(warnings, 'warning')}; see `show --log`")
+        )
+    detail = (
+        f"{context.build.compiler} {context.build.flags[0]}, hash code: {context.build.hash_name}"
+    )
+    return Outcome.from_findings(detail, findings)

@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core import leakage
+from ...core.catalog import FindingKind
 from ...core.leakage import Integers, Timings
 from ...core.results import Finding, Metric, Series, Status
-from ..bench import Bench, counted_cycles
 from ..build.image import EMPTY
 from ..build.platform import Flavour
-from ..supply import Supply, derived, require_success
-from ..target import Call
-from .classes import FOIL, Classes, classes_for
+from ..harness.target import Call
+from .context import JobContext, counted_cycles
+from .dudect_classes import CONTROL, Classes, classes_for
+from .inputs import InputGenerator, derive_bytes, require_success
 from .outcome import Outcome
 
 _SECONDS = 20
@@ -38,24 +39,24 @@ class Samples:
     """A public value that explains much of the time: the number of hash and generator calls."""
     window: int | None
 
-    def against_foil(self, number: int) -> Timings:
+    def against_control(self, number: int) -> Timings:
         strata = leakage.strata(self.traces, self.window)
-        chosen = (self.classes == FOIL) | (self.classes == number)
+        chosen = (self.classes == CONTROL) | (self.classes == number)
         return Timings(self.cycles[chosen], self.classes[chosen] == number, strata[chosen])
 
     def trace_z(self, number: int) -> float:
         """Strata hide a leak through the trace value itself, so that has a test of its own."""
         unstratified = Samples(self.traces, self.classes, np.zeros_like(self.traces), None)
-        return leakage.stratified_z(unstratified.against_foil(number))
+        return leakage.stratified_z(unstratified.against_control(number))
 
 
-def run(bench: Bench, supply: Supply) -> Outcome:
-    supply.prepare()
+def run(context: JobContext, inputs: InputGenerator) -> Outcome:
+    inputs.prepare()
     outcomes = {
-        operation: _Experiment(bench, operation, classes).outcome()
-        for operation in bench.measured_operations
-        if bench.implementation.constant_time is None or bench.implementation.claims(operation)
-        if (classes := classes_for(bench, supply, operation))
+        operation: _Experiment(context, operation, classes).outcome()
+        for operation in context.measured_operations
+        if context.implementation.constant_time is None or context.implementation.claims(operation)
+        if (classes := classes_for(context, inputs, operation))
     }
     if not outcomes:
         return Outcome(
@@ -72,26 +73,26 @@ def run(bench: Bench, supply: Supply) -> Outcome:
 
 
 class _Experiment:
-    def __init__(self, bench: Bench, operation: str, classes: Classes) -> None:
-        self._bench, self._operation, self._classes = bench, operation, classes
-        self._random = random.Random(derived(bench.settings.seed, f"dudect {operation}", 16))
+    def __init__(self, context: JobContext, operation: str, classes: Classes) -> None:
+        self._context, self._operation, self._classes = context, operation, classes
+        self._random = random.Random(derive_bytes(context.request.seed, f"dudect {operation}", 16))
         self._next_index = 0
 
     def outcome(self) -> Outcome:
-        bench, names = self._bench, self._classes.names
+        context, names = self._context, self._classes.names
         activity = f"timing {self._operation}"
-        batches = bench.paced(activity, _SECONDS, _MIN_SAMPLES, _MAX_SAMPLES)
-        if bench.settings.samples:
-            batches = bench.exactly(activity, bench.settings.samples)
+        batches = context.paced(activity, _SECONDS, _MIN_SAMPLES, _MAX_SAMPLES)
+        if context.request.samples:
+            batches = context.exactly(activity, context.request.samples)
         # Half of the samples are the foil's, and the other classes share the rest.
-        lots = [FOIL] * (len(names) - 1) + list(range(1, len(names)))
+        lots = [CONTROL] * (len(names) - 1) + list(range(1, len(names)))
         samples = self._collect(batches, lots, self._classes.calls)
 
         tested = range(1, len(names))
-        z = {names[c]: leakage.stratified_z(samples.against_foil(c)) for c in tested}
+        z = {names[c]: leakage.stratified_z(samples.against_control(c)) for c in tested}
         trace_z = {names[c]: samples.trace_z(c) for c in tested}
-        dudect = leakage.dudect(samples.cycles, samples.classes != FOIL)
-        effects = [leakage.smallest_effect(samples.against_foil(c)) for c in tested]
+        dudect = leakage.dudect(samples.cycles, samples.classes != CONTROL)
+        effects = [leakage.smallest_effect(samples.against_control(c)) for c in tested]
         effect = None if None in effects else max(e for e in effects if e)
         median = max(float(np.median(samples.cycles)), 1) if len(samples.cycles) else 1
         clean_z, leak_z = self._controls(len(samples.cycles), effect)
@@ -111,7 +112,7 @@ class _Experiment:
         ]
         metrics.append(self._metric("count", len(samples.cycles), "samples"))
         if effect:
-            metrics.append(self._metric("smallest_effect", effect, bench.target.unit))
+            metrics.append(self._metric("smallest_effect", effect, context.target.unit))
         controls = f"controls: clean {abs(clean_z):.1f}, known leak {leak_z:.1f}"
         if status is not Status.FAIL:
             findings = [finding.model_copy(update={"severity": "review"}) for finding in findings]
@@ -127,7 +128,7 @@ class _Experiment:
             return Status.INCONCLUSIVE, "the clean control raised an alarm"
         if leak_z <= leakage.Z_THRESHOLD:
             return Status.INCONCLUSIVE, "the known leak was not seen"
-        smallest = f"{effect:,} {self._bench.target.unit} ({effect / median:.2%} of the median)"
+        smallest = f"{effect:,} {self._context.target.unit} ({effect / median:.2%} of the median)"
         if alarm:
             return Status.FAIL, f"its time depends on secrets; it could have seen {smallest}"
         if effect > _COARSEST_PASS * median:
@@ -137,9 +138,9 @@ class _Experiment:
     def _alarms(
         self, z: dict[str, float], trace_z: dict[str, float], dudect: leakage.DudectFigure
     ) -> list[Finding]:
-        foil = self._classes.names[FOIL]
+        control = self._classes.names[CONTROL]
         messages = [
-            f"{words[value > 0]} with {name} than with {foil} (z = {value:.1f})"
+            f"{words[value > 0]} with {name} than with {control} (z = {value:.1f})"
             for words, figures in (
                 (("is faster", "is slower"), z),
                 (("hashes or draws less often", "hashes or draws more often"), trace_z),
@@ -151,7 +152,7 @@ class _Experiment:
             messages.append(f"fails dudect's own test (|t| = {dudect.t:.1f})")
         operation = self._operation
         return [
-            Finding(kind="timing", message=f"{operation} {m}", operation=operation)
+            Finding(kind=FindingKind.TIMING, message=f"{operation} {m}", operation=operation)
             for m in messages
         ]
 
@@ -161,20 +162,24 @@ class _Experiment:
             return 0, 0
         count = max(count // _CONTROL_SHARE, min(count, 2 * _MIN_SAMPLES))
         idle, busy = (
-            min(r.cycles for r in self._bench.run([Call(EMPTY, delay=steps)] * 5, Flavour.METERED))
+            min(
+                r.cycles for r in self._context.run([Call(EMPTY, delay=steps)] * 5, Flavour.METERED)
+            )
             for steps in (0, _CALIBRATION_STEPS)
         )
         cycles_per_step = max((busy - idle) / _CALIBRATION_STEPS, 0.25)
 
         def control(name: str, steps: int) -> float:
             def calls(indices: Sequence[int], classes: Sequence[int]) -> list[Call]:
-                alike = self._classes.calls(indices, [FOIL] * len(indices))
+                alike = self._classes.calls(indices, [CONTROL] * len(indices))
                 return [
                     replace(call, delay=steps * c) for call, c in zip(alike, classes, strict=True)
                 ]
 
-            samples = self._collect(self._bench.exactly(f"{name} control", count), [FOIL, 1], calls)
-            return leakage.stratified_z(samples.against_foil(1))
+            samples = self._collect(
+                self._context.exactly(f"{name} control", count), [CONTROL, 1], calls
+            )
+            return leakage.stratified_z(samples.against_control(1))
 
         steps = min(round(_CONTROL_FACTOR * effect / cycles_per_step) + 1, 2**32 - 1)
         return control("clean", 0), control("known-leak", steps)
@@ -186,16 +191,16 @@ class _Experiment:
         make_calls: Callable[[Sequence[int], Sequence[int]], list[Call]],
     ) -> Samples:
         rows: list[tuple[int, int, int]] = []
-        noisy = not self._bench.target.traits.repeatable
+        noisy = self._context.target.traits.noisy
         for batch in batches:
             indices = range(self._next_index, self._next_index + len(batch))
             self._next_index = indices.stop
             classes = self._random.choices(lots, k=len(batch))
             calls = [replace(call, wants_outputs=False) for call in make_calls(indices, classes)]
             # The first call of a batch finds the caches cold, so one that is not counted leads.
-            replies = self._bench.run(calls[-1:] * noisy + calls, Flavour.METERED)[noisy:]
+            replies = self._context.run(calls[-1:] * noisy + calls, Flavour.METERED)[noisy:]
             for call, number, reply in zip(calls, classes, replies, strict=True):
-                if not self._bench.interface.operations[self._operation].hostile:
+                if not self._context.interface.operations[self._operation].hostile:
                     require_success(call, reply, {})
                 if reply.possible:
                     trace = min(reply.hash_calls + reply.request_count, 2**62)
@@ -204,11 +209,11 @@ class _Experiment:
         return Samples(cycles, classes, traces, WINDOW if noisy else None)
 
     def _metric(self, statistic: str, value: float, unit: str) -> Metric:
-        return self._bench.metric(self._operation, "leakage", statistic, value, unit)
+        return self._context.metric(self._operation, "leakage", statistic, value, unit)
 
     def _series(self, samples: Samples) -> list[Series]:
         columns = (
-            ("dudect_cycles", self._bench.target.unit, samples.cycles),
+            ("dudect_cycles", self._context.target.unit, samples.cycles),
             ("dudect_class", "class", samples.classes),
             ("dudect_trace", "calls", samples.traces),
         )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from ...core.results import Metric, Series, Status
 from ...core.text import counted
-from ..bench import Bench, require_one_thread
 from ..build.image import EMPTY, EMPTY_HASH
 from ..build.platform import Flavour
-from ..supply import Supply, scenarios
-from ..target import Call, Reply
+from ..harness.target import Call, Reply
+from .context import JobContext, require_one_thread
+from .inputs import InputGenerator, sample_ids
 from .outcome import Outcome
 
 
@@ -22,10 +22,10 @@ class _MeterCost:
     per_bracket: float
 
     @classmethod
-    def of(cls, bench: Bench) -> "_MeterCost":
-        count = 1 if bench.target.traits.repeatable else 21
-        empty = bench.run([Call(EMPTY, repeat=2)] * count, Flavour.METERED)
-        hashes = bench.run([Call(EMPTY_HASH, repeat=2)] * count, Flavour.METERED)
+    def of(cls, context: JobContext) -> "_MeterCost":
+        count = 21 if context.target.traits.noisy else 1
+        empty = context.run([Call(EMPTY, repeat=2)] * count, Flavour.METERED)
+        hashes = context.run([Call(EMPTY_HASH, repeat=2)] * count, Flavour.METERED)
         base = statistics.median(reply.cycles for reply in empty)
         return cls(
             base,
@@ -40,30 +40,30 @@ class _MeterCost:
         return round(min(max(hashing, 0), total)), round(total)
 
 
-def run(bench: Bench, supply: Supply) -> Outcome:
-    if not bench.image().hash_functions:
+def run(context: JobContext, inputs: InputGenerator) -> Outcome:
+    if not context.image().hash_functions:
         return Outcome(Status.SKIPPED, "it calls none of the common hash code")
-    supply.prepare()
-    cost, unit = _MeterCost.of(bench), bench.target.unit
+    inputs.prepare()
+    cost, unit = _MeterCost.of(context), context.target.unit
     metrics: list[Metric] = []
     samples: list[Series] = []
-    for operation in bench.measured_operations:
+    for operation in context.measured_operations:
         replies = [
-            trial.reply
-            for batch in bench.paced(f"hashing in {operation}", 0.15, at_least=3, at_most=200)
-            for trial in supply.trials(operation, scenarios(batch), Flavour.METERED)
+            result.reply
+            for batch in context.paced(f"hashing in {operation}", 0.15, at_least=3, at_most=200)
+            for result in inputs.run(operation, sample_ids(batch), Flavour.METERED)
         ]
         require_one_thread(operation, replies, "share of hashing")
         splits = [cost.split(r) for r in replies if r.possible and r.hash_cycles <= r.cycles]
         if not splits:
             return Outcome(Status.ERROR, f"the counter gave no possible sample of {operation}")
         share = statistics.mean(100 * hashing / total for hashing, total in splits)
-        metrics.append(bench.metric(operation, "hashing", "mean", round(share, 1), "percent"))
+        metrics.append(context.metric(operation, "hashing", "mean", round(share, 1), "percent"))
         columns = zip(("hash_cycles", "metered_cycles"), zip(*splits, strict=True), strict=True)
         samples += (Series(operation=operation, metric=m, unit=unit, values=v) for m, v in columns)
     if not samples:
         return Outcome(Status.SKIPPED, "it offers no operation that is measured")
-    functions = counted(len(bench.image().hash_functions), "function")
-    return Outcome.judged(
-        f"in {functions} of {bench.recipe.hash_library.name}", (), metrics, samples
+    functions = counted(len(context.image().hash_functions), "function")
+    return Outcome.from_findings(
+        f"in {functions} of {context.recipe.hash_library.name}", (), metrics, samples
     )

@@ -3,21 +3,23 @@
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from ...core import drbg, vector_files, vectors
+from ...core.catalog import KAT, FindingKind
 from ...core.errors import InputError
 from ...core.manifest import KatVariant, Scheme
+from ...core.request import Request
 from ...core.results import Finding, Status
-from ...core.signature_cases import SignatureCases
 from ...core.text import counted
-from ...core.vectors import Case
-from ..bench import Bench, Unavailable
+from ...core.vectors import VectorFile, drbg, rsp, vector_files
+from ...core.vectors.rsp import Case
+from ...core.vectors.signature_cases import SignatureCases
 from ..build.errors import BuildError
-from ..sources.description import VectorFile
-from ..supply import BENCHMARK_MESSAGE_BYTES, Supply, derived
-from ..target import Fault
+from ..harness.target import Fault
+from ..sources.description import Implementation
 from . import kat_signatures
+from .context import JobContext, Unavailable
+from .inputs import BENCHMARK_MESSAGE_BYTES, InputGenerator, derive_bytes
+from .kat_replay import Replay, confirm, mismatch, produce
 from .outcome import Outcome, note
-from .replay import Replay, confirm, mismatch, produce
 
 _CASES_WHEN_SLOW = 10
 _FRESH_SEEDS = 1000
@@ -37,70 +39,81 @@ def read_cases(scheme: Scheme, file: VectorFile) -> list[Case] | SignatureCases:
     return cases
 
 
-def run(bench: Bench, supply: Supply) -> Outcome:
-    if not set(bench.interface.kat_operations) & set(bench.operations):
-        lacking = ", ".join(bench.interface.kat_operations)
+def require_readable_vectors(implementations: Sequence[Implementation], request: Request) -> None:
+    """A damaged file should show at once, and not after other runs."""
+    for implementation in implementations if KAT in request.selected_jobs() else ():
+        if file := request.kat or implementation.vectors:
+            read_cases(implementation.scheme, file)
+
+
+def run(context: JobContext, inputs: InputGenerator) -> Outcome:
+    if not set(context.interface.kat_operations) & set(context.operations):
+        lacking = ", ".join(context.interface.kat_operations)
         return Outcome(Status.SKIPPED, f"it offers none of {lacking} here")
     try:
-        if bench.settings.kat:
-            return _against_file(bench, bench.settings.kat, bench.settings.cases)
-        return _against_own_evidence(bench)
+        if context.request.kat:
+            return _against_file(context, context.request.kat, context.request.cases)
+        return _against_own_evidence(context)
     except _Mismatch as error:
-        return Outcome.judged("", [error.finding, *_version_notes(bench)])
+        return Outcome.from_findings("", [error.finding, *_version_notes(context)])
 
 
-def _version_notes(bench: Bench) -> list[Finding]:
+def _version_notes(context: JobContext) -> list[Finding]:
     """A mismatch need not be a fault, if the scheme's name has stood for several things."""
-    scheme = bench.implementation.scheme
-    if bench.settings.kat or not scheme.other_versions:
+    scheme = context.implementation.scheme
+    if context.request.kat or not scheme.other_versions:
         return []
     message = (
         f"it was held to version {scheme.version} of {scheme.name}, and may be of another. "
         f"{' '.join(scheme.other_versions.split())} "
         "To hold it to answers of its own, give --scheme none --kat FILE.rsp"
     )
-    return [note("version", message)]
+    return [note(FindingKind.VERSION, message)]
 
 
-def _against_own_evidence(bench: Bench) -> Outcome:
-    implementation = bench.implementation
-    limit = bench.settings.cases or (_CASES_WHEN_SLOW if bench.target.traits.slow else None)
+def _against_own_evidence(context: JobContext) -> Outcome:
+    implementation = context.implementation
+    limit = context.request.cases or (_CASES_WHEN_SLOW if context.target.traits.slow else None)
     evidence: list[str] = []
     notes: Sequence[Finding] = ()
     differs_in: Sequence[str] = ()
     if variants := implementation.scheme.parameters.kat:
-        detail, variant = _against_digests(bench, variants, limit or vectors.NIST_CASES)
+        detail, variant = _against_digests(context, variants, limit or rsp.NIST_CASES)
         if variant.version:
             other = f"{variant.version}, not {implementation.scheme.version}"
             message = "its figures are not those of the bundled version, nor was it held to that"
-            return Outcome.judged(f"{detail}: it is of version {other}", [note("version", message)])
+            return Outcome.from_findings(
+                f"{detail}: it is of version {other}", [note(FindingKind.VERSION, message)]
+            )
         evidence.append(detail)
         differs_in = variant.differs_in
     elif implementation.vectors:
-        outcome = _against_file(bench, implementation.vectors, limit)
+        outcome = _against_file(context, implementation.vectors, limit)
         if outcome.status is not Status.PASS:
             return outcome
         evidence.append(outcome.detail)
         notes = outcome.findings
-    if implementation.reference and not _only_checks(bench):
+    if implementation.reference and not _only_checks(context):
         try:
-            evidence.append(_against_reference(bench, differs_in))
+            evidence.append(_against_reference(context, differs_in))
         except Unavailable as problem:
             if not evidence:
                 raise
-            return Outcome.judged("; ".join(evidence), [*notes, note("reference", str(problem))])
+            return Outcome.from_findings(
+                "; ".join(evidence), [*notes, note(FindingKind.REFERENCE, str(problem))]
+            )
     if not evidence:
         reason = "it has no digests, no .rsp file and no reference; give --kat or --scheme"
         return Outcome(Status.SKIPPED, reason)
-    return Outcome.judged("; ".join(evidence), notes)
+    return Outcome.from_findings("; ".join(evidence), notes)
 
 
-def _only_checks(bench: Bench) -> bool:
-    return not set(bench.interface.kat_operations[:-1]) & set(bench.operations)
+def _only_checks(context: JobContext) -> bool:
+    return not set(context.interface.kat_operations[:-1]) & set(context.operations)
 
 
-def _in_batches(bench: Bench, cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
-    for batch in bench.exactly("known answers", len(cases)):
+def _in_batches(context: JobContext, cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
+    for batch in context.exactly("known answers", len(cases)):
         yield cases[batch.start : batch.stop]
 
 
@@ -116,27 +129,27 @@ def _wrong_size(scheme: Scheme, sizes: Mapping[str, int], cases: Sequence[Case])
     return None
 
 
-def _against_file(bench: Bench, file: VectorFile, limit: int | None) -> Outcome:
-    every = read_cases(bench.implementation.scheme, file)
+def _against_file(context: JobContext, file: VectorFile, limit: int | None) -> Outcome:
+    every = read_cases(context.implementation.scheme, file)
     short_name = file.name.rpartition("/")[2]
     if isinstance(every, SignatureCases):
-        return kat_signatures.run(bench, every, short_name, limit)
-    if problem := _wrong_size(bench.implementation.scheme, bench.image().sizes, every):
-        raise _Mismatch(Finding(kind="mismatch", message=problem))
+        return kat_signatures.run(context, every, short_name, limit)
+    if problem := _wrong_size(context.implementation.scheme, context.image().sizes, every):
+        raise _Mismatch(Finding(kind=FindingKind.MISMATCH, message=problem))
     cases = every[:limit]
     replayed = 0
-    for batch in _in_batches(bench, cases):
-        seeded = [case for case in batch if case.seed and not _only_checks(bench)]
-        for replay in produce(bench, seeded):
-            if finding := mismatch(bench, replay, replay.case.values):
+    for batch in _in_batches(context, cases):
+        seeded = [case for case in batch if case.seed and not _only_checks(context)]
+        for replay in produce(context, seeded):
+            if finding := mismatch(context, replay, replay.case.values):
                 raise _Mismatch(finding)
-        confirm(bench, batch)
+        confirm(context, batch)
         replayed += len(seeded)
     detail = f"{len(cases):,} of {counted(len(every), 'case')} in {short_name}"
     if replayed < len(cases):
         which = f"{len(cases) - replayed:,} of them " if replayed else ""
-        detail += f", {which}by {bench.interface.kat_operations[-1]} alone"
-    return Outcome.judged(detail)
+        detail += f", {which}by {context.interface.kat_operations[-1]} alone"
+    return Outcome.from_findings(detail)
 
 
 def _checkpoints(variant: KatVariant) -> set[int]:
@@ -147,95 +160,99 @@ def _matched(scheme: Scheme, variant: KatVariant, cases: Sequence[Case]) -> dict
     """For each of the variant's digests that these cases reach, whether it is theirs."""
     heading = scheme.parameters.kat_heading or scheme.name
     matches = {
-        count: vectors.digest(vectors.format_rsp(scheme.interface, heading, cases[:count])) == known
+        count: rsp.digest(rsp.format_rsp(scheme.interface, heading, cases[:count])) == known
         for count, known in variant.files.items()
         if count <= len(cases)
     }
     if variant.nistkat:
-        first = vectors.digest(vectors.format_case(scheme.interface, cases[0]))
+        first = rsp.digest(rsp.format_case(scheme.interface, cases[0]))
         matches[1] = matches.get(1, True) and first == variant.nistkat
     return matches
 
 
 def _against_digests(
-    bench: Bench, variants: Mapping[str, KatVariant], limit: int
+    context: JobContext, variants: Mapping[str, KatVariant], limit: int
 ) -> tuple[str, KatVariant]:
-    scheme = bench.implementation.scheme
+    scheme = context.implementation.scheme
     checkpoints = {count for variant in variants.values() for count in _checkpoints(variant)}
     count = max((c for c in checkpoints if c <= limit), default=min(checkpoints))
-    inputs = vectors.nist_inputs(scheme, count)
-    replays = [each for batch in _in_batches(bench, inputs) for each in produce(bench, batch)]
+    cases = rsp.nist_inputs(scheme, count)
+    replays = [each for batch in _in_batches(context, cases) for each in produce(context, batch)]
     results = [replay.result for replay in replays]
     for name, variant in variants.items():
         matches = _matched(scheme, variant, results)
         if matches and all(matches.values()):
-            for batch in _in_batches(bench, results):
-                confirm(bench, batch)
+            for batch in _in_batches(context, results):
+                confirm(context, batch)
             detail = f"{max(matches)} of {counted(max(_checkpoints(variant)), 'case')} ({name})"
-            if _only_checks(bench):
-                detail += f", by {bench.interface.kat_operations[-1]} alone"
+            if _only_checks(context):
+                detail += f", by {context.interface.kat_operations[-1]} alone"
             return detail, variant
-    raise _Mismatch(_explain(bench, variants, replays))
+    raise _Mismatch(_explain(context, variants, replays))
 
 
-def _explain(bench: Bench, variants: Mapping[str, KatVariant], replays: list[Replay]) -> Finding:
+def _explain(
+    context: JobContext, variants: Mapping[str, KatVariant], replays: list[Replay]
+) -> Finding:
     """A digest cannot say where the difference lies, but a reference that matches it can."""
-    scheme, results = bench.implementation.scheme, [replay.result for replay in replays]
+    scheme, results = context.implementation.scheme, [replay.result for replay in replays]
     matches = {name: _matched(scheme, variant, results) for name, variant in variants.items()}
     nearest = max(variants, key=lambda name: sum(matches[name].values()))
     try:
-        with _reference(bench) as reference:
+        with _reference(context) as reference:
             theirs = produce(reference, [replay.case for replay in replays], on_trial=False)
     except Unavailable:
         theirs = []
     if theirs and all(_matched(scheme, variants[nearest], [r.result for r in theirs]).values()):
         for got, expected in zip(replays, theirs, strict=True):
-            if finding := mismatch(bench, got, expected.values, reference=expected):
+            if finding := mismatch(context, got, expected.values, reference=expected):
                 return finding
     bad = min((count for count, ok in matches[nearest].items() if not ok), default=len(replays))
     good = max((count for count, ok in matches[nearest].items() if ok and count < bad), default=0)
     which = f"case {good}" if bad - good == 1 else f"one of cases {good} to {bad - 1}"
     message = f"{which} does not match its digest ({nearest}); --kat FILE.rsp would show where"
-    return Finding(kind="mismatch", message=message)
+    return Finding(kind=FindingKind.MISMATCH, message=message)
 
 
 @contextmanager
-def _reference(bench: Bench) -> Generator[Bench]:
+def _reference(context: JobContext) -> Generator[JobContext]:
     """Whatever goes wrong with the reference is not this implementation's failure."""
-    if not bench.reference:
+    if not context.reference:
         raise Unavailable("its reference cannot run here")
     try:
-        yield bench.reference
+        yield context.reference
     except (Fault, BuildError) as problem:
-        raise Unavailable(f"{bench.reference.implementation.label} failed: {problem}") from None
+        raise Unavailable(f"{context.reference.implementation.label} failed: {problem}") from None
 
 
-def _fresh_case(bench: Bench, index: int) -> Case:
-    seed = bench.settings.seed
-    drawn = {f.value for f in bench.interface.kat_fields if bench.interface.values[f.value].drawn}
-    values = {n: derived(seed, f"kat {n} {index}", BENCHMARK_MESSAGE_BYTES) for n in drawn}
-    return Case(index, derived(seed, f"kat {index}", drbg.STATE_BYTES), values)
+def _fresh_case(context: JobContext, index: int) -> Case:
+    seed = context.request.seed
+    drawn = {
+        f.value for f in context.interface.kat_fields if context.interface.values[f.value].drawn
+    }
+    values = {n: derive_bytes(seed, f"kat {n} {index}", BENCHMARK_MESSAGE_BYTES) for n in drawn}
+    return Case(index, derive_bytes(seed, f"kat {index}", drbg.STATE_BYTES), values)
 
 
-def _against_reference(bench: Bench, differs_in: Sequence[str]) -> str:
-    at_most, done = bench.settings.cases or _FRESH_SEEDS, 0
-    at_least = 1 if bench.scheme.slow_keys else _CASES_WHEN_SLOW
-    for batch in bench.paced("fresh seeds", 0.5, at_least, at_most):
-        cases = [_fresh_case(bench, index) for index in batch]
-        ours = produce(bench, cases, _FRESH)
-        with _reference(bench) as reference:
+def _against_reference(context: JobContext, differs_in: Sequence[str]) -> str:
+    at_most, done = context.request.cases or _FRESH_SEEDS, 0
+    at_least = 1 if context.scheme.slow_keys else _CASES_WHEN_SLOW
+    for batch in context.paced("fresh seeds", 0.5, at_least, at_most):
+        cases = [_fresh_case(context, index) for index in batch]
+        ours = produce(context, cases, _FRESH)
+        with _reference(context) as reference:
             theirs = produce(reference, cases, _FRESH, on_trial=False)
         for got, expected in zip(ours, theirs, strict=True):
             shared = {name: v for name, v in expected.values.items() if name not in differs_in}
-            if finding := mismatch(bench, got, shared, _FRESH, expected):
+            if finding := mismatch(context, got, shared, _FRESH, expected):
                 raise _Mismatch(finding)
-        confirm(bench, [replay.result for replay in theirs], _FRESH)
+        confirm(context, [replay.result for replay in theirs], _FRESH)
         if differs_in:
             try:
                 confirm(reference, [replay.result for replay in ours], _FRESH)
             except Fault as fault:
                 message = f"the reference refuses its output: {fault}"
-                raise _Mismatch(Finding(kind="mismatch", message=message)) from None
+                raise _Mismatch(Finding(kind=FindingKind.MISMATCH, message=message)) from None
         done += len(batch)
-    reference_name = (bench.implementation.reference or bench.implementation).name
+    reference_name = (context.implementation.reference or context.implementation).name
     return f"agrees with {reference_name} on {counted(done, _FRESH)}"

@@ -7,14 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from ...core.catalog import FindingKind
 from ...core.results import Status
-from ...core.signature_cases import SEED_BYTES, SignatureCase, SignatureCases
 from ...core.text import counted
-from ..bench import Bench
-from ..supply import require_success
-from ..target import Call, Fault, Reply
+from ...core.vectors.signature_cases import SEED_BYTES, SignatureCase, SignatureCases
+from ..harness.target import Call, Fault, Reply
+from .context import JobContext
+from .inputs import require_success
+from .kat_replay import difference, requested
 from .outcome import Outcome, note
-from .replay import difference, requested
 
 
 @dataclass(frozen=True)
@@ -23,21 +24,21 @@ class _Question:
     case: SignatureCase
 
 
-def run(bench: Bench, file: SignatureCases, name: str, limit: int | None) -> Outcome:
+def run(context: JobContext, file: SignatureCases, name: str, limit: int | None) -> Outcome:
     """Raises Fault at the first wrong answer."""
     questions: list[_Question] = []
     left_out: dict[str, list[SignatureCase]] = {}
     for case in file.cases:
-        offered = [each for each in _operations_for(case) if each in bench.operations]
-        if obstacle := case.obstacle or _obstacle(bench, case, offered):
-            left_out.setdefault(obstacle, []).append(case)
+        offered = [each for each in _operations_for(case) if each in context.operations]
+        if reason := case.skip_reason or _obstacle(context, case, offered):
+            left_out.setdefault(reason, []).append(case)
         else:
             questions.append(_Question(offered[0], case))
     questions = questions[:limit]
 
-    for batch in bench.exactly("known answers", len(questions)):
+    for batch in context.exactly("known answers", len(questions)):
         for operation, group in groupby(questions[batch.start : batch.stop], lambda q: q.operation):
-            _ask(bench, operation, [question.case for question in group])
+            _ask(context, operation, [question.case for question in group])
 
     detail = f"{len(questions):,} of {counted(len(file.cases), 'case')} in {name}"
     if file.for_other_sets:
@@ -45,7 +46,10 @@ def run(bench: Bench, file: SignatureCases, name: str, limit: int | None) -> Out
     if left_out:
         detail += f"; {sum(map(len, left_out.values())):,} cannot be put to this API"
     notes = [
-        note("left out", f"{counted(len(cases), 'case')} left out, from {cases[0].label}: {reason}")
+        note(
+            FindingKind.LEFT_OUT,
+            f"{counted(len(cases), 'case')} left out, from {cases[0].label}: {reason}",
+        )
         for reason, cases in left_out.items()
     ]
     return Outcome(Status.PASS if questions else Status.SKIPPED, detail, notes)
@@ -61,49 +65,49 @@ def _operations_for(case: SignatureCase) -> list[str]:
     return [f"{case.action}{form}{context}" for form in ("_detached", "") for context in contexts]
 
 
-def _obstacle(bench: Bench, case: SignatureCase, offered: Sequence[str]) -> str | None:
+def _obstacle(context: JobContext, case: SignatureCase, offered: Sequence[str]) -> str | None:
     if not offered:
         return f"it does not offer {' or '.join(_operations_for(case))}"
-    if case.key_seed is not None and "keygen" not in bench.operations:
+    if case.key_seed is not None and "keygen" not in context.operations:
         return "it does not offer keygen"
     if case.key_seed is not None:
         key, length, expected = "seed", len(case.key_seed), SEED_BYTES
     else:
         key = "sk" if case.action == "sign" else "pk"
-        length, expected = len(case.values[key]), bench.size_of(key)
+        length, expected = len(case.values[key]), context.size_of(key)
     if length == expected:
         return None
     if case.valid:
         message = f"cannot take {key} of {length:,} bytes, only of {expected:,}"
-        raise Fault("mismatch", message, Call(offered[0], about=case.label))
+        raise Fault(FindingKind.MISMATCH, message, Call(offered[0], about=case.label))
     return f"the API cannot be given {key} of a wrong length"
 
 
-def _ask(bench: Bench, operation: str, cases: Sequence[SignatureCase]) -> None:
-    cases = list(_with_keys(bench, cases))
+def _ask(context: JobContext, operation: str, cases: Sequence[SignatureCase]) -> None:
+    cases = list(_with_keys(context, cases))
     if operation == "keygen":
         return
-    row = bench.interface.operations[operation]
+    row = context.interface.operations[operation]
     values = [_under_every_name(case.values) for case in cases]
     calls = [
         Call(operation, {n: v[n] for n in row.inputs}, tape=c.coins, about=c.label, tight=True)
         for c, v in zip(cases, values, strict=True)
     ]
-    for case, known, call, reply in zip(cases, values, calls, bench.run(calls), strict=True):
+    for case, known, call, reply in zip(cases, values, calls, context.run(calls), strict=True):
         if case.valid:
             _require_answers(call, reply, known)
         elif reply.status == 0:
-            raise Fault("mismatch", "accepted an invalid case", call)
+            raise Fault(FindingKind.MISMATCH, "accepted an invalid case", call)
 
 
-def _with_keys(bench: Bench, cases: Sequence[SignatureCase]) -> Iterator[SignatureCase]:
+def _with_keys(context: JobContext, cases: Sequence[SignatureCase]) -> Iterator[SignatureCase]:
     """Generates the keys of cases that give a seed, and holds them to what the cases say."""
     calls = {
         case.key_seed: Call("keygen", tape=case.key_seed, tight=True)
         for case in cases
         if case.key_seed
     }
-    replies = dict(zip(calls, bench.run(list(calls.values())), strict=True))
+    replies = dict(zip(calls, context.run(list(calls.values())), strict=True))
     for case in cases:
         if case.key_seed:
             call, reply = replace(calls[case.key_seed], about=case.label), replies[case.key_seed]
@@ -131,4 +135,4 @@ def _require_answers(call: Call, reply: Reply, known: Mapping[str, bytes]) -> No
             message = f"gave a wrong result: {name} {difference(value, known[name])}"
             if call.tape:
                 message += f"\nIt asked randombytes for {requested(reply)}, of {len(call.tape)}"
-            raise Fault("mismatch", message, call)
+            raise Fault(FindingKind.MISMATCH, message, call)

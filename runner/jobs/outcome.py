@@ -1,12 +1,11 @@
-"""What a job is, and what it returns."""
+"""What a job returns."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ...core.catalog import FindingKind
 from ...core.results import CallStacks, Finding, Metric, Series, Status
-from ..bench import Bench
-from ..supply import Supply
-from ..target import Reply
+from ..harness.target import Reply
 
 
 @dataclass(frozen=True)
@@ -17,9 +16,10 @@ class Outcome:
     metrics: Sequence[Metric] = ()
     samples: Sequence[Series] = ()
     profiles: Sequence[CallStacks] = ()
+    self_declared: bool = False
 
     @classmethod
-    def judged(
+    def from_findings(
         cls,
         detail: str,
         findings: Sequence[Finding] = (),
@@ -33,14 +33,10 @@ class Outcome:
         return cls(Status.PASS, detail, findings, metrics, samples)
 
 
-Job = Callable[[Bench, Supply], Outcome]
-"""It may also raise Fault, for a failure, or Unavailable, for no verdict."""
-
-
 def target_notes(replies: Iterable[Reply], operation: str) -> list[Finding]:
     messages = dict.fromkeys(message for reply in replies for message in reply.notes)
-    return [note("target", f"{operation}: {message}", operation) for message in messages]
+    return [note(FindingKind.TARGET, f"{operation}: {message}", operation) for message in messages]
 
 
-def note(kind: str, message: str, operation: str | None = None) -> Finding:
+def note(kind: FindingKind, message: str, operation: str | None = None) -> Finding:
     return Finding(kind=kind, message=message, severity="note", operation=operation)

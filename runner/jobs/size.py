@@ -4,25 +4,25 @@ import statistics
 
 from ...core.results import Metric, Series
 from ...core.text import counted
-from ..bench import Bench
-from ..supply import Supply, scenarios
+from .context import JobContext
+from .inputs import InputGenerator, sample_ids
 from .outcome import Outcome
 
 
-def run(bench: Bench, supply: Supply) -> Outcome:
-    image = bench.image()
+def run(context: JobContext, inputs: InputGenerator) -> Outcome:
+    image = context.image()
     metrics: list[Metric] = []
     samples: list[Series] = []
     details: list[str] = []
-    for name, value in bench.interface.values.items():
+    for name, value in context.interface.values.items():
         if not value.label or name not in image.sizes:
             continue
-        metrics.append(bench.metric(None, value.label, "declared", image.sizes[name], "bytes"))
-        producer = bench.interface.producer(name)
-        if value.variable and producer in bench.operations and producer:
-            seen = _lengths(bench, supply, producer, name)
+        metrics.append(context.metric(None, value.label, "declared", image.sizes[name], "bytes"))
+        producer = context.interface.producer(name)
+        if value.variable and producer in context.operations and producer:
+            seen = _lengths(context, inputs, producer, name)
             figures = {"min": min(seen), "mean": round(statistics.mean(seen), 1), "max": max(seen)}
-            metrics += (bench.metric(None, value.label, *f, "bytes") for f in figures.items())
+            metrics += (context.metric(None, value.label, *f, "bytes") for f in figures.items())
             samples.append(
                 Series(operation=producer, metric=value.label, unit="bytes", values=seen)
             )
@@ -33,19 +33,25 @@ def run(bench: Bench, supply: Supply) -> Outcome:
     code = image.footprint
     sections = {"text": code.text, "data": code.data, "bss": code.bss}
     sections["code"] = sum(sections.values())
-    metrics += (bench.metric(None, name, "total", size, "bytes") for name, size in sections.items())
-    return Outcome.judged("; ".join(details) or "all lengths are fixed", (), metrics, samples)
+    metrics += (
+        context.metric(None, name, "total", size, "bytes") for name, size in sections.items()
+    )
+    return Outcome.from_findings(
+        "; ".join(details) or "all lengths are fixed", (), metrics, samples
+    )
 
 
-def _lengths(bench: Bench, supply: Supply, operation: str, name: str) -> tuple[int, ...]:
+def _lengths(
+    context: JobContext, inputs: InputGenerator, operation: str, name: str
+) -> tuple[int, ...]:
     """Of an output, less the input that it carries. --samples counts if --op names its maker."""
-    supply.prepare()
-    carried, activity = bench.interface.values[name].plus, f"lengths of {name}"
-    batches = bench.paced(activity, 0.3, at_least=3, at_most=1000)
-    if bench.settings.samples and operation in bench.settings.op:
-        batches = bench.exactly(activity, bench.settings.samples)
+    inputs.prepare()
+    carried, activity = context.interface.values[name].plus, f"lengths of {name}"
+    batches = context.paced(activity, 0.3, at_least=3, at_most=1000)
+    if context.request.samples and operation in context.request.op:
+        batches = context.exactly(activity, context.request.samples)
     return tuple(
-        len(trial.reply.outputs[name]) - (len(trial.call.inputs[carried]) if carried else 0)
+        len(result.reply.outputs[name]) - (len(result.call.inputs[carried]) if carried else 0)
         for batch in batches
-        for trial in supply.trials(operation, scenarios(batch))
+        for result in inputs.run(operation, sample_ids(batch))
     )

@@ -1,1 +1,1 @@
-"""A Cortex-M4 simulator that counts cycles: the C is in `core`, its client in `machine`."""
+"""A Cortex-M4 simulator that counts cycles: the C is in `cpu`, its client in `machine`."""

@@ -4,9 +4,9 @@ import ctypes
 import hashlib
 from dataclasses import dataclass
 
-from ..m4.board import Board
-from ..m4.firmware import Firmware, Port, Trap
-from ..m4.placement import Placement
+from ..firmware.board import Board
+from ..firmware.firmware import Firmware, Port, Trap
+from ..firmware.placement import Placement
 from .machine import Machine, Reason, Stop
 
 _BOOT_INSTRUCTIONS = 500_000_000

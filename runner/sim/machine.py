@@ -1,4 +1,4 @@
-"""The client of the simulator's process. `core/requests.c` is the other side of the protocol."""
+"""The client of the simulator's process. `cpu/requests.c` is the other side of the protocol."""
 
 import struct
 from collections.abc import Iterable, Mapping
@@ -7,11 +7,11 @@ from enum import Enum, IntEnum, auto
 from pathlib import Path
 from typing import Protocol
 
-from .memory_map import MemoryMap
-from .profile import UNKNOWN, CallPath, InstructionCost, Profile
+from ..firmware.memory_map import MemoryMap
+from ..harness.profile import UNKNOWN, CallPath, InstructionCost, Profile
 from .taint import LEAK_RECORD, Leak
 
-CORE_FOLDER = Path(__file__).parent / "core"
+CPU_FOLDER = Path(__file__).parent / "cpu"
 """The simulator is every `.c` file in here, compiled with `cc -O2` and linked with `-lm`."""
 
 REGISTERS = (

@@ -9,23 +9,23 @@ from ..build.child import Child, Deadline, Exited, LimitExceeded
 from ..build.sandbox import Command, Sandbox
 from ..build.steps import Step, StepRunner
 from ..build.toolchain import find_toolchain, host_compiler
+from ..firmware.memory_map import MemoryMap
 from ..sources.tree import Tree
-from .machine import CORE_FOLDER, Machine, SimulatorError, Transport
-from .memory_map import MemoryMap
+from .machine import CPU_FOLDER, Machine, SimulatorError, Transport
 
-SILICON_FOLDER = CORE_FOLDER.with_name("silicon")
+SOC_FOLDER = CPU_FOLDER.with_name("soc")
 
 _REQUEST_SECONDS = 120
 """No request is for more than a few million instructions, so only a frozen host gets here."""
 
 
-def simulator_obstacle() -> str | None:
+def simulator_problem() -> str | None:
     if not host_compiler():
         return "no C compiler is installed to build the simulator (apt install gcc libc6-dev)"
     return None
 
 
-def build_simulator(runner: StepRunner, with_silicon: bool = False) -> bytes:
+def build_simulator(runner: StepRunner, with_soc: bool = False) -> bytes:
     """The core alone, or a whole chip with its debug port."""
     toolchain = find_toolchain(host_compiler() or "cc")
 
@@ -40,10 +40,10 @@ def build_simulator(runner: StepRunner, with_silicon: bool = False) -> bytes:
         units = trees[folder].units
         return {f"{u}.o": Step(toolchain, [*flags, f"{folder}/{u}"], trees) for u in units}
 
-    core = {"core": Tree.of_own_folder(CORE_FOLDER)}
-    steps = compiling("core", core)
-    if with_silicon:  # its main.c replaces the core's
-        steps |= compiling("silicon", core | {"silicon": Tree.of_own_folder(SILICON_FOLDER)})
+    core = {"cpu": Tree.of_own_folder(CPU_FOLDER)}
+    steps = compiling("cpu", core)
+    if with_soc:  # its main.c replaces the core's
+        steps |= compiling("soc", core | {"soc": Tree.of_own_folder(SOC_FOLDER)})
     files = Tree(zip(steps, products(list(steps.values())), strict=True))
     arguments = [*(f"objects/{name}" for name in files), "-lm"]
     return products([Step(toolchain, arguments, {"objects": files})])[0]
@@ -72,7 +72,7 @@ class _Pipes:
 
 
 @contextmanager
-def connected(
+def connect(
     sandbox: Sandbox, simulator: bytes, seconds: float, descriptors: Sequence[int] = ()
 ) -> Generator[Transport]:
     """It raises SimulatorError if the process fails, or takes over `seconds` to answer."""
@@ -86,6 +86,6 @@ def connected(
 
 
 @contextmanager
-def started(sandbox: Sandbox, simulator: bytes, memory_map: MemoryMap) -> Generator[Machine]:
-    with connected(sandbox, simulator, _REQUEST_SECONDS) as transport:
+def start_machine(sandbox: Sandbox, simulator: bytes, memory_map: MemoryMap) -> Generator[Machine]:
+    with connect(sandbox, simulator, _REQUEST_SECONDS) as transport:
         yield Machine(transport, memory_map)

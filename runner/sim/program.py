@@ -7,16 +7,16 @@ from functools import cached_property
 
 from ..build.image import Image
 from ..build.sandbox import Sandbox
-from ..m4.board import Board
-from ..m4.firmware import Firmware
-from ..m4.placement import Placer
+from ..firmware.board import Board
+from ..firmware.firmware import Firmware
+from ..firmware.memory_map import MemoryMap
+from ..firmware.placement import Placer
+from ..harness.profile import INPUT_FLASH
 from .chip import Chip
-from .memory_map import MemoryMap
-from .process import started
+from .process import start_machine
 
 LARGE_KIB = 32 << 10
 """The flash, and the RAM, of a board that has been enlarged for what fits no real one."""
-INPUT_FLASH = "inputs in flash"
 INSTRUCTIONS_PER_TIMEOUT_SECOND = 200_000_000
 """About the simulator's own speed. The default timeout so allows some 15 billion cycles."""
 
@@ -41,7 +41,7 @@ class Program:
 
     @contextmanager
     def booted(self) -> Generator[Chip]:
-        with started(self.sandbox, self.simulator, self._memory_map()) as machine:
+        with start_machine(self.sandbox, self.simulator, self._memory_map()) as machine:
             yield Chip(machine, self.board, self.placer.firmware)
 
     def _memory_map(self) -> MemoryMap:

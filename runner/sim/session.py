@@ -8,13 +8,13 @@ from functools import cached_property
 from ...core.errors import RigError
 from ..build.elf import symbol_address
 from ..build.platform import Flavour
+from ..firmware.firmware import CALLEE_SAVED
 from ..harness.mailbox import Exchange
-from ..m4.firmware import CALLEE_SAVED
-from ..target import Call, Leak, Reply
-from . import inquest
+from ..harness.profile import Profile
+from ..harness.target import Call, Leak, Reply
+from . import faults
 from .chip import Chip
 from .machine import SimulatorError
-from .profile import Profile
 from .program import Program
 from .taint import MAX_LEAKS
 
@@ -72,7 +72,7 @@ class SimSession:
             if not self._chip:
                 self._chip = self._resources.enter_context(self.program.booted())
                 if not self._chip.boot.is_ready:
-                    raise inquest.boot_fault(self.program, self._chip)
+                    raise faults.boot_fault(self.program, self._chip)
             yield self._chip
         except BaseException as problem:
             self.close()
@@ -90,12 +90,12 @@ class SimSession:
         chip.post(placement)
         ending = chip.run(program.instruction_limit)
         self._work += ending.instructions + _INSTRUCTIONS_PER_CALL + placement.end - placement.start
-        if fault := inquest.call_fault(program, chip, placement, ending):
+        if fault := faults.call_fault(program, chip, placement, ending):
             raise fault
 
         ram = chip.machine.read(placement.start, placement.end - placement.start)
         if damage := placement.damage(ram):
-            raise inquest.damage_fault(program, placement, *damage)
+            raise faults.damage_fault(program, placement, *damage)
 
         output = placement.reader(ram)
         reply = exchange.reply(ending.port.mailbox, output, CALLEE_SAVED, chip.cycle_limit())

@@ -1,4 +1,4 @@
-"""Where a simulated program let a secret decide its timing. `core/taint.h` has the rules."""
+"""Where a simulated program let a secret decide its timing. `cpu/taint.h` has the rules."""
 
 import struct
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A simulated chip that a debugger can attach to. `silicon/main.c` is the other side."""
+"""A simulated chip that a debugger can attach to. `soc/main.c` is the other side."""
 
 import os
 import struct
@@ -10,9 +10,9 @@ from enum import IntEnum, auto
 
 from ...core.errors import RigError
 from ..build.sandbox import Sandbox
+from ..firmware.memory_map import MemoryMap
 from .machine import Machine, Transport
-from .memory_map import MemoryMap
-from .process import connected
+from .process import connect
 
 _CYCLES_AT_ONCE = 50_000_000
 
@@ -69,7 +69,7 @@ class VirtualBoard(Machine):
 
 
 @contextmanager
-def powered(
+def power_up(
     sandbox: Sandbox, program: bytes, memory_map: MemoryMap, model: str, seconds: float
 ) -> Generator[VirtualBoard]:
     """The board runs in the sandbox. Its terminal is ours alone, and no socket is opened."""
@@ -83,7 +83,7 @@ def powered(
         try:
             os.fchmod(debugger_end, 0o600)
             tty.setraw(debugger_end)
-            transport = resources.enter_context(connected(sandbox, program, seconds, [board_end]))
+            transport = resources.enter_context(connect(sandbox, program, seconds, [board_end]))
         finally:
             os.close(board_end)
         yield VirtualBoard(transport, memory_map, model, board_end, os.ttyname(debugger_end))

@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from ...core.errors import InputError
-from .disk import MAX_DEPTH, MAX_ENTRIES, is_clutter
+from .reader import MAX_DEPTH, MAX_ENTRIES, is_clutter
 
 MAX_ARCHIVE_BYTES = 2 << 30
 MAX_UNPACKED_BYTES = 4 << 30

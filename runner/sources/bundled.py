@@ -5,7 +5,8 @@ from functools import cache, reduce
 from pathlib import Path
 
 from ... import schemes
-from ...core.manifest import Architecture, Manifest
+from ...core.catalog import Architecture
+from ...core.manifest import Manifest
 from ...core.model import read_toml
 from ...core.results import BUNDLED_OWNER
 from ...core.secrecy import Waivers
@@ -17,7 +18,7 @@ ROOT = Path(schemes.__file__).parent
 MANIFEST = "scheme.toml"
 
 
-def described(
+def describe(
     manifest: Manifest, read_folder: Callable[[str], Tree], owner: str
 ) -> Iterator[Implementation]:
     """Every implementation of every set."""
@@ -57,7 +58,7 @@ def described(
 
 def _family(folder: Path) -> Iterator[Implementation]:
     manifest = read_toml(Manifest, (folder / MANIFEST).read_bytes(), f"{folder.name}/{MANIFEST}")
-    return described(manifest, lambda name: Tree.of_own_folder(folder / name), BUNDLED_OWNER)
+    return describe(manifest, lambda name: Tree.of_own_folder(folder / name), BUNDLED_OWNER)
 
 
 @cache

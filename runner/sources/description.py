@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from ...core.manifest import Architecture, Scheme
+from ...core.catalog import Architecture, Cpu
+from ...core.manifest import Scheme
 from ...core.results import BUNDLED_OWNER
 from ...core.secrecy import Waivers
+from ...core.vectors import VectorFile
 from .tree import Tree
 
 
@@ -63,12 +65,6 @@ class Api:
 
 
 @dataclass(frozen=True)
-class VectorFile:
-    name: str
-    data: bytes = field(repr=False)
-
-
-@dataclass(frozen=True)
 class Implementation:
     scheme: Scheme
     name: str
@@ -116,6 +112,9 @@ class Implementation:
     @property
     def is_of_bundled_scheme(self) -> bool:
         return (self.reference or self).trusted
+
+    def is_for(self, cpu: Cpu) -> bool:
+        return self.architecture in (None, cpu.name)
 
     def claims(self, operation: str) -> bool:
         """To be constant-time in it."""

@@ -1,5 +1,6 @@
-"""Finding the implementations under a folder, and what each is to be held to."""
+"""Finding the implementations under a folder, and the reference of each."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,16 +8,19 @@ from functools import partial
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.vectors import MAX_RSP_BYTES
+from ...core.vectors import VectorFile
+from ...core.vectors.rsp import MAX_RSP_BYTES
 from . import bundled, overrides
-from .description import Implementation, VectorFile
-from .disk import Disk, Journal
+from .description import Implementation
 from .layouts import family
+from .layouts.bare import API_FOLDERS, BareLayout
 from .layouts.recognise import recognise
-from .layouts.site import API_FOLDERS, Site
+from .reader import ReadLog, SourceReader
 
 Filter = Callable[..., bool]
 """Whether any of an implementation's labels is wanted."""
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,13 @@ class _Candidate:
 
 
 def discover(
-    top: Path, boundary: Path | None, wanted: Filter, scheme: str | None, journal: Journal | None
+    top: Path, boundary: Path | None, wanted: Filter, scheme: str | None, read_log: ReadLog | None
 ) -> Iterator[tuple[str | None, Implementation]]:
     """Each with the label that picks it out, if there are several.
 
     A folder may draw on the checkout around it, though never on anything above `boundary`.
     """
-    candidates = list(_candidates(top, boundary, scheme, journal))
+    candidates = list(_candidates(top, boundary, scheme, read_log))
     if not candidates:
         raise InputError(
             f"found no implementation in {top}\n"
@@ -56,50 +60,53 @@ def discover(
         implementation = candidate.describe()
         if len(candidates) == 1 and implementation.unsupported:
             raise InputError(f"{top}: {implementation.unsupported}")
-        if journal:
-            journal.labels.append(candidate.label)
+        if read_log:
+            read_log.labels.append(candidate.label)
         yield labels[-1] if len(candidates) > 1 else None, implementation
 
 
 def _candidates(
-    top: Path, boundary: Path | None, scheme: str | None, journal: Journal | None
+    top: Path, boundary: Path | None, scheme: str | None, read_log: ReadLog | None
 ) -> Iterator[_Candidate]:
     def members(folder: Path, only: str | None) -> Iterator[_Candidate]:
-        for member in family.describe(Disk((boundary or folder,), journal), folder, only):
+        for member in family.describe(SourceReader((boundary or folder,), read_log), folder, only):
             path = f"{folder.name}/{member.label}"
             yield _Candidate(
-                member.label, path, partial(_held, member, [member.scheme.name], scheme)
+                member.label, path, partial(_bind_bundled, member, [member.scheme.name], scheme)
             )
 
     if not boundary and family.lists(top.parent, top.name):
         yield from members(top.parent, top.name)
         return
-    disk = Disk((boundary or top,), journal)
-    for folder, folders, files in disk.walk(top):
+    reader = SourceReader((boundary or top,), read_log)
+    for folder, folders, files in reader.walk(top):
         # SUPERCOP's other operations (crypto_hash and so on) have an api.h too.
         if any(name in API_FOLDERS for name in folders):
             folders[:] = [f for f in folders if f in API_FOLDERS or not f.startswith("crypto_")]
         if bundled.MANIFEST in files:
+            logger.debug("%s is a family, since it has a %s", folder, bundled.MANIFEST)
             folders.clear()
             yield from members(folder, None)
-        elif "api.h" in files or _names_headers(disk, folder, files):
-            site = recognise(disk, folder, boundary)
+        elif "api.h" in files or _names_headers(reader, folder, files):
+            layout = recognise(reader, folder, boundary)
             path = f"./{folder.relative_to(top).as_posix()}"
-            yield _Candidate(site.label, path, partial(_described, site, scheme))
+            yield _Candidate(layout.label, path, partial(_describe, layout, scheme))
 
 
-def _names_headers(disk: Disk, folder: Path, files: Sequence[str]) -> bool:
-    return overrides.FILE in files and bool(overrides.read_overrides(disk, folder).headers)
+def _names_headers(reader: SourceReader, folder: Path, files: Sequence[str]) -> bool:
+    return overrides.FILE in files and bool(overrides.read_overrides(reader, folder).headers)
 
 
-def _described(site: Site, scheme: str | None, with_reference: bool = True) -> Implementation:
-    settings = site.overrides
-    implementation = overrides.applied(settings, site.describe(), site.folder)
+def _describe(
+    layout: BareLayout, scheme: str | None, with_reference: bool = True
+) -> Implementation:
+    settings = layout.overrides
+    implementation = overrides.apply(settings, layout.describe(), layout.folder)
     if settings.kat:
-        path = site.folder / settings.kat
-        if (data := site.disk.read(path, MAX_RSP_BYTES)) is None:
+        path = layout.folder / settings.kat
+        if (data := layout.reader.read(path, MAX_RSP_BYTES)) is None:
             raise InputError(
-                f"{site.folder}: {overrides.FILE} names {settings.kat}, which is missing"
+                f"{layout.folder}: {overrides.FILE} names {settings.kat}, which is missing"
             )
         implementation = replace(implementation, vectors=VectorFile(path.name, data))
     if settings.scheme and not bundled.of_set(settings.scheme):
@@ -107,20 +114,27 @@ def _described(site: Site, scheme: str | None, with_reference: bool = True) -> I
         implementation = replace(
             implementation, scheme=implementation.scheme.model_copy(update=renamed)
         )
-    names = [settings.scheme] if settings.scheme else [site.scheme_name, site.algorithm_name]
-    held = _held(implementation, names, scheme)
+    names = [settings.scheme] if settings.scheme else [layout.scheme_name, layout.algorithm_name]
+    bound = _bind_bundled(implementation, names, scheme)
     # A bundled scheme may have operations of its own.
-    overrides.require_known_operations(settings, held.scheme.interface, site.folder)
-    if held.reference or not with_reference or not (sibling := site.reference()):
-        return held
-    reference = _described(sibling, "none", with_reference=False)
+    overrides.require_known_operations(settings, bound.scheme.interface, layout.folder)
+    logger.debug("%s compiles %s", bound.label, ", ".join(bound.code.units))
+    if bound.vectors:
+        logger.debug("%s has the known answers %s", bound.label, bound.vectors.name)
+    if bound.reference or not with_reference or not (sibling := layout.reference()):
+        return bound
+    reference = _describe(sibling, "none", with_reference=False)
     # Known answers of its own show that it is a variant, which its sibling need not match.
     if implementation.vectors and implementation.vectors != reference.vectors:
-        return held
-    return replace(held, reference=reference)
+        logger.debug(
+            "%s has no reference: %s has other known answers", bound.label, reference.label
+        )
+        return bound
+    logger.debug("the reference of %s is its portable sibling, %s", bound.label, reference.label)
+    return replace(bound, reference=reference)
 
 
-def _held(
+def _bind_bundled(
     implementation: Implementation, names: Sequence[str], chosen: str | None
 ) -> Implementation:
     """Code for a scheme that we know gets that scheme's known answers and reference."""
@@ -129,11 +143,15 @@ def _held(
     for name in filter(None, names):
         reference = next((each for each in bundled.of_set(name) if not each.reference), None)
         if reference:
-            return held_to(reference, implementation)
+            reason = f"--scheme names {name}" if chosen else f"its scheme is named {name}"
+            label = implementation.label
+            logger.debug("the reference of %s is %s, since %s", label, reference.label, reason)
+            return bind_reference(reference, implementation)
+    logger.debug("%s is of no bundled scheme", implementation.label)
     return implementation
 
 
-def held_to(reference: Implementation, implementation: Implementation) -> Implementation:
+def bind_reference(reference: Implementation, implementation: Implementation) -> Implementation:
     theirs, ours = implementation.scheme.interface, reference.scheme.interface
     if theirs.kind != ours.kind:
         raise InputError(

@@ -1,26 +1,31 @@
 """pqrig.toml: what cannot be guessed about a folder."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Literal
 
+import tomli_w
 from pydantic import Field
 
+from ...core.catalog import Architecture
 from ...core.errors import InputError
-from ...core.manifest import Architecture, Claim, CpuFeature, Define, Kind
+from ...core.manifest import Claim, CpuFeature, Define, Kind
 from ...core.model import MAX_DOCUMENT_BYTES, read_toml
 from ...core.operations import Interface, Name
 from ...core.secrecy import SecretLayout, Waivers
 from .description import Implementation
-from .disk import Disk
 from .makefile import SAFE_FLAG
+from .reader import SourceReader
 
 FILE = "pqrig.toml"
 
 _Label = Annotated[str, Field(min_length=1, max_length=100)]
 _Relative = Annotated[str, Field(pattern=r'^[^/"\x00-\x1f][^"\x00-\x1f]*$')]
+
+logger = logging.getLogger(__name__)
 
 
 class Overrides(Waivers):
@@ -48,12 +53,13 @@ class Overrides(Waivers):
     kat: _Relative | None = None
 
 
-def read_overrides(disk: Disk, folder: Path) -> Overrides:
+def read_overrides(reader: SourceReader, folder: Path) -> Overrides:
     """From the folder and those above it within the tree. The nearest file wins, key by key."""
     merged = Overrides()
-    for place in reversed([p for p in (folder, *folder.parents) if disk.contains(p / FILE)]):
-        if (data := disk.read(place / FILE, MAX_DOCUMENT_BYTES)) is not None:
+    for place in reversed([p for p in (folder, *folder.parents) if reader.contains(p / FILE)]):
+        if (data := reader.read(place / FILE, MAX_DOCUMENT_BYTES)) is not None:
             found = read_toml(Overrides, data, str(place / FILE))
+            logger.debug("%s sets %s", place / FILE, ", ".join(sorted(found.model_fields_set)))
             merged = merged.model_copy(
                 update={key: getattr(found, key) for key in found.model_fields_set}
             )
@@ -68,7 +74,7 @@ def require_known_operations(overrides: Overrides, interface: Interface, folder:
             raise InputError(f"{folder}: {FILE}: unknown operation {operation}; there are: {known}")
 
 
-def applied(overrides: Overrides, guess: Implementation, folder: Path) -> Implementation:
+def apply(overrides: Overrides, guess: Implementation, folder: Path) -> Implementation:
     code, interface = guess.code, guess.scheme.interface
 
     def matching(patterns: tuple[str, ...]) -> list[str]:
@@ -104,3 +110,12 @@ def applied(overrides: Overrides, guess: Implementation, folder: Path) -> Implem
     parameters = guess.scheme.parameters.model_copy(update={"secrets": overrides.secrets})
     changes = {"parameters": parameters, "claim": overrides.claim or guess.scheme.claim}
     return replace(result, scheme=guess.scheme.model_copy(update=changes))
+
+
+def waivers_as_toml(waivers: Waivers) -> str:
+    """Each as a table of its own, so that more can be appended to the file."""
+    return "".join(
+        f"\n[[{key}]]\n{tomli_w.dumps(entry)}"
+        for key, entries in waivers.model_dump(exclude_unset=True, exclude_none=True).items()
+        for entry in entries
+    )

@@ -14,8 +14,8 @@ from pathlib import Path
 from ...core.errors import InputError
 from .archive import MAX_ARCHIVE_BYTES
 from .description import Implementation
-from .disk import Journal
-from .layouts.site import API_FOLDERS
+from .layouts.bare import API_FOLDERS
+from .reader import ReadLog
 from .subjects import resolve
 
 MAX_UNPACKED_BYTES = 1 << 30
@@ -54,11 +54,11 @@ def pack(subject: Path, only: Sequence[str], scheme: str | None) -> Package:
         return Package(subject.name, subject.read_bytes(), tuple(only))
     if not subject.is_dir():
         raise InputError(f"{subject} is neither a folder nor a .zip or .tar.gz archive")
-    journal = Journal()
-    here = sorted(map(_essence, resolve([str(subject.resolve())], only, scheme, journal)))
-    root = Path(os.path.commonpath(journal.roots))
-    labels = tuple(glob.escape(label) for label in dict.fromkeys(journal.labels))
-    package = Package(f"{root.name or 'root'}.tar.gz", _tar(root, journal.files), labels)
+    read_log = ReadLog()
+    here = sorted(map(_essence, resolve([str(subject.resolve())], only, scheme, read_log)))
+    root = Path(os.path.commonpath(read_log.roots))
+    labels = tuple(glob.escape(label) for label in dict.fromkeys(read_log.labels))
+    package = Package(f"{root.name or 'root'}.tar.gz", _tar(root, read_log.files), labels)
     if sorted(map(_essence, package.implementations(scheme))) != here:
         raise InputError(f"{subject} would read differently once packed; send an archive of it")
     return package

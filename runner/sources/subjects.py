@@ -15,7 +15,7 @@ from . import bundled
 from .archive import unpack
 from .description import Implementation
 from .discovery import Filter, discover
-from .disk import Journal
+from .reader import ReadLog
 
 _LISTED = 12
 
@@ -31,7 +31,7 @@ def resolve(
     subjects: Sequence[str],
     patterns: Sequence[str],
     scheme: str | None,
-    journal: Journal | None = None,
+    read_log: ReadLog | None = None,
     unpacked_limit: int | None = None,
 ) -> Iterator[Implementation]:
     """One at a time, since each holds its sources in memory."""
@@ -46,7 +46,7 @@ def resolve(
 
     for subject in subjects:
         if is_path(subject):
-            yield from in_path(subject, wanted, scheme, journal, unpacked_limit)
+            yield from in_path(subject, wanted, scheme, read_log, unpacked_limit)
         elif named := bundled.matching(subject):
             yield from (each for each in named if wanted(each.label))
         else:
@@ -94,12 +94,12 @@ def in_path(
     subject: str,
     wanted: Filter,
     scheme: str | None,
-    journal: Journal | None,
+    read_log: ReadLog | None,
     unpacked_limit: int | None,
 ) -> Iterator[Implementation]:
     path = Path(subject).resolve()
     if path.is_dir():
-        yield from _selectable(discover(path, None, wanted, scheme, journal), subject, scheme)
+        yield from _selectable(discover(path, None, wanted, scheme, read_log), subject, scheme)
         return
     if not path.is_file():
         raise InputError(f"{subject} is neither a folder nor a .zip or .tar.gz archive")

@@ -1,19 +1,13 @@
 """Starting a user's own folder from a bundled implementation."""
 
-import json
-from collections.abc import Mapping
 from pathlib import Path
+
+import tomli_w
 
 from ...core.errors import InputError
 from . import bundled, overrides
 from .description import Implementation
 from .subjects import unknown_name
-
-
-def _assignments(settings: Mapping[str, object]) -> list[str]:
-    """These values are written the same way in JSON as in TOML."""
-    given = {key: value for key, value in settings.items() if value is not None}
-    return [f"{key} = {json.dumps(value)}\n" for key, value in given.items()]
 
 
 def start_variant(folder: Path, subject: str) -> Implementation:
@@ -41,15 +35,13 @@ def start_variant(folder: Path, subject: str) -> Implementation:
         "large": origin.large or None,
         "if_room": origin.if_room or None,
     }
-    lines = _assignments(settings)
-    for key, entries in origin.waivers.model_dump(exclude_defaults=True).items():
-        for entry in entries:
-            lines += [f"\n[[{key}]]\n", *_assignments(entry)]
+    given = {key: value for key, value in settings.items() if value is not None}
+    text = tomli_w.dumps(given) + overrides.waivers_as_toml(origin.waivers)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in origin.code.tree.items():
             (folder / name).write_bytes(content)
-        (folder / overrides.FILE).write_text("".join(lines))
+        (folder / overrides.FILE).write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"cannot write {folder}: {error.strerror}") from None
     return origin

@@ -17,7 +17,7 @@ SUFFIX = ".url"
 logger = logging.getLogger(__name__)
 
 
-def opened(url: URL) -> Store:
+def open_store(url: URL) -> Store:
     """A server that is not on this machine must prove who it is."""
     hosts = url.normalized_query.get("host", [url.host or os.environ.get("PGHOST", "")])
     hosts = [*hosts, *url.normalized_query.get("hostaddr", ())]
@@ -39,7 +39,7 @@ def first_free(folder: Path) -> tuple[str, Store]:
         descriptor = os.open(path, os.O_RDONLY)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)  # held until the process ends
-            return path.stem, opened(postgresql_url(path.read_text().strip()))
+            return path.stem, open_store(postgresql_url(path.read_text().strip()))
         except BlockingIOError:
             pass
         except StoreError as error:

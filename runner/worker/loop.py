@@ -14,19 +14,17 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
+from ...core import catalog
 from ...core.errors import ExitStatus, InputError, PqrigError, RigError
-from ...core.orders import Assignment, BoardOffer, Delivery, Problem
-from ...core.policy import Policy
+from ...core.service.policy import Policy
+from ...core.service.tasks import BoardInfo, TaskError, TaskResult, TaskSpec
 from ...db import dispatch, fleet
 from ...db.attempts import Attempt
 from ...db.store import Store, StoreError
-from .. import orders
+from ..engine.rig import Rig, open_rig
 from ..hil.lab import board_statuses
-from ..jobs import registry
-from ..rig import Rig, open_rig
-from . import courier
+from . import task_process
 
-_TIMED_JOBS = {"speed", "hashing", "dudect"}
 _BEAT_SECONDS = 1
 _TURN_POLL_SECONDS = 0.2
 
@@ -61,7 +59,7 @@ class Worker:
                 raise RigError("a runner needs the sandbox, which fails here; see `pqrig doctor`")
             for target in targets:
                 rig.target(target)
-            self._presence = self._look_around(rig)
+            self._presence = self._describe(rig)
         if not (self._targets or self._presence.boards):
             causes = {offer.obstacle for offer in self._presence.offers if offer.obstacle}
             raise InputError(f"it has no target to offer: {'; '.join(sorted(causes))}")
@@ -97,7 +95,7 @@ class Worker:
     def _targets(self) -> list[str]:
         return [offer.target for offer in self._presence.offers if not offer.obstacle]
 
-    def _look_around(self, rig: Rig) -> fleet.Presence:
+    def _describe(self, rig: Rig) -> fleet.Presence:
         boards = [b for b in board_statuses() if b.target in (self._wanted or [b.target])]
         attached = {board.target for board in boards}
         return fleet.Presence(
@@ -107,11 +105,11 @@ class Worker:
             version=version("pqrig"),
             offers=tuple(
                 offer
-                for offer in orders.offers(rig)
+                for offer in rig.describe_targets()
                 if offer.target in self._wanted
                 or (not self._wanted and (offer.target in attached or not offer.board))
             ),
-            boards=tuple(BoardOffer(**b.model_dump(exclude={"serial"})) for b in boards),
+            boards=tuple(BoardInfo(**b.model_dump(exclude={"serial"})) for b in boards),
         )
 
     def _keep_announcing(self) -> None:
@@ -129,7 +127,7 @@ class Worker:
         if self._presence.boards:
             try:
                 with open_rig([], confined=False) as rig:
-                    self._presence = self._look_around(rig)
+                    self._presence = self._describe(rig)
             except (PqrigError, OSError) as error:
                 logger.warning("%s", error)
 
@@ -147,24 +145,25 @@ class Worker:
             except _Stopped:
                 delivery = None
             except OSError as error:
-                problem = Problem(message=str(error), status=ExitStatus.RIG_FAILED)
-                delivery = Delivery(problem=problem)
+                problem = TaskError(message=str(error), status=ExitStatus.RIG_FAILED)
+                delivery = TaskResult(problem=problem)
             self._refresh()
-            if not self._persistently(lambda connection: attempt.deliver(connection, delivery)):
+            if not self._retry_until_stored(
+                lambda connection: attempt.deliver(connection, delivery)
+            ):
                 raise _Lost
             logger.info("task delivered" if delivery else "task given back", extra=about)
         except (_Lost, _Stopped):
             logger.info("task abandoned", extra=about)
         finally:
             with suppress(_Stopped):
-                self._persistently(lambda connection: fleet.end_turn(connection, self._id))
+                self._retry_until_stored(lambda connection: fleet.end_turn(connection, self._id))
 
     def _evaluated(
-        self, attempt: Attempt, assignment: Assignment, archives: dict[str, bytes]
-    ) -> Delivery:
-        jobs = registry.selected(assignment.order.jobs)
-        is_timed = assignment.is_gated or not _TIMED_JOBS.isdisjoint(jobs)
-        alone = assignment.target == "x86" and is_timed
+        self, attempt: Attempt, assignment: TaskSpec, archives: dict[str, bytes]
+    ) -> TaskResult:
+        is_timed = assignment.is_gated or any(job.timed for job in assignment.order.selected_jobs())
+        alone = catalog.target(assignment.target).noisy and is_timed
 
         def beat(activity: str, progress: float = 0, log: Sequence[str] = ()) -> bool:
             """Whether the host is this runner's to use."""
@@ -177,24 +176,26 @@ class Worker:
 
             if self._stopping.is_set():
                 raise _Stopped
-            return self._persistently(transaction)
+            return self._retry_until_stored(transaction)
 
         while not beat("waiting for its turn on the host"):
             time.sleep(_TURN_POLL_SECONDS)
         deadline = time.monotonic() + self._policy.task_minutes * 60
-        with courier.sent(assignment, archives) as errand:
+        with task_process.start(assignment, archives) as process:
             while True:
-                has_ended = errand.has_ended(within=_BEAT_SECONDS)
-                if not beat(errand.activity, errand.progress, errand.new_log()):
+                has_ended = process.has_ended(within=_BEAT_SECONDS)
+                if not beat(process.activity, process.progress, process.new_log()):
                     raise _Stopped  # it was frozen, and another now times on this host
                 if has_ended:
-                    return errand.delivery()
+                    return process.delivery()
                 if time.monotonic() > deadline:
                     limit = f"{self._policy.task_minutes:g} minutes"
                     message = f"it took longer than the limit of {limit}; ask for less"
-                    return Delivery(problem=Problem(message=message, status=ExitStatus.BAD_INPUT))
+                    return TaskResult(
+                        problem=TaskError(message=message, status=ExitStatus.BAD_INPUT)
+                    )
 
-    def _persistently(self, transaction: Callable[[Connection], Result]) -> Result:
+    def _retry_until_stored(self, transaction: Callable[[Connection], Result]) -> Result:
         while True:
             try:
                 with self._store.writing() as connection:

@@ -134,7 +134,7 @@ def test_show(tmp_path):
 
 def test_runs_of_different_harness_versions_are_flagged(tmp_path, monkeypatch):
     first = run_json(toy.signature(tmp_path), "stack").run
-    monkeypatch.setattr("pqrig.runner.host.target.harness_version", lambda port: "next")
+    monkeypatch.setattr("pqrig.runner.host.target.HARNESS_VERSION", "next")
     second = run_json(tmp_path, "stack").run
     assert "do not compare: they differ in harness" in pqrig("show", first.id, second.id).out
     assert "do not compare" not in pqrig("show", first.id, first.id).out

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pqrig.core import leakage
 from pqrig.core.leakage import Timings
 from pqrig.core.secrecy import SecretLayout
-from pqrig.runner.jobs.classes import shared_spans
+from pqrig.runner.jobs.dudect_classes import shared_spans
 from scipy import stats
 
 

@@ -7,7 +7,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from pqrig.core.table_formats import Table, as_csv, as_latex, as_markdown, latex_text
+from pqrig.report.table_formats import Table, as_csv, as_latex, as_markdown, latex_text
 
 TABLE = Table(["name", "cycles"], [["a_b", 1234567.5], ["=1+1", None]], "T", {"basis": "simulated"})
 HOSTILE = st.text("=+-@\t\r\n |\\{}$%&#_^~<>[]*`\"',!()a1é☃\x00\x1b", max_size=12)

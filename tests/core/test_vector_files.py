@@ -6,10 +6,10 @@ import pytest
 import toy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pqrig.core import vector_files
 from pqrig.core.errors import InputError
 from pqrig.core.manifest import Scheme
 from pqrig.core.presets import SIGNATURE
+from pqrig.core.vectors import vector_files
 from vector_sets import PK, SEED, SET, SK, acvp, valid, wycheproof
 
 SCHEME = Scheme(name=SET.lower(), family="toy", interface=SIGNATURE)
@@ -61,7 +61,7 @@ def test_acvp_from_before_contexts_is_for_the_internal_interface():
 
 
 @pytest.mark.parametrize(
-    ("document", "obstacle"),
+    ("document", "skip_reason"),
     [
         (acvp("sigVer", VERIFY, preHash="preHash"), "pre-hashed"),
         (acvp("sigGen", {"mu": bytes(64)}, externalMu=True), "precomputed mu"),
@@ -69,8 +69,8 @@ def test_acvp_from_before_contexts_is_for_the_internal_interface():
         (wycheproof(valid(result="acceptable")), "either verdict"),
     ],
 )
-def test_cases_beyond_any_api_are_kept_with_the_reason(document, obstacle):
-    assert obstacle in parse(document).cases[0].obstacle
+def test_cases_beyond_any_api_are_kept_with_the_reason(document, skip_reason):
+    assert skip_reason in parse(document).cases[0].skip_reason
 
 
 @pytest.mark.parametrize(

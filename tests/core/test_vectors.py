@@ -4,23 +4,23 @@ import pytest
 import toy
 from hypothesis import given
 from hypothesis import strategies as st
-from pqrig.core import drbg, vectors
 from pqrig.core.errors import InputError
 from pqrig.core.manifest import Scheme
 from pqrig.core.presets import KEM, SIGNATURE
-from pqrig.core.vectors import Case
+from pqrig.core.vectors import drbg, rsp
+from pqrig.core.vectors.rsp import Case
 
 CLEAN = toy.rsp(3)
 
 
 def parse(text):
-    return vectors.parse_rsp(SIGNATURE, text if isinstance(text, bytes) else text.encode(), "f.rsp")
+    return rsp.parse_rsp(SIGNATURE, text if isinstance(text, bytes) else text.encode(), "f.rsp")
 
 
 def test_generator_gives_nists_check_values():
     state = drbg.seeded(bytes(range(48)))
     assert state[32:].hex().upper() == "524121E913830C53F98BDFA5592B1BA1"
-    cases = vectors.nist_inputs(Scheme(name="s", family="s", interface=SIGNATURE))
+    cases = rsp.nist_inputs(Scheme(name="s", family="s", interface=SIGNATURE))
     assert cases[0].values["m"].hex().upper().startswith("D81C4D8D734FCBFBEADE3D3F8A039FAA")
     assert cases[99].seed.hex().upper().startswith("CB2E6226615393FC3BD4AB3A412AAA03")
     first, state = drbg.draw(drbg.seeded(cases[0].seed), 32)
@@ -30,7 +30,7 @@ def test_generator_gives_nists_check_values():
 
 def test_kem_seeds_part_from_signature_seeds_after_the_first():
     signature, kem = (
-        vectors.nist_inputs(Scheme(name="s", family="s", interface=kind), 2)
+        rsp.nist_inputs(Scheme(name="s", family="s", interface=kind), 2)
         for kind in (SIGNATURE, KEM)
     )
     assert signature[0].seed == kem[0].seed
@@ -38,7 +38,7 @@ def test_kem_seeds_part_from_signature_seeds_after_the_first():
 
 
 def test_a_file_is_written_back_byte_for_byte():
-    assert vectors.format_rsp(SIGNATURE, "toy", parse(CLEAN)) == CLEAN
+    assert rsp.format_rsp(SIGNATURE, "toy", parse(CLEAN)) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_verification_cases_need_neither_count_nor_seed():
 )
 def test_any_case_survives_writing_and_reading(message, key, seed):
     case = Case(7, seed, {"m": message, "pk": key, "sk": key, "sm": message})
-    assert parse(vectors.format_case(SIGNATURE, case)) == [case]
+    assert parse(rsp.format_case(SIGNATURE, case)) == [case]
 
 
 @given(st.integers(0, len(CLEAN)), st.integers(0, 40), st.binary(max_size=6))

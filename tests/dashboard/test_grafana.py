@@ -13,7 +13,7 @@ import yaml
 from benchmarks_csv import imported
 from driver import pqrig
 from pages import HOSTILE, full_run
-from pqrig.core.access import ANYONE
+from pqrig.core.service.access import ANYONE
 from pqrig.dashboard.grafana import boards, panels
 from pqrig.db import catalogue, fleet, roles, tables
 from pqrig.db.engine import postgresql_url

@@ -23,7 +23,7 @@ import pytest
 from driver import pqrig
 from fastapi.testclient import TestClient
 from pqrig.api.app import create_app
-from pqrig.core.policy import Policy
+from pqrig.core.service.policy import Policy
 from pqrig.db.engine import embedded_url, postgresql_url
 from pqrig.db.store import Store
 from service.support import Caller, Processes

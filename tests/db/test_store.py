@@ -9,9 +9,9 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from driver import pqrig, run_json
-from pqrig.core.access import ANYONE
 from pqrig.core.errors import InputError, RigError
 from pqrig.core.results import Series
+from pqrig.core.service.access import ANYONE
 from pqrig.db import runs, tables
 from pqrig.db.engine import _config, connect, embedded_url
 from pqrig.db.store import Store

@@ -10,8 +10,8 @@ from datetime import datetime
 from pathlib import Path
 
 from alembic import command
-from pqrig.core.access import OPERATOR
-from pqrig.core.results import Complete
+from pqrig.core.results import FullRun
+from pqrig.core.service.access import OPERATOR
 from pqrig.db import catalogue, submissions, tables
 from pqrig.db.engine import _config, connect
 from pqrig.db.store import Store
@@ -41,7 +41,7 @@ def test_every_row_survives_and_other_versions_lose_their_rank(url):
     engine.dispose()
 
     with closing(Store(url)) as store, store.reading() as connection:
-        loaded = [Complete.model_validate(run).joined() for name, run in LINES if name == "loaded"]
+        loaded = [FullRun.model_validate(run).joined() for name, run in LINES if name == "loaded"]
         assert store.latest(9) == loaded and len(loaded) == 4
         for table in tables.metadata.sorted_tables:
             found = [dict(row) for row in connection.execute(select(table)).mappings()]

@@ -8,18 +8,29 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import typer
 from driver import PROGRAM, pqrig
-from pqrig.cli.main import app
+from pqrig.cli.main import COMMANDS, load_command
 
 from docs import manual
+
+# A test that ran the tests would never end. And beside other tests, the timing test may rightly
+# find the machine too noisy to decide.
+STAND_INS = f"""
+make() {{ [[ $1 = test* ]] && set -- -n "$1"; command make -C {manual.ROOT} "$@"; }}
+pqrig() {{ command pqrig "$@" || {{ s=$?; [[ $s = 4 && $* = *dudect* ]] || return $s; }}; }}
+"""
 
 each_page = pytest.mark.parametrize("page", manual.PAGES, ids=manual.name)
 
 
 def unknown_words(arguments):
     """Those of them that should name a command or one of its options, and do not."""
-    command = typer.main.get_command(app)
+    if not arguments or arguments[0].startswith("-"):
+        return [word for word in arguments if word not in ("--help", "--version")]
+    name, *arguments = arguments
+    if name not in COMMANDS:
+        return [name]
+    command = load_command(name)
     while arguments and not arguments[0].startswith("-") and hasattr(command, "commands"):
         word, *arguments = arguments
         if not (command := command.commands.get(word)):
@@ -72,13 +83,11 @@ def test_commands_work_as_written(page, tmp_path):
     port = free_port()
     script = manual.script(page).replace(":8000", f":{port}")
     script = script.replace("pqrig serve", f"pqrig serve --port {port}")
-    # A test that ran the tests would never end.
-    make = f'make() {{ [ "$1" = test ] && set -- -n test; command make -C {manual.ROOT} "$@"; }}'
     path = f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"
     log = tmp_path / "log"
     with log.open("w") as output:
         shell = subprocess.Popen(
-            ["bash", "-euxo", "pipefail", "-c", f"{make}\n{script}"],
+            ["bash", "-euxo", "pipefail", "-c", STAND_INS + script],
             cwd=tmp_path,
             env=os.environ | {"PATH": path},
             stdout=output,

@@ -5,8 +5,8 @@ from contextlib import ExitStack, contextmanager
 
 import psutil
 import toy
+from pqrig.runner.engine.rig import open_rig
 from pqrig.runner.hil import openocd
-from pqrig.runner.rig import open_rig
 from pqrig.runner.sim.virtual_board import VirtualBoard
 
 F4, L4, NRF = "virtual:stm32f4discovery", "virtual:nucleo-l4r5zi", "virtual:nrf52840-dk"
@@ -28,7 +28,7 @@ def write_lab(home, emulate=(), target=F4, entry=None, **settings):
 
 
 def started(setup=(), seconds=30):
-    return openocd.started(setup, openocd.new_log(), seconds)
+    return openocd.start(setup, openocd.new_log(), seconds)
 
 
 @contextmanager
@@ -37,13 +37,13 @@ def held(name):
     with open_rig([]) as rig, ExitStack() as afterwards:
         target = rig.target(name)
         afterwards.callback(target.release, None)
-        yield target.station(None)
+        yield target.connection(None)
 
 
 @contextmanager
 def attached(name):
-    with held(name) as station:
-        yield station.attempt(lambda connection: connection.debugger)
+    with held(name) as connection:
+        yield connection.attempt(lambda debug: debug.debugger)
 
 
 def with_defects(monkeypatch, overlays=None, **defects):
@@ -61,9 +61,9 @@ def with_defects(monkeypatch, overlays=None, **defects):
 
 def station_of(bench):
     """That of a bench which has made a call, and so holds its board until it is closed."""
-    station = bench.target.station(None)
+    connection = bench.target.connection(None)
     bench.target.release(None)
-    return station
+    return connection
 
 
 def own_processes(name):

@@ -9,10 +9,10 @@ from driver import check_of, pqrig, run_json
 from hil.support import F4, L4, NRF, station_of, verdicts
 from m4.support import F407, SIM, bench_of, keygen_of, reply_of
 from pqrig.runner.build.platform import Flavour
+from pqrig.runner.harness.target import Call
 from pqrig.runner.hil.flash import Flash
-from pqrig.runner.hil.pace import Pace
-from pqrig.runner.supply import Supply, scenarios
-from pqrig.runner.target import Call
+from pqrig.runner.hil.polling import PollEstimator
+from pqrig.runner.jobs.inputs import InputGenerator, sample_ids
 
 EVERY_JOB = "test,kat,speed,stack,size,hashing,dudect"
 slow = pytest.mark.slow
@@ -68,7 +68,7 @@ def test_every_job_with_keys_in_qspi_flash(tmp_path):
 @pytest.mark.parametrize(("target", "ram_kib"), [(F4, 112), pytest.param(NRF, 256, marks=slow)])
 def test_a_key_in_flash_is_written_only_when_it_changes(tmp_path, target, ram_kib):
     with bench_of(large_key(tmp_path, ram_kib), target, keys="fresh") as bench:
-        first, second = Supply(bench).calls("verify", scenarios(range(2)))
+        first, second = InputGenerator(bench).calls("verify", sample_ids(range(2)))
         crossed = replace(first, inputs={**first.inputs, "pk": second.inputs["pk"]})
         written = []
         for call, status in ((first, 0), (first, 0), (crossed, -1), (second, 0), (first, 0)):
@@ -86,10 +86,10 @@ def test_only_the_blocks_of_qspi_flash_that_differ_are_written(tmp_path):
         reply_of(bench, "keygen")
 
         def written(data):
-            def store(connection):
-                chip = connection.debugger.probe.chip
+            def store(debug):
+                chip = debug.debugger.probe.chip
                 before = chip.take_tally().bytes_programmed
-                connection.booted[1].store(address, data)
+                debug.booted[1].store(address, data)
                 assert chip.read(address, len(data)) == data
                 return (chip.take_tally().bytes_programmed - before) >> 10
 
@@ -105,7 +105,7 @@ def test_figures_equal_the_simulators(tmp_path, target, simulator):
 
     def replies(name):
         with bench_of(folder, name, keys="fresh") as bench:
-            supply, wanted = Supply(bench), scenarios(range(8))
+            supply, wanted = InputGenerator(bench), sample_ids(range(8))
             timed = [
                 replace(trial.reply, stack=0)
                 for flavour in (Flavour.PLAIN, Flavour.METERED)
@@ -129,7 +129,7 @@ def test_a_debugger_that_looks_in_on_a_call_changes_its_count(tmp_path):
 
 
 def test_a_board_that_is_far_slower_than_its_clock_gives_no_figure(tmp_path, monkeypatch):
-    monkeypatch.setattr(Pace, "silence_for", lambda *_: 1e-6)
+    monkeypatch.setattr(PollEstimator, "wait_for", lambda *_: 1e-6)
     check = check_of(toy.signature(tmp_path), "speed", target=F4)
     assert (check.status, "far longer than their cycles" in check.detail) == ("error", True)
 
@@ -173,7 +173,7 @@ def test_both_flavours_stay_in_flash_and_little_is_sent_twice(tmp_path):
             words = after.debugger_accesses - before.debugger_accesses
             return reply, words, after.bytes_programmed - before.bytes_programmed
 
-        (sign,) = Supply(bench).calls("sign", scenarios(range(1)))
+        (sign,) = InputGenerator(bench).calls("sign", sample_ids(range(1)))
         assert cost(sign, Flavour.METERED)[2] > 4000
         assert cost(sign)[2] == cost(sign, Flavour.METERED)[2] == 0
         assert cost(sign)[1] > 2000  # the key

@@ -14,11 +14,11 @@ from hil.support import (
 )
 from m4.support import bench_of
 from pqrig.core.errors import RigError
+from pqrig.runner.harness.target import Call, Fault
 from pqrig.runner.hil.flash import Flash
 from pqrig.runner.hil.lab import board_statuses
 from pqrig.runner.hil.openocd import LabFault
 from pqrig.runner.hil.session import BoardSession
-from pqrig.runner.target import Call, Fault
 
 slow = pytest.mark.slow
 
@@ -83,9 +83,9 @@ def test_firmware_that_takes_the_debug_pins_needs_a_connection_under_reset(
 @pytest.mark.parametrize("target", [F4, L4, NRF])
 def test_a_board_connected_under_reset_passes_its_check(home, target):
     write_lab(home, target=target, entry={"connect_under_reset": True})
-    (checkup,) = pqrig("boards", "check", "--json").document["boards"]
-    assert checkup["problem"] is None
-    assert checkup["timings"][0]["measured"] == 1000
+    (result,) = pqrig("boards", "check", "--json").document["boards"]
+    assert result["problem"] is None
+    assert result["timings"][0]["measured"] == 1000
 
 
 @pytest.mark.parametrize("target", [L4, *(pytest.param(name, marks=slow) for name in (F4, NRF))])

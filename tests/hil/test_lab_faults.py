@@ -11,9 +11,9 @@ from driver import check_of, pqrig, run_json
 from hil.support import F4, NRF, held, own_processes, verdicts, with_defects, write_lab
 from m4.support import F407, bench_of, reply_of
 from pqrig.core.errors import RigError
+from pqrig.runner.firmware import board
 from pqrig.runner.hil.lab import ServiceRecord, board_statuses
 from pqrig.runner.hil.probe import VirtualProbe
-from pqrig.runner.m4 import board
 
 slow = pytest.mark.slow
 
@@ -65,17 +65,17 @@ def test_a_job_outlives_one_failure(folder, home, monkeypatch, name, number):
 
 
 def test_a_frozen_openocd_is_replaced():
-    def freezing_once(connection):
+    def freezing_once(debug):
         if not frozen:
             frozen.extend(own_processes("openocd"))
             frozen[0].suspend()
-            connection.debugger.openocd.ask("halt", "halt", steps=0.005)
-        return connection.debugger.word(0x0800_0000)
+            debug.debugger.openocd.ask("halt", "halt", steps=0.005)
+        return debug.debugger.word(0x0800_0000)
 
     frozen = []
-    with held(F4) as station:
-        assert station.attempt(freezing_once) == 0xFFFF_FFFF
-        assert station.setbacks == ["could not halt: no answer in 0.15 s"]
+    with held(F4) as connection:
+        assert connection.attempt(freezing_once) == 0xFFFF_FFFF
+        assert connection.recovered_faults == ["could not halt: no answer in 0.15 s"]
         assert not frozen[0].is_running()
 
 

@@ -10,13 +10,13 @@ import pytest
 from driver import pqrig
 from hil.support import F4, L4, NRF, attached, own_processes, started, write_lab
 from pqrig.core.errors import RigError
-from pqrig.runner.hil import openocd, protection
+from pqrig.runner.engine.rig import open_rig
+from pqrig.runner.firmware import board
+from pqrig.runner.hil import mpu, openocd
 from pqrig.runner.hil.flash import Flash
 from pqrig.runner.hil.openocd import LabFault, Refused, quoted
 from pqrig.runner.hil.probe import UsbProbe, VirtualProbe
-from pqrig.runner.m4 import board
-from pqrig.runner.rig import open_rig
-from pqrig.runner.sim.process import SILICON_FOLDER
+from pqrig.runner.sim.process import SOC_FOLDER
 
 EVERY_BOARD = [pytest.param(F4, marks=pytest.mark.slow), L4, NRF]
 
@@ -57,10 +57,10 @@ def test_a_real_board_is_a_target_whose_figures_are_measured(home, monkeypatch):
             "stm32f4discovery", NRF, L4, F4
         ]  # fmt: skip
         assert (real.environment().basis, real.environment().timing_model) == ("measured", None)
-        assert (virtual.environment().basis, real.obstacle()) == ("simulated", None)
+        assert (virtual.environment().basis, real.skip_reason()) == ("simulated", None)
         assert own_processes("openocd") == []
         monkeypatch.setenv("PATH", str(home))
-        assert real.obstacle() == virtual.obstacle() == openocd.NOT_INSTALLED
+        assert real.skip_reason() == virtual.skip_reason() == openocd.NOT_INSTALLED
 
 
 def test_openocd_has_no_socket_and_is_silent_when_left_alone():
@@ -113,7 +113,7 @@ def test_memory_and_flash(name):
 @pytest.mark.parametrize("kind", board.kinds())
 def test_the_mpu_regions_cover_the_memory_exactly(kind):
     spans = []
-    for _, (base, attributes) in protection.region_writes(described := board.load(kind)):
+    for _, (base, attributes) in mpu.region_writes(described := board.load(kind)):
         eighth = (2 << (attributes >> 1 & 31)) // 8
         starts = [(base & ~31) + n * eighth for n in range(8) if not attributes >> 8 + n & 1]
         assert (base & ~31) % (8 * eighth) == 0
@@ -141,19 +141,19 @@ def test_the_manuals_example_of_a_new_board(tmp_path, home, monkeypatch):
 def test_the_chips_build_with_warnings_as_errors():
     flags = ["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
     for compiler in ("gcc", "clang"):
-        assert subprocess.run([compiler, *flags, *SILICON_FOLDER.glob("*.c")]).returncode == 0
+        assert subprocess.run([compiler, *flags, *SOC_FOLDER.glob("*.c")]).returncode == 0
 
 
 def test_the_check_prints_measured_beside_simulated(home):
     assert "No board is listed" in pqrig("boards").out
     assert pqrig("boards", "check").status == pqrig("boards", "check", "other").status == 2
     result = pqrig("boards", "check", L4, "--json")
-    (checkup,) = result.document["boards"]
-    assert (result.status, checkup["problem"], round(checkup["clock_hz"], -5)) == (0, None, 20e6)
-    assert all(timing["measured"] == timing["simulated"] for timing in checkup["timings"])
+    (result,) = result.document["boards"]
+    assert (result.status, result["problem"], round(result["clock_hz"], -5)) == (0, None, 20e6)
+    assert all(timing["measured"] == timing["simulated"] for timing in result["timings"])
     outside = [
         timing["kernel"]
-        for timing in checkup["timings"]
+        for timing in result["timings"]
         if not timing["documented"][0] <= timing["measured"] <= timing["documented"][1]
     ]
     assert outside == ["1,000 LDR in a row", "500 LDR, ADDS: top of RAM", "100 LDM of 8 words"]

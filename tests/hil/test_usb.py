@@ -10,12 +10,12 @@ import pytest
 import toy
 from driver import check_of, pqrig
 from hil.support import started
+from pqrig.runner.firmware import board
 from pqrig.runner.hil import openocd, usb
 from pqrig.runner.hil.lab import board_statuses
 from pqrig.runner.hil.lock import ProbeLock
 from pqrig.runner.hil.openocd import LabFault
 from pqrig.runner.hil.probe import UsbProbe
-from pqrig.runner.m4 import board
 
 V2, V2_1, J_LINK, KEYBOARD = "0483:3748", "0483:374b", "1366:1015", "0483:5750"
 TEXT, BINARY = "066DFF485550755187121723", "57FF72067265575742132067"
@@ -97,7 +97,7 @@ def test_the_entries_that_are_offered_make_a_lab_file(plug, home):
     assert [probe["board"] for probe in document["probes"]] == ["board1", None, None]
     old = document["probes"][1]
     assert tomllib.loads(old.pop("entry"))["boards"]["board2"]["serial"] == BINARY
-    assert (old.pop("obstacle"), old.pop("board")) == (None, None)
+    assert (old.pop("problem"), old.pop("board")) == (None, None)
     assert old == {"make": "ST-LINK", "serial": BINARY, "port": "1-2", "device": str(node)}
 
     with (home / "lab.toml").open("a") as lab:
@@ -141,8 +141,8 @@ def test_a_probe_of_another_make_is_left_to_openocd(plug):
 
 
 def test_a_missing_probe_is_named_and_openocd_is_not_started(plug, home, tmp_path, monkeypatch):
-    monkeypatch.setattr(openocd, "started", lambda *_: pytest.fail("OpenOCD was started"))
-    monkeypatch.setattr("pqrig.runner.hil.station._RETRY_SECONDS", 0)
+    monkeypatch.setattr(openocd, "start", lambda *_: pytest.fail("OpenOCD was started"))
+    monkeypatch.setattr("pqrig.runner.hil.connection._RETRY_SECONDS", 0)
     serial = str(6 * 10**8 + os.getpid())  # locks hold for the whole machine
     missing = f"no J-Link with the serial {serial} is attached; USB has "
     list_board(home, "nrf52840-dk", int(serial))
@@ -172,7 +172,7 @@ def test_a_probe_that_cannot_be_opened(plug):
     node.unlink()
     with pytest.raises(LabFault, match="No such file or directory; a container needs"):
         usb.find(usb.Make.ST_LINK, TEXT)
-    assert "cannot be opened" in pqrig("boards", "--json").document["probes"][0]["obstacle"]
+    assert "cannot be opened" in pqrig("boards", "--json").document["probes"][0]["problem"]
 
 
 def test_probes_that_look_alike(plug):

@@ -5,7 +5,7 @@ import toy
 from driver import check_of, run_json
 from families import family
 from pqrig.core.presets import SIGNATURE
-from pqrig.core.vectors import Case, format_case, parse_rsp
+from pqrig.core.vectors.rsp import Case, format_case, parse_rsp
 
 
 @pytest.fixture

@@ -3,12 +3,12 @@
 from contextlib import closing, contextmanager
 
 import pytest
+from pqrig.core.request import Request
+from pqrig.runner.engine.rig import RunSpec, open_rig
 from pqrig.runner.harness.mailbox import Exchange
-from pqrig.runner.rig import Entry, open_rig
-from pqrig.runner.settings import Settings
+from pqrig.runner.harness.target import Fault
+from pqrig.runner.jobs.inputs import InputGenerator, sample_ids
 from pqrig.runner.sources.subjects import resolve_one
-from pqrig.runner.supply import Supply, scenarios
-from pqrig.runner.target import Fault
 
 SIM, F407, LARGE = "m4-sim", "m4-sim:stm32f407", "m4-sim:large"
 HERE = "/* here */"
@@ -19,13 +19,13 @@ HERE = "/* here */"
 def bench_of(subject, target=SIM, **settings):
     implementation = resolve_one(str(subject), [], None)
     with open_rig([implementation]) as rig:
-        entry = Entry(implementation, rig.target(target))
-        with closing(rig.bench(entry, Settings(**settings), lambda *_: None)) as bench:
+        entry = RunSpec(implementation, rig.target(target))
+        with closing(rig.context(entry, Request(**settings), lambda *_: None)) as bench:
             yield bench
 
 
 def reply_of(bench, operation, **manner):
-    (trial,) = Supply(bench).trials(operation, scenarios(range(1)), **manner)
+    (trial,) = InputGenerator(bench).trials(operation, sample_ids(range(1)), **manner)
     return trial.reply
 
 

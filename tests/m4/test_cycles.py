@@ -7,9 +7,9 @@ import pytest
 import toy
 from driver import check_of, run_json
 from m4.support import F407, LARGE, SIM, bench_of, keygen_of, placed, reply_of
-from pqrig.runner.sim.machine import CORE_FOLDER, Reason
+from pqrig.runner.harness.target import Call
+from pqrig.runner.sim.machine import CPU_FOLDER, Reason
 from pqrig.runner.sim.target import TIMING_MODEL
-from pqrig.runner.target import Call
 
 RETURN = "movs r0, #0; bx lr"
 
@@ -107,7 +107,7 @@ def test_the_environment_tells_the_targets_apart(tmp_path):
 
 def test_the_timing_model_has_a_new_version_when_its_rules_change(tmp_path):
     """If this fails and any program's cycles have moved, raise TIMING_MODEL. Then pin anew."""
-    rules = "".join((CORE_FOLDER / name).read_text() for name in ("timing.h", "timing.c"))
+    rules = "".join((CPU_FOLDER / name).read_text() for name in ("timing.h", "timing.c"))
     tokens = re.sub(r"/\*.*?\*/|\s", "", rules, flags=re.S)
     medley = """
         push {r4-r7, lr}; vpush {s16-s19}; movs r7, #100; ldr r6, =0x12345678

@@ -17,8 +17,8 @@ from m4.support import (
     placed,
     reply_of,
 )
-from pqrig.runner.m4.firmware import HARNESS_STACK_BYTES, Port
-from pqrig.runner.target import Call
+from pqrig.runner.firmware.firmware import HARNESS_STACK_BYTES, Port
+from pqrig.runner.harness.target import Call
 
 
 def number(pattern, text):

@@ -6,8 +6,8 @@ import pytest
 import toy
 from driver import pqrig, run_json
 from m4.support import HERE, SIM, assembly
-from pqrig.core.access import ANYONE, as_seen_by
 from pqrig.core.flame_graph import Flame, folded, pruned, svg
+from pqrig.core.service.access import ANYONE, as_seen_by
 from pqrig.db.engine import embedded_url
 from pqrig.db.store import Store
 

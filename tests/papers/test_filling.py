@@ -6,8 +6,8 @@ import pytest
 from driver import pqrig
 from papers.support import SIMULATOR, cells_of, described, one_table, run_of, stored
 from pqrig.cli.context import open_store
-from pqrig.core.access import ANYONE
 from pqrig.core.results import CallStacks, Series
+from pqrig.core.service.access import ANYONE
 from pqrig.papers import verdicts
 from pqrig.papers.catalogue import papers
 from pqrig.papers.code import shipped

@@ -9,10 +9,10 @@ from driver import pqrig, run_json
 from pages import HOSTILE, SIMULATOR
 from pqrig.cli.pqm4_table import written
 from pqrig.core.errors import InputError
-from pqrig.core.pqm4 import reading
 from pqrig.core.results import Check, Finding, Metric
 from pqrig.db.engine import embedded_url, postgresql_url
 from pqrig.db.store import Store
+from pqrig.report.pqm4 import reading
 from service.support import made_up_run
 
 

@@ -9,8 +9,8 @@ from benchmarks_csv import CSV
 from hypothesis import given
 from hypothesis import strategies as st
 from pqrig.core.errors import InputError
-from pqrig.core.pqm4 import layout, reading, writing
-from pqrig.core.spreadsheet import Field, whole_numbers
+from pqrig.report.pqm4 import layout, reading, writing
+from pqrig.report.spreadsheet import Field, whole_numbers
 
 
 def read(text, decimal=None):

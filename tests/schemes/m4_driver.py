@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 from elftools.elf.elffile import ELFFile
+from pqrig.runner.firmware.memory_map import MemoryMap, Region
 from pqrig.runner.sim.machine import Machine
-from pqrig.runner.sim.memory_map import MemoryMap, Region
 from sim.support import (
     CORTEX_M4,
     FLASH,

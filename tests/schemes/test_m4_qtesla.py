@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from Crypto.Hash import cSHAKE128, cSHAKE256
 from driver import vectors_folder
-from pqrig.core import drbg
+from pqrig.core.vectors import drbg
 from schemes.m4_driver import SCHEMES, Buffer, Chip, qtesla_image
 
 WORD = (-(2**31), 2**31 - 1)

@@ -11,8 +11,8 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from pqrig.runner.firmware.memory_map import Region
 from pqrig.runner.host import machine
-from pqrig.runner.sim.memory_map import Region
 from schemes.m4_driver import HERE, Buffer, Chip, overlay
 from schemes.ml_dsa_driver import Host as SharedLibrary
 from schemes.wavelet_model import SETS, sliced, unsliced, words

@@ -17,10 +17,10 @@ import toy
 from driver import PROGRAM
 from fastapi.testclient import TestClient
 from pqrig.api.app import create_app
-from pqrig.core.orders import Delivery
-from pqrig.core.policy import Policy
-from pqrig.core.results import Complete, Run
-from pqrig.db import tables, tokens, upkeep
+from pqrig.core.results import FullRun, Run
+from pqrig.core.service.policy import Policy
+from pqrig.core.service.tasks import TaskResult
+from pqrig.db import maintenance, tables, tokens
 from pqrig.db.attempts import Attempt
 from pqrig.db.engine import postgresql_url
 from pqrig.db.store import Store
@@ -167,10 +167,10 @@ class Service:
         return attempt
 
     def deliver(self, attempt, *runs, problem=None):
-        delivery = Delivery(runs=[Complete.of(run) for run in runs], problem=problem)
+        delivery = TaskResult(runs=[FullRun.of(run) for run in runs], problem=problem)
         with self.store.writing() as connection:
             accepted = attempt.deliver(connection, delivery)
-        upkeep.store_deliveries(self.store)
+        maintenance.store_deliveries(self.store)
         return accepted
 
     def finish(self, submission, **features):

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from pqrig.api import janitor
+from pqrig.api import maintenance
 from pqrig.db import retention, submissions, tables
 from service.support import archive, until
 
@@ -50,6 +50,6 @@ def test_the_service_prunes_only_if_it_is_told_to(start):
     careful, tidy = start(), start(keep_archives_days=AGE.days)
     careful.finish(careful.ada.submit())
     age(careful)
-    assert not janitor._pruned(careful.app.state.service) and careful.rows(tables.uploads)
-    with janitor.at_work(tidy.app.state.service):
+    assert not maintenance._pruned(careful.app.state.service) and careful.rows(tables.uploads)
+    with maintenance.run_in_background(tidy.app.state.service):
         until(lambda: not tidy.rows(tables.uploads), 30)

@@ -170,7 +170,7 @@ def test_identical_runners_each_find_a_role_of_their_own(tmp_path, postgresql, m
 
 
 def test_a_runner_refuses_to_start_where_it_would_be_unsafe(tmp_path, monkeypatch):
-    monkeypatch.setattr("pqrig.runner.build.sandbox.Sandbox.obstacle", lambda _: "no namespaces")
+    monkeypatch.setattr("pqrig.runner.build.sandbox.Sandbox.problem", lambda _: "no namespaces")
     monkeypatch.setattr("pqrig.cli.logs.configure", lambda: None)
     result = pqrig("runner")
     assert (result.status, "needs the sandbox" in result.err) == (3, True)

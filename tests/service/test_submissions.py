@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 import toy
-from pqrig.core.orders import Offer, Problem
-from pqrig.db import dispatch, fleet, tables, upkeep
+from pqrig.core.service.tasks import TargetInfo, TaskError
+from pqrig.db import dispatch, fleet, maintenance, tables
 from service.support import archive, made_up_run, until
 from sqlalchemy import text
 
@@ -15,7 +15,7 @@ MINUTE = timedelta(minutes=1)
 
 
 def presence(name, host="h", targets=("x86",), **more):
-    offers = [Offer(target=target, architecture="x86", **more) for target in targets]
+    offers = [TargetInfo(target=target, architecture="x86", **more) for target in targets]
     return fleet.Presence(id=name, name=name, host=host, version="0", offers=offers, boards=[])
 
 
@@ -128,9 +128,9 @@ def test_cancel_and_rerun(service):
 def test_a_runner_thought_dead_cannot_add_its_results(service):
     submission = service.ada.submit()
     first = service.claim(submission)
-    upkeep.requeue_the_lost(service.store, MINUTE)
+    maintenance.requeue_the_lost(service.store, MINUTE)
     assert service.ada.again(submission)["state"] == "running"
-    upkeep.requeue_the_lost(service.store, NO_TIME)
+    maintenance.requeue_the_lost(service.store, NO_TIME)
     with service.store.writing() as connection:
         assert not first.claim(connection)
     second = service.claim(submission, "r2")
@@ -143,9 +143,9 @@ def test_a_runner_thought_dead_cannot_add_its_results(service):
 
 def test_attempts_are_bounded(service):
     submission = service.ada.submit()
-    for _ in range(upkeep.MAX_ATTEMPTS):
+    for _ in range(maintenance.MAX_ATTEMPTS):
         service.claim(submission)
-        upkeep.requeue_the_lost(service.store, NO_TIME)
+        maintenance.requeue_the_lost(service.store, NO_TIME)
     ended = service.ada.again(submission)
     assert (ended["state"], ended["exit_status"]) == ("failed", 3)
     assert ended["tasks"][0]["problem"]["message"] == "gave up after 3 attempts: r1 fell silent"
@@ -159,7 +159,7 @@ def test_a_fault_of_the_lab_is_tried_again_and_bad_input_is_not(service):
     assert (service.ada.again(submission)["exit_status"], len(service.rows(tables.runs))) == (3, 1)
 
     submission = service.ada.submit()
-    service.deliver(service.claim(submission), problem=Problem(message="no gcc-9", status=2))
+    service.deliver(service.claim(submission), problem=TaskError(message="no gcc-9", status=2))
     assert service.ada.again(submission)["exit_status"] == 2
 
 
@@ -175,11 +175,11 @@ def test_results_of_something_else_are_not_stored_even_in_part(service):
 def test_a_ticket_that_was_drawn_and_never_used_is_issued_again(service):
     submission = service.ada.submit()
     first = service.attempt(submission)
-    upkeep.requeue_the_lost(service.store, NO_TIME)
+    maintenance.requeue_the_lost(service.store, NO_TIME)
     assert service.attempt(submission) == first
     with service.store.writing() as connection:
         connection.execute(text("UPDATE procrastinate_jobs SET status = 'doing'"))
-    upkeep.requeue_the_lost(service.store, NO_TIME)
+    maintenance.requeue_the_lost(service.store, NO_TIME)
     with service.store.reading() as connection:
         assert dispatch.waiting(connection, []) == {service.attempt(submission).ticket}
     assert service.attempt(submission) != first

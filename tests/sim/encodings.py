@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from pqrig.runner.sim.machine import CORE_FOLDER
+from pqrig.runner.sim.machine import CPU_FOLDER
 
 # The groups of the ARMv7-M manual's encoding tables, and within them whatever has so many fixed
 # bits that chance would not find it. Dots are random; `m` is one register, named twice.
@@ -67,8 +67,8 @@ class Decoded(NamedTuple):
 class Decoder:
     def __init__(self, folder):
         library = folder / "decoder.so"
-        sources = [Path(__file__).with_name("decoder_probe.c"), *CORE_FOLDER.glob("decode*.c")]
-        command = ["cc", "-shared", "-fPIC", "-I", CORE_FOLDER, *sources, "-o", library]
+        sources = [Path(__file__).with_name("decoder_probe.c"), *CPU_FOLDER.glob("decode*.c")]
+        command = ["cc", "-shared", "-fPIC", "-I", CPU_FOLDER, *sources, "-o", library]
         subprocess.run(command, check=True)
         self._library = ctypes.CDLL(library)
         self._library.operation_name.restype = ctypes.c_char_p

@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
-from pqrig.runner.sim.machine import CORE_FOLDER, Machine, Reason
-from pqrig.runner.sim.memory_map import MemoryMap, Region
+from pqrig.runner.firmware.memory_map import MemoryMap, Region
+from pqrig.runner.sim.machine import CPU_FOLDER, Machine, Reason
 
 FLASH = 0x0800_0000
 RAM = 0x2000_0000
@@ -25,7 +25,7 @@ CORTEX_M4 = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d1
 
 
 def build_simulator(program, *flags, compiler="cc"):
-    sources = sorted(CORE_FOLDER.glob("*.c"))
+    sources = sorted(CPU_FOLDER.glob("*.c"))
     warnings = ["-std=gnu11", "-Wall", "-Wextra", "-Werror"]
     subprocess.run([compiler, *warnings, *flags, *sources, "-o", program, "-lm"], check=True)
     return program

@@ -3,8 +3,8 @@
 import random
 
 import pytest
+from pqrig.runner.firmware.memory_map import MemoryMap, Mirror, RegisterBlock, Timer
 from pqrig.runner.sim.machine import Reason
-from pqrig.runner.sim.memory_map import MemoryMap, Mirror, RegisterBlock, Timer
 from sim.support import FLASH, REGIONS, Program, read_word, run_to_breakpoint, write_word
 
 DEMCR, DWT_CTRL, CYCCNT = 0xE000_EDFC, 0xE000_1000, 0xE000_1004

@@ -1,8 +1,8 @@
 """Everything that ends a run, the stack's watch, and code that changes."""
 
 import pytest
+from pqrig.runner.firmware.memory_map import MemoryMap, Region
 from pqrig.runner.sim.machine import Reason
-from pqrig.runner.sim.memory_map import MemoryMap, Region
 from sim.support import (
     CPACR,
     FLASH,

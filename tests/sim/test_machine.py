@@ -5,8 +5,8 @@ import shutil
 import struct
 
 import pytest
+from pqrig.runner.firmware.memory_map import MemoryMap, Mirror, Region, RegisterBlock, Timer
 from pqrig.runner.sim.machine import REGISTERS, Machine, Reason, SimulatorError
-from pqrig.runner.sim.memory_map import MemoryMap, Mirror, Region, RegisterBlock, Timer
 from sim.encodings import PATTERNS, random_encoding, random_float, random_word, to_bytes
 from sim.support import (
     CHIP,

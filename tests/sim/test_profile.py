@@ -1,5 +1,5 @@
+from pqrig.runner.harness.profile import FunctionCost, InstructionCost
 from pqrig.runner.sim.machine import Reason
-from pqrig.runner.sim.profile import FunctionCost, InstructionCost
 from sim.support import RAM, SLOW_RAM, Program, run_to_breakpoint
 
 CALLS = Program("""

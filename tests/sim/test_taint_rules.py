@@ -10,8 +10,8 @@ from collections import Counter
 from typing import NamedTuple
 
 import pytest
+from pqrig.runner.firmware.memory_map import MemoryMap, Region
 from pqrig.runner.sim.machine import REGISTERS, Reason
-from pqrig.runner.sim.memory_map import MemoryMap, Region
 from sim.encodings import (
     S0,
     STOPPING,

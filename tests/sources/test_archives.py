@@ -10,7 +10,7 @@ from driver import pqrig, run_json
 from hypothesis import given
 from hypothesis import strategies as st
 from pqrig.core.errors import InputError
-from pqrig.runner.sources import archive, disk
+from pqrig.runner.sources import archive, reader
 from pqrig.runner.sources.makefile import read_makefile
 from pqrig.runner.sources.subjects import resolve_all
 
@@ -125,9 +125,9 @@ def test_loops_and_pipes_in_a_folder_do_not_hang(tmp_path):
         (archive, "MAX_ARCHIVE_BYTES", 100, "larger than the limit"),
         (archive, "MAX_UNPACKED_BYTES", 1000, "unpacks to more than the limit"),
         (archive, "MAX_ENTRIES", 1, "more than the limit of 1 files"),
-        (disk, "MAX_ENTRIES", 1, "more than the limit of 1 files"),
-        (disk, "MAX_SOURCE_FILES", 1, "more than the limit of 1 sources"),
-        (disk, "MAX_SOURCE_BYTES", 1000, "more than the limit of 0 MiB of source"),
+        (reader, "MAX_ENTRIES", 1, "more than the limit of 1 files"),
+        (reader, "MAX_SOURCE_FILES", 1, "more than the limit of 1 sources"),
+        (reader, "MAX_SOURCE_BYTES", 1000, "more than the limit of 0 MiB of source"),
     ],
 )
 def test_limits(pack, monkeypatch, module, limit, value, words):

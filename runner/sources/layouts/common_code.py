@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from ....core.manifest import Architecture
+from ....core.catalog import CPUS, Architecture
 from .. import bundled
 from ..description import Code, HashLibrary
-from ..disk import Disk
 from ..makefile import linked_words, variable_words
+from ..reader import SourceReader
 from ..tree import Tree
 
 _ALWAYS_OURS = ("crypto_declassify.h",)
@@ -35,20 +35,20 @@ def _under(prefix: str, tree: Tree) -> dict[str, bytes]:
 
 
 @lru_cache(maxsize=4)
-def of_pqclean(disk: Disk, checkout: Path, avx2: bool) -> dict[Architecture, HashLibrary]:
+def of_pqclean(reader: SourceReader, checkout: Path, avx2: bool) -> dict[Architecture, HashLibrary]:
     common = checkout / "common"
-    tree = disk.flat_sources(common)
+    tree = reader.flat_sources(common)
     if "fips202.h" not in tree:
         return {}
     if avx2:
-        tree = Tree({**tree, **_under("keccak4x", disk.flat_sources(common / "keccak4x"))})
+        tree = Tree({**tree, **_under("keccak4x", reader.flat_sources(common / "keccak4x"))})
     units = [unit for unit in tree.units if not unit.startswith("randombytes")]
-    return dict.fromkeys(("x86", "m4"), _library("PQClean", tree, units, ["keccak4x"] * avx2))
+    return dict.fromkeys(CPUS, _library("PQClean", tree, units, ["keccak4x"] * avx2))
 
 
 @lru_cache(maxsize=4)
-def of_mupq(disk: Disk, checkout: Path) -> dict[Architecture, HashLibrary]:
-    tree = disk.flat_sources(checkout / "common")
+def of_mupq(reader: SourceReader, checkout: Path) -> dict[Architecture, HashLibrary]:
+    tree = reader.flat_sources(checkout / "common")
     if "fips202.h" not in tree or "keccakf1600.c" not in tree:
         return {}
     # Its AES and SHA-512 rest on assembly that only pqm4 has.
@@ -56,47 +56,51 @@ def of_mupq(disk: Disk, checkout: Path) -> dict[Architecture, HashLibrary]:
     files = {name: ours[name] for name in ours if name.endswith(".h")} | dict(tree)
     files |= {name: ours[name] for name in ours if name.startswith(("aes", "sha2"))}
     library = _library("mupq with pqrig's AES and SHA-2", Tree(files), Tree(files).units, [])
-    return dict.fromkeys(("x86", "m4"), library)
+    return dict.fromkeys(CPUS, library)
 
 
 @lru_cache(maxsize=4)
-def of_pqm4(disk: Disk, checkout: Path) -> dict[Architecture, HashLibrary]:
+def of_pqm4(reader: SourceReader, checkout: Path) -> dict[Architecture, HashLibrary]:
     folders = ("common", "mupq/common")
-    units = variable_words(disk.text(checkout / "mk" / "crypto.mk"), "SYMCRYPTO_SRC")
+    units = variable_words(reader.text(checkout / "mk" / "crypto.mk"), "SYMCRYPTO_SRC")
     tree = Tree(
         item
         for name in folders
-        for item in _under(name, disk.flat_sources(checkout / name)).items()
+        for item in _under(name, reader.flat_sources(checkout / name)).items()
     )
     if not units or "mupq/common/fips202.h" not in tree:
         return {}
     return {"m4": _library("pqm4", tree, units, folders)}
 
 
-def of_makefile(disk: Disk, folder: Path, checkout: Path) -> dict[Architecture, HashLibrary]:
+def of_makefile(
+    reader: SourceReader, folder: Path, checkout: Path
+) -> dict[Architecture, HashLibrary]:
     """What the folder's Makefile links from the checkout's common folder, as KpqClean's do.
 
     An object file that it names is made afresh from the source beside it.
     """
     common = checkout / "common"
-    words = linked_words(disk.text(folder / "Makefile"))
+    words = linked_words(reader.text(folder / "Makefile"))
     paths = (Path(os.path.normpath(folder / word)) for word in words)
     stems = {str(p.relative_to(common).with_suffix("")) for p in paths if common in p.parents}
     if not stems:
         return {}
-    tree = disk.nested_sources(common)
+    tree = reader.nested_sources(common)
     units = [
         unit
         for unit in tree.units
         if unit.rpartition(".")[0] in stems and not unit.startswith(_GENERATORS)
     ]
-    return dict.fromkeys(("x86", "m4"), _library("its checkout's", tree, units, []))
+    return dict.fromkeys(CPUS, _library("its checkout's", tree, units, []))
 
 
-def of_checkouts(disk: Disk, checkouts: Sequence[Path]) -> dict[Architecture, HashLibrary]:
+def of_checkouts(
+    reader: SourceReader, checkouts: Sequence[Path]
+) -> dict[Architecture, HashLibrary]:
     """As pqm4 builds: its assembly on the M4, and mupq's C on a host."""
     libraries: dict[Architecture, HashLibrary] = {}
     for checkout in checkouts:
-        libraries |= of_mupq(disk, checkout) or of_mupq(disk, checkout / "mupq")
-        libraries |= of_pqm4(disk, checkout)
+        libraries |= of_mupq(reader, checkout) or of_mupq(reader, checkout / "mupq")
+        libraries |= of_pqm4(reader, checkout)
     return libraries

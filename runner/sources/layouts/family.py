@@ -8,29 +8,29 @@ from ....core.model import MAX_DOCUMENT_BYTES, read_toml
 from ....core.results import LOCAL_OWNER
 from .. import bundled
 from ..description import Implementation
-from ..disk import Disk
+from ..reader import SourceReader
 from ..tree import Tree
 
 
-def _manifest(disk: Disk, folder: Path) -> Manifest:
+def _manifest(reader: SourceReader, folder: Path) -> Manifest:
     path = folder / bundled.MANIFEST
-    return read_toml(Manifest, disk.read(path, MAX_DOCUMENT_BYTES) or b"", str(path))
+    return read_toml(Manifest, reader.read(path, MAX_DOCUMENT_BYTES) or b"", str(path))
 
 
 def lists(folder: Path, implementation: str) -> bool:
     """Whether `folder` is a family with this implementation."""
     if not (folder / bundled.MANIFEST).is_file():
         return False
-    return implementation in _manifest(Disk((folder,)), folder).implementations
+    return implementation in _manifest(SourceReader((folder,)), folder).implementations
 
 
-def describe(disk: Disk, folder: Path, only: str | None) -> list[Implementation]:
+def describe(reader: SourceReader, folder: Path, only: str | None) -> list[Implementation]:
     def read_folder(name: str) -> Tree:
-        if not disk.is_folder(folder / name):
+        if not reader.is_folder(folder / name):
             raise InputError(
                 f"{folder / bundled.MANIFEST} lists {name}, but there is no such folder"
             )
-        return disk.flat_sources(folder / name)
+        return reader.flat_sources(folder / name)
 
-    every = bundled.described(_manifest(disk, folder), read_folder, LOCAL_OWNER)
+    every = bundled.describe(_manifest(reader, folder), read_folder, LOCAL_OWNER)
     return [each for each in every if only in (None, each.name)]

@@ -1,12 +1,14 @@
 """What the sources themselves give away. pqrig.toml overrides all of it."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from ....core.manifest import Architecture, Kind
-from ..disk import included_names
+from ....core.catalog import Architecture
+from ....core.manifest import Kind
+from ..reader import included_names
 from ..tree import Tree
 
 SEMANTIC_FLAGS = ("-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off")
@@ -27,6 +29,8 @@ _X86 = re.compile(rb"%[re][a-d]x|%r[sd]i|%[xy]mm\d|\.intel_syntax")
 _AARCH64 = re.compile(rb"\bv\d+\.(16b|8h|4s|2d)\b|\b(ldp|stp)\s+x\d", re.I)
 _INTRINSICS = re.compile(rb"^#\s*include\s*<(imm|x86|emm|wmm|smm|tmm)intrin\.h>", re.M)
 _CONDITIONAL = re.compile(rb"^\s*#\s*(if|ifdef)\b.*?^\s*#\s*endif", re.M | re.S)
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -85,12 +89,15 @@ def units(tree: Tree) -> tuple[str, ...]:
         if not (_TEST_FOLDER.search(path) or _has_main_or_generator(content))
         for name in included_names(content)
     }
-    return tuple(
-        unit
-        for unit in tree.units
-        if PurePosixPath(unit).name not in parts
-        and not (_TEST_FOLDER.search(unit) or _TEST_HELPER.search(unit))
-    )
+    kept: list[str] = []
+    for unit in tree.units:
+        if PurePosixPath(unit).name in parts:
+            logger.debug("%s is not compiled alone, since another file includes it", unit)
+        elif _TEST_FOLDER.search(unit) or _TEST_HELPER.search(unit):
+            logger.debug("%s is left out, since its path marks it as part of the tests", unit)
+        else:
+            kept.append(unit)
+    return tuple(kept)
 
 
 def doubtful_units(tree: Tree) -> frozenset[str]:

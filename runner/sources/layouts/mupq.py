@@ -9,7 +9,7 @@ from ..description import Implementation
 from ..makefile import MakeFlags, read_makefile
 from ..tree import Tree
 from . import common_code, pqclean
-from .site import API_FOLDERS, Site, ancestors, with_defines
+from .bare import API_FOLDERS, BareLayout, ancestors, with_defines
 
 _REFERENCES = ("clean", "ref", "opt", "opt-ct")
 
@@ -26,7 +26,7 @@ def enclosing_checkouts(checkout: Path, boundary: Path | None) -> list[Path]:
 
 
 @dataclass(frozen=True)
-class MupqSite(Site):
+class MupqLayout(BareLayout):
     checkouts: tuple[Path, ...]
     """Its own first."""
 
@@ -40,7 +40,7 @@ class MupqSite(Site):
 
     @cached_property
     def tree(self) -> Tree:
-        return self.disk.flat_sources(self.folder)
+        return self.reader.flat_sources(self.folder)
 
     def units(self) -> tuple[str, ...]:
         return self.tree.units
@@ -49,25 +49,27 @@ class MupqSite(Site):
         outermost = self.checkouts[-1]
         name = "_".join(self.folder.relative_to(outermost).parts)
         files = (self.folder / "config.mk", outermost / "mk" / f"{name}.mk")
-        return read_makefile("\n".join(map(self.disk.text, files)))
+        return read_makefile("\n".join(map(self.reader.text, files)))
 
-    def reference(self) -> Site | None:
+    def reference(self) -> BareLayout | None:
         for name in _REFERENCES:
             for scheme, checkouts in self._same_scheme():
                 if scheme / name == self.folder:
                     return None
                 if (scheme / name / "api.h").is_file():
-                    layout = pqclean.PqcleanSite if (scheme / pqclean.META).is_file() else MupqSite
-                    return layout(self.disk, scheme / name, checkouts)
+                    layout = (
+                        pqclean.PqcleanLayout if (scheme / pqclean.META).is_file() else MupqLayout
+                    )
+                    return layout(self.reader, scheme / name, checkouts)
         return None
 
     def describe(self) -> Implementation:
         guess = with_defines(super().describe(), "PQM4", "MUPQ", "MUPQ_NAMESPACE=")
-        own_hash = common_code.of_checkouts(self.disk, self.checkouts)
-        own_hash = own_hash or common_code.of_makefile(self.disk, self.folder, self.checkouts[0])
+        own_hash = common_code.of_checkouts(self.reader, self.checkouts)
+        own_hash = own_hash or common_code.of_makefile(self.reader, self.folder, self.checkouts[0])
         guess = replace(guess, own_hash=own_hash)
         for scheme, _ in self._same_scheme():
-            if meta := pqclean.read_meta(self.disk, scheme / pqclean.META):
+            if meta := pqclean.read_meta(self.reader, scheme / pqclean.META):
                 return replace(guess, scheme=meta.scheme(self.scheme_name))
         return guess
 
@@ -77,5 +79,7 @@ class MupqSite(Site):
         chains = ((), ("mupq",), ("mupq/pqclean", "mupq"), ("pqclean",))
         found = [(*(own / inner for inner in chain), *self.checkouts) for chain in chains]
         return [
-            (chain[0] / scheme, chain) for chain in found if self.disk.is_folder(chain[0] / scheme)
+            (chain[0] / scheme, chain)
+            for chain in found
+            if self.reader.is_folder(chain[0] / scheme)
         ]

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....core.text import decode, folded
-from ..description import Implementation, VectorFile
-from ..disk import Disk
+from ....core.vectors import VectorFile
+from ..description import Implementation
 from ..overrides import FILE as OVERRIDES
-from .site import Site
+from ..reader import SourceReader
+from .bare import BareLayout
 
 PART = re.compile(r"(reference|optimi[sz]ed|additional)[ _-]implementations?", re.I)
 
@@ -21,12 +22,14 @@ def _parts_of(package: Path, pattern: re.Pattern[str]) -> list[Path]:
     return sorted(path for path in package.iterdir() if pattern.fullmatch(path.name))
 
 
-def package_disk(disk: Disk, package: Path) -> Disk:
-    return disk.widened([*_parts_of(package, PART), *_parts_of(package, _KAT), package / OVERRIDES])
+def package_reader(reader: SourceReader, package: Path) -> SourceReader:
+    return reader.widened(
+        [*_parts_of(package, PART), *_parts_of(package, _KAT), package / OVERRIDES]
+    )
 
 
 @dataclass(frozen=True)
-class NistSite(Site):
+class NistLayout(BareLayout):
     part: Path
     """Reference_Implementation, or one of its kin."""
 
@@ -53,10 +56,10 @@ class NistSite(Site):
         variant = [name for at, name in enumerate(self._path) if at != self._set_position]
         return "-".join(variant or _SHORT_NAMES[self.part.name[0].lower()] or ["additional"])
 
-    def reference(self) -> Site | None:
+    def reference(self) -> BareLayout | None:
         for part in _parts_of(self.part.parent, PART):
             if part.name[0] in "rR" and part != self.part:
-                for folder, _, files in self.disk.walk(part):
+                for folder, _, files in self.reader.walk(part):
                     sibling = replace(self, folder=folder, part=part)
                     if "api.h" in files and folded(sibling.scheme_name) == folded(self.scheme_name):
                         return sibling
@@ -67,7 +70,7 @@ class NistSite(Site):
         files = [
             folder / name
             for top in _parts_of(self.part.parent, _KAT)
-            for folder, _, names in self.disk.walk(top)
+            for folder, _, names in self.reader.walk(top)
             for name in names
             if name.endswith(".rsp") and self._is_for_this_set(folder / name)
         ]
@@ -86,6 +89,6 @@ class NistSite(Site):
 
     def _is_for_this_set(self, file: Path) -> bool:
         names = {folded(self.scheme_name), folded(self.algorithm_name)} - {""}
-        heading = decode(self.disk.beginning(file, _HEADING_BYTES)).partition("\n")[0]
+        heading = decode(self.reader.beginning(file, _HEADING_BYTES)).partition("\n")[0]
         clues = [*file.relative_to(self.part.parent).parts, file.stem.partition("_")[2], heading]
         return any(folded(clue) in names for clue in clues)

@@ -9,16 +9,16 @@ from typing import Annotated, Literal
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
-from ....core.drbg import KatGenerator
 from ....core.errors import InputError
 from ....core.manifest import Claim, CpuFeature, KatVariant, Kind, ParameterSet, Scheme, Sha256
-from ....core.model import MAX_DOCUMENT_BYTES, document_text, validated
+from ....core.model import MAX_DOCUMENT_BYTES, document_text, validate
 from ....core.presets import PRESETS
+from ....core.vectors.drbg import KatGenerator
 from ..description import Implementation
-from ..disk import Disk
+from ..reader import SourceReader
 from ..tree import Tree
 from . import common_code, guesses
-from .site import Site
+from .bare import BareLayout
 
 META = "META.yml"
 
@@ -76,8 +76,8 @@ class Meta(BaseModel):
         )
 
 
-def read_meta(disk: Disk, path: Path) -> Meta | None:
-    if (data := disk.read(path, MAX_DOCUMENT_BYTES)) is None:
+def read_meta(reader: SourceReader, path: Path) -> Meta | None:
+    if (data := reader.read(path, MAX_DOCUMENT_BYTES)) is None:
         return None
     text = document_text(data, str(path))
     try:
@@ -87,11 +87,11 @@ def read_meta(disk: Disk, path: Path) -> Meta | None:
         document = yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
-    return validated(Meta, document, str(path))
+    return validate(Meta, document, str(path))
 
 
 @dataclass(frozen=True)
-class PqcleanSite(Site):
+class PqcleanLayout(BareLayout):
     checkouts: tuple[Path, ...]
     """PQClean's own, then those that hold it as a submodule."""
 
@@ -101,9 +101,9 @@ class PqcleanSite(Site):
 
     @cached_property
     def tree(self) -> Tree:
-        return self.disk.flat_sources(self.folder)
+        return self.reader.flat_sources(self.folder)
 
-    def reference(self) -> Site | None:
+    def reference(self) -> BareLayout | None:
         clean = self.folder.parent / "clean"
         if clean == self.folder or not (clean / "api.h").is_file():
             return None
@@ -111,17 +111,17 @@ class PqcleanSite(Site):
 
     def describe(self) -> Implementation:
         guess = super().describe()
-        if not (meta := read_meta(self.disk, self.folder.parent / META)):
+        if not (meta := read_meta(self.reader, self.folder.parent / META)):
             return guess
         processor = self._processor(meta) or guesses.Processor(
             guess.architecture, guess.requires, guess.unsupported
         )
         avx2 = "avx2" in processor.requires
         own_hash = (
-            common_code.of_pqclean(self.disk, self.checkouts[0], avx2) if self.checkouts else {}
+            common_code.of_pqclean(self.reader, self.checkouts[0], avx2) if self.checkouts else {}
         )
         for checkout in self.checkouts[1:]:
-            own_hash = own_hash | common_code.of_pqm4(self.disk, checkout)
+            own_hash = own_hash | common_code.of_pqm4(self.reader, checkout)
         flags = guess.code.flags
         if processor.architecture == "x86":
             flags += tuple(filter(_MACHINE_FLAG.fullmatch, self.makefile().flags))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ....core.manifest import Kind
 from ..description import Implementation
-from ..disk import Disk, included_names
+from ..reader import SourceReader, included_names
 from ..tree import Tree
-from .site import API_FOLDERS, Site, with_defines
+from .bare import API_FOLDERS, BareLayout, with_defines
 
 _FRAMEWORK = "supercop"
 """The folder, among the sources, of the headers that SUPERCOP would supply."""
@@ -25,20 +25,20 @@ _NAMESPACES = {
 _BUFFER_ALIGNMENT = 64
 
 
-def is_supercop(disk: Disk, folder: Path, operation: Path | None) -> bool:
+def is_supercop(reader: SourceReader, folder: Path, operation: Path | None) -> bool:
     """By its checkout, or by its including a header that only SUPERCOP generates."""
     if operation and ((operation / "try.c").exists() or (operation.parent / "do-part").exists()):
         return True
     if operation and (operation.parent / "mk").is_dir():  # pqm4, whose folders may serve both
         return False
-    files = disk.entries(folder)[1]
+    files = reader.entries(folder)[1]
     generated = {f"{name}.h" for name in API_FOLDERS} - set(files)
-    sources = (disk.read(folder / name) or b"" for name in files if name.endswith(".c"))
+    sources = (reader.read(folder / name) or b"" for name in files if name.endswith(".c"))
     return any(generated.intersection(included_names(source)) for source in sources)
 
 
 @dataclass(frozen=True)
-class SupercopSite(Site):
+class SupercopLayout(BareLayout):
     operation: Path | None
     """The folder crypto_sign or crypto_kem, if it lies in one."""
 
@@ -64,7 +64,7 @@ class SupercopSite(Site):
     def defines(self) -> tuple[str, ...]:
         return self.overrides.defines or ()
 
-    def reference(self) -> Site | None:
+    def reference(self) -> BareLayout | None:
         """SUPERCOP's checksums hold all implementations of a primitive to the same outputs."""
         if not self.operation or self.name == "ref":
             return None
@@ -91,9 +91,9 @@ class SupercopSite(Site):
         api = replace(
             guess.api, headers=(f"{prefix}.h",), namespace="", alignment=_BUFFER_ALIGNMENT
         )
-        claims = {"goal-constbranch", "goal-constindex"} <= {*self.disk.entries(self.folder)[1]}
+        claims = {"goal-constbranch", "goal-constindex"} <= {*self.reader.entries(self.folder)[1]}
         guess = replace(guess, code=code, api=api, constant_time=claims or None)
-        if not (abis := self.disk.text(self.folder / "architectures").split()):
+        if not (abis := self.reader.text(self.folder / "architectures").split()):
             return guess
         if "amd64" not in abis:
             return replace(guess, unsupported=f"it is written for {', '.join(abis)}")
@@ -110,8 +110,8 @@ class SupercopSite(Site):
             header, blocker = f"crypto_{integer}.h", f"{integer}_optblocker.c"
             files[header] = f"#include <stdint.h>\ntypedef {integer}_t crypto_{integer};\n".encode()
             if checkout:
-                files |= self.disk.sources(checkout / "cryptoint", [header, blocker])
+                files |= self.reader.sources(checkout / "cryptoint", [header, blocker])
         if checkout:
             shared = sorted(wanted - {*files, "crypto_declassify.h"})
-            files |= self.disk.sources(checkout / "include", shared)
+            files |= self.reader.sources(checkout / "include", shared)
         return files

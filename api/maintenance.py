@@ -1,0 +1,59 @@
+"""The thread that stores what runners deliver, requeues what they lose, and prunes archives."""
+
+import logging
+import threading
+import time
+from collections.abc import Generator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from ..db import maintenance, retention
+from ..db.store import StoreError
+from .context import Service
+
+_ROUND_SECONDS = 0.2
+_PRUNING_SECONDS = 3600
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def run_in_background(service: Service) -> Generator[None]:
+    """Several may serve one store."""
+    stopping = threading.Event()
+    thread = threading.Thread(target=_keep_up, args=(service, stopping), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()
+
+
+def _keep_up(service: Service, stopping: threading.Event) -> None:
+    # While the database was away no runner could be heard, so each gets its full time again.
+    patience = service.policy.patience_seconds
+    next_search = time.monotonic() + patience
+    next_pruning = time.monotonic()
+    while not stopping.wait(_ROUND_SECONDS):
+        try:
+            maintenance.store_deliveries(service.store)
+            if time.monotonic() >= next_search:
+                maintenance.requeue_the_lost(service.store, service.policy.patience)
+                next_search = time.monotonic() + patience / 4
+            if time.monotonic() >= next_pruning and not _pruned(service):
+                next_pruning = time.monotonic() + _PRUNING_SECONDS
+        except Exception as error:  # the queue would stand still without this thread
+            logger.error("%s", error, exc_info=not isinstance(error, StoreError))
+            next_search = time.monotonic() + patience
+            stopping.wait(1)
+
+
+def _pruned(service: Service) -> bool:
+    if not (days := service.policy.keep_archives_days):
+        return False
+    with service.store.writing() as connection:
+        count = retention.prune_archives(connection, timedelta(days=days))
+    if count:
+        logger.info("archives pruned", extra={"archives": count})
+    return count > 0

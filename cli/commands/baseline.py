@@ -1,0 +1,56 @@
+"""`pqrig baseline`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ...core.errors import InputError
+from ...core.request import Request
+from ...core.text import counted
+from ...runner import LeakSite, extend_baseline, open_rig, plan, resolve_one, traced_sites
+from ...runner.sources import overrides
+from .. import options, terminal
+
+
+def command(
+    subject: Annotated[str, Argument(metavar="SUBJECT", help="One implementation.")],
+    output: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="For `run --waivers`. [default: the folder's pqrig.toml]"),
+    ] = None,
+    target: options.Targets = None,
+    cc: options.Compilers = None,
+    opt: options.Optimisations = None,
+    leak_matrix: options.LeakMatrix = False,
+    seed: options.Seed = 1,
+    timeout: options.Timeout = None,
+    only: options.Only = None,
+    scheme: options.Scheme = None,
+    bundled_hash: options.BundledHash = False,
+    no_sandbox: options.NoSandbox = False,
+) -> None:
+    request = Request.from_options(
+        targets=target,
+        cc=cc,
+        opt=opt,
+        bundled_hash=bundled_hash,
+        leak_matrix=leak_matrix,
+        seed=seed,
+        timeout=timeout,
+    )
+    implementation = resolve_one(subject, only or [], scheme)
+    if not output:
+        if implementation.settings_folder != Path(subject).resolve():
+            raise InputError(f"{subject} has no {overrides.FILE} of its own; give --output FILE")
+        output = Path(subject) / overrides.FILE
+
+    sites: list[LeakSite] = []
+    with open_rig([implementation], confined=not no_sandbox) as rig:
+        for spec in plan(rig, [implementation], request):
+            with terminal.progress_bar(str(spec)) as progress:
+                sites += traced_sites(rig, spec, request, progress)
+    if added := extend_baseline(output, sites, implementation.waivers):
+        terminal.line(f"Added {counted(added, 'site')} to {output}. Fix each, or give its reason.")
+    else:
+        terminal.line(f"Nothing new was found, so {output} is unchanged.")

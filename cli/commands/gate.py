@@ -1,0 +1,63 @@
+"""`pqrig gate`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument
+
+from ...core.request import Request
+from ...core.results import Run, exit_status
+from ...runner import counterpart, gate, open_rig, plan, resolve_all
+from .. import ci_reports, context, options, report, terminal
+
+
+def command(
+    base: Annotated[str, Argument(metavar="BASE", help="The folder of the base revision.")],
+    new: Annotated[str, Argument(metavar="NEW", help="The folder of the proposed revision.")],
+    target: options.Targets = None,
+    jobs: options.Jobs = None,
+    fail_above: options.FailAbove = 5,
+    max_growth: options.MaxGrowth = 0,
+    new_waivers: options.NewWaivers = False,
+    junit: options.Junit = None,
+    summary: options.Summary = None,
+    cc: options.Compilers = None,
+    opt: options.Optimisations = None,
+    samples: options.Samples = None,
+    cases: options.Cases = None,
+    seed: options.Seed = 1,
+    budget: options.Budget = 1,
+    timeout: options.Timeout = None,
+    only: options.Only = None,
+    scheme: options.Scheme = None,
+    bundled_hash: options.BundledHash = False,
+    no_sandbox: options.NoSandbox = False,
+    json: options.Json = False,
+) -> None:
+    request = Request.from_options(
+        targets=target,
+        jobs=jobs,
+        cc=cc,
+        opt=opt,
+        bundled_hash=bundled_hash,
+        seed=seed,
+        samples=samples,
+        cases=cases,
+        budget=budget,
+        timeout=timeout,
+    )
+    limits = context.thresholds(fail_above, max_growth, new_waivers)
+    olds, news = (resolve_all([each], only or [], scheme) for each in (base, new))
+
+    runs: list[Run] = []
+    with context.open_store() as store, open_rig(olds + news, confined=not no_sandbox) as rig:
+        for spec in plan(rig, news, request):
+            label = spec.implementation.label
+            position = counterpart([old.label for old in olds], label, len(news) == 1)
+            old = None if position is None else olds[position]
+            with terminal.progress_bar(str(spec)) as progress:
+                runs.append(gate(rig, spec, old, request, limits, progress))
+            store.save(runs[-1])
+    report.print_outcome(runs, json)
+    ci_reports.write(runs, junit, summary)
+    raise typer.Exit(exit_status(runs, request.demanded_jobs))

@@ -1,0 +1,92 @@
+"""`pqrig profile`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ...core import catalog, flame_graph
+from ...core.errors import InputError
+from ...core.request import Request
+from ...core.results import exit_status
+from ...runner import PROFILE_CHECK, Profiled, open_rig, plan_together, profile, resolve_one
+from .. import context, options, profile_report, report, terminal
+
+_SIMULATOR = catalog.default_target(catalog.M4)
+
+
+def command(
+    subject: Annotated[str, Argument(metavar="SUBJECT", help="set/implementation, or a folder.")],
+    op: Annotated[str, Option("--op", metavar="OP", help="keygen, sign, verify, encaps, ….")],
+    other: Annotated[
+        str | None, Argument(metavar="[OTHER]", help="A second implementation, to show beside it.")
+    ] = None,
+    target: Annotated[str, Option(metavar="T", help="A simulated target.")] = _SIMULATOR,
+    function: Annotated[
+        str | None, Option(metavar="NAME", help="Show this function's own cycles, by source line.")
+    ] = None,
+    instructions: Annotated[
+        bool, Option("--instructions", help="With --function: by instruction instead.")
+    ] = False,
+    top: Annotated[int, Option(metavar="N", min=0, help="Functions to list; 0 for all.")] = 30,
+    flame: Annotated[Path | None, Option(metavar="FILE", help="Write an SVG flame graph.")] = None,
+    folded: Annotated[Path | None, Option(metavar="FILE", help="Write folded stacks.")] = None,
+    samples: Annotated[
+        int | None, Option(metavar="N", help="Inputs to average over. [default: 10; fewer if slow]")
+    ] = None,
+    cc: options.Compiler = None,
+    opt: options.Optimisation = "O3",
+    seed: options.Seed = 1,
+    timeout: options.Timeout = None,
+    keys: options.Keys = "auto",
+    only: options.Only = None,
+    scheme: options.Scheme = None,
+    bundled_hash: options.BundledHash = False,
+    no_sandbox: options.NoSandbox = False,
+    json: options.Json = False,
+) -> None:
+    if instructions and not function:
+        raise InputError("--instructions needs --function")
+    for path in filter(None, (flame, folded)):
+        if path.is_dir() or not path.parent.is_dir():
+            problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+            raise InputError(f"cannot write {path}: {problem}")
+    request = Request.from_options(
+        targets=target,
+        cc=cc,
+        opt=opt,
+        bundled_hash=bundled_hash,
+        seed=seed,
+        samples=samples,
+        timeout=timeout,
+        keys=keys,
+    )
+    subjects = [subject] if other is None else [subject, other]
+    implementations = [resolve_one(each, only or [], scheme) for each in subjects]
+
+    with open_rig(implementations, confined=not no_sandbox) as rig:
+        specs = plan_together(rig, implementations, request)
+        words = ["profile", *subjects, "--op", op]
+        line = context.command_line(words, specs[0], request, only, scheme, no_sandbox)
+        with terminal.progress_bar(f"{op} of {' and '.join(subjects)} on {target}") as progress:
+            results = profile(rig, specs, request, progress, line, op, function)
+
+    runs = [each.run if isinstance(each, Profiled) else each for each in results]
+    profiles = [each for each in results if isinstance(each, Profiled)]
+    is_complete = len(profiles) == len(results)
+    if json:
+        documents = [profile_report.as_json(each) for each in profiles]
+        terminal.print_json(runs=terminal.runs_json(runs), profiles=documents)
+    elif is_complete:
+        profile_report.print_profiles(profiles, top or None, instructions)
+    else:
+        for run in runs:
+            report.print_checks(run)
+    for path, render in ((flame, flame_graph.svg), (folded, flame_graph.folded)):
+        if path and is_complete:
+            try:
+                path.write_text(render(profile_report.flames(profiles)), encoding="utf-8")
+            except OSError as error:
+                raise InputError(f"cannot write {path}: {error.strerror}") from None
+    raise typer.Exit(exit_status(runs, [PROFILE_CHECK]))

@@ -1,0 +1,148 @@
+"""`pqrig submit`."""
+
+import re
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ...core.errors import InputError, PqrigError, RigError
+from ...core.model import validate
+from ...core.request import split_list
+from ...core.service.submissions import Submission
+from ...core.service.tasks import SubmitOptions
+from ...runner.sources import bundled
+from ...runner.sources.packing import pack
+from ...runner.sources.subjects import is_path, unknown_name
+from .. import ci_reports, context, options, report, terminal
+from ..client import Client
+
+_POLL_SECONDS = 0.5
+
+_Origin = Annotated[str | None, Option(metavar="TEXT", help="Recorded with the results.")]
+
+
+def command(
+    subject: Annotated[
+        str, Argument(metavar="SUBJECT", help="A folder or archive; for an admin, a bundled name.")
+    ],
+    wait: Annotated[bool, Option("--wait", help="Follow it, and exit as `run` does.")] = False,
+    base: Annotated[
+        Path | None, Option(metavar="PATH", help="Compare it with this base, as `gate` does.")
+    ] = None,
+    private: Annotated[bool, Option("--private", help="Hide the results from others.")] = False,
+    repository: _Origin = None,
+    branch: _Origin = None,
+    commit: _Origin = None,
+    key: Annotated[
+        str | None, Option(metavar="TEXT", help="Submitting again with this key adds nothing.")
+    ] = None,
+    patience: Annotated[
+        float,
+        Option(metavar="SECONDS", min=0, help="How long to wait for an absent runner or service."),
+    ] = 600,
+    target: options.Targets = None,
+    jobs: options.Jobs = None,
+    fail_above: options.FailAbove = 5,
+    max_growth: options.MaxGrowth = 0,
+    new_waivers: options.NewWaivers = False,
+    junit: options.Junit = None,
+    summary: options.Summary = None,
+    cc: options.Compilers = None,
+    opt: options.Optimisations = None,
+    samples: options.Samples = None,
+    cases: options.Cases = None,
+    seed: options.Seed = 1,
+    budget: options.Budget = 1,
+    timeout: options.Timeout = None,
+    only: options.Only = None,
+    scheme: options.Scheme = None,
+    bundled_hash: options.BundledHash = False,
+    json: options.Json = False,
+) -> None:
+
+    if (junit or summary) and not wait:
+        raise InputError("--junit and --summary need --wait")
+    if key and not re.fullmatch(r"[!-~]{1,200}", key):
+        raise InputError("--key takes up to 200 ASCII characters, without spaces")
+    if not is_path(subject) and (base or not bundled.matching(subject)):
+        raise InputError("--base needs a folder to go with it") if base else unknown_name(subject)
+    with closing(Client(patience)) as client:
+        paths = [Path(subject), *filter(None, [base])] if is_path(subject) else []
+        packages = [pack(path, only or [], scheme) for path in paths]
+        lists = {"targets": target, "jobs": jobs, "cc": cc, "opt": opt}
+        wanted = {name: split_list(values) for name, values in lists.items()} | {
+            "bundled": None if packages else subject,
+            "only": packages[0].only if packages else only or (),
+            "base_only": packages[1].only if base else None,
+            "scheme": scheme,
+            "bundled_hash": bundled_hash,
+            "seed": seed,
+            "samples": samples,
+            "cases": cases,
+            "budget": budget,
+            "timeout": timeout,
+            "thresholds": context.thresholds(fail_above, max_growth, new_waivers),
+            "repository": repository or None,
+            "branch": branch or None,
+            "commit": commit or None,
+            "private": private,
+        }
+        submission = client.submit(validate(SubmitOptions, wanted, "the options"), packages, key)
+        terminal.note(f"submission {submission.id}")
+        if not wait:
+            if json:
+                terminal.print_json(submission=submission.model_dump(mode="json"))
+            else:
+                for task in submission.tasks:
+                    terminal.line(f"{task.label} on {task.target}: {task.activity or task.state}")
+            return
+        submission = _followed(client, submission, patience)
+        runs = client.runs(submission)
+
+    problems = [
+        f"{task.label} on {task.target}: {task.problem.message if task.problem else task.state}"
+        for task in submission.tasks
+        if task.state != "done"
+    ]
+    report.print_outcome(runs, json, submission=submission.model_dump(mode="json"))
+    for problem in problems:
+        terminal.note(f"pqrig: {problem}")
+    ci_reports.write(runs, junit, summary, problems)
+    raise typer.Exit(submission.exit_status or 0)
+
+
+def _followed(client: Client, submission: Submission, patience: float) -> Submission:
+    """If nobody is left to wait for it, it is cancelled."""
+
+    printed, attended = dict[str, int](), time.monotonic()
+    try:
+        with terminal.progress_bar("waiting") as progress:
+            while True:
+                for task in submission.tasks:
+                    lines = task.log.splitlines()
+                    for line in lines[printed.get(task.id, 0) :]:
+                        terminal.note(f"{task.label} on {task.target}: {line}")
+                    if task.unattended and task.id not in printed:
+                        terminal.note(f"{task.label}: {task.activity}")
+                    printed[task.id] = len(lines)
+                if submission.exit_status is not None:
+                    return submission
+                stranded = [task for task in submission.tasks if task.unattended]
+                if not stranded:
+                    attended = time.monotonic()
+                elif time.monotonic() - attended > patience:
+                    raise RigError(f"{stranded[0].activity}; cancelled after {patience:g} s")
+                activity = next((t.activity for t in submission.tasks if t.activity), "queued")
+                progress(
+                    activity, sum(t.progress for t in submission.tasks) / len(submission.tasks)
+                )
+                time.sleep(_POLL_SECONDS)
+                submission = client.submission(submission.id)
+    except BaseException:
+        with suppress(PqrigError):
+            client.cancel(submission.id)
+        raise

@@ -1,0 +1,241 @@
+"""What pqrig knows by name: CPUs, targets, jobs, metrics and kinds of finding.
+
+Other code asks here for a property, and never tests a name. Runs store only the names, so they
+keep their spelling for good.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from .errors import InputError
+
+Architecture = Literal["x86", "m4"]
+
+
+@dataclass(frozen=True)
+class Cpu:
+    name: Architecture
+    title: str
+    cross_prefix: str = ""
+    """What the names of its compilers begin with, unless it is the host's."""
+
+    @property
+    def is_host(self) -> bool:
+        """Its code runs on the runner's own processor, and may require extensions of it."""
+        return not self.cross_prefix
+
+
+X86 = Cpu("x86", "x86")
+M4 = Cpu("m4", "Cortex-M4", cross_prefix="arm-none-eabi-")
+CPUS: dict[Architecture, Cpu] = {cpu.name: cpu for cpu in (X86, M4)}
+
+
+def cpu_of_compiler(name: str) -> Cpu:
+    return next(
+        (c for c in CPUS.values() if not c.is_host and name.startswith(c.cross_prefix)), X86
+    )
+
+
+@dataclass(frozen=True)
+class TargetTraits:
+    name: str
+    cpu: Cpu
+    noisy: bool = False
+    """It shares its processor with other work, so only interleaved timings compare."""
+    slow: bool = True
+    """It gets fewer known answers and samples by default."""
+    board: bool = False
+    """The code is flashed to a chip, real or virtual, and has the whole of it."""
+    profiles: bool = False
+    """It can attribute cycles to functions."""
+    default: bool = False
+    """Commands use it when they are given no target."""
+    large: bool = False
+    """It has room for code that fits no real board."""
+
+
+_TARGETS = (
+    TargetTraits("x86", X86, noisy=True, slow=False, default=True),
+    TargetTraits("m4-sim", M4, profiles=True, default=True),
+    TargetTraits("m4-sim:stm32f407", M4, profiles=True),
+    TargetTraits("m4-sim:large", M4, profiles=True, large=True),
+)
+DEFAULT_TARGETS = tuple(each.name for each in _TARGETS if each.default)
+
+
+def target(name: str) -> TargetTraits:
+    """Any name that is not listed above is a board's, which a lab file chooses."""
+    listed = next((each for each in _TARGETS if each.name == name), None)
+    return listed or TargetTraits(name, M4, board=True)
+
+
+def default_target(cpu: Cpu, large: bool = False) -> str:
+    fitting = [each for each in _TARGETS if each.cpu == cpu]
+    roomy = (each for each in fitting if large and each.large)
+    return (next(roomy, None) or next(each for each in fitting if each.default)).name
+
+
+def target_order(name: str) -> tuple[bool, str]:
+    """The key by which targets are listed: the host's first."""
+    return not target(name).cpu.is_host, name
+
+
+@dataclass(frozen=True)
+class MetricKind:
+    name: str
+    statistic: str
+    """The one that stands for it in a table, a ranking and the gate."""
+    per_operation: bool = True
+    ranked: bool = False
+    """The leaderboard keeps it, and a history follows it."""
+    gated: bool = False
+    """The gate fails a revision in which it grows."""
+    series: tuple[str, ...] = ()
+    """The raw samples behind it. A maximum is the sum of their maxima, plus a constant."""
+
+
+def value_size(label: str, ranked: bool = False) -> MetricKind:
+    """The length of a key, a signature or any other value that a manifest gives a label."""
+    return MetricKind(label, "declared", per_operation=False, ranked=ranked, gated=True)
+
+
+CYCLES = MetricKind("cycles", "median", ranked=True, series=("cycles",))
+STACK = MetricKind("stack", "max", ranked=True, series=("stack",))
+HEAP = MetricKind("heap", "max", series=("heap",))
+MEMORY = MetricKind("memory", "max", ranked=True, gated=True, series=("stack", "heap"))
+CODE = MetricKind("code", "total", per_operation=False, ranked=True, gated=True)
+SECTIONS = tuple(MetricKind(name, "total", per_operation=False) for name in ("text", "data", "bss"))
+
+_OF_SPEED = (
+    CYCLES,
+    MetricKind("single_attempt_cycles", "median"),
+    MetricKind("attempts", "mean", series=("attempts",)),
+    MetricKind("flash_read", "mean"),
+    MetricKind("qspi_cycles", "estimate"),
+)
+_VALUES = ("public_key", "secret_key", "verification_key", "signature", "ciphertext")
+_OF_SIZE = (*(value_size(label, ranked=True) for label in _VALUES), *SECTIONS, CODE)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Its code is the function `run` of the module of its name in runner/jobs."""
+
+    name: str
+    metrics: tuple[MetricKind, ...] = ()
+    establishes: Literal["correctness", "constant time"] | None = None
+    default: bool = True
+    """It runs unless --jobs leaves it out."""
+    timed: bool = False
+    """On a noisy target it needs the host to itself."""
+
+
+BUILD = Job("build")
+KAT = Job("kat", establishes="correctness")
+SPEED = Job("speed", _OF_SPEED, timed=True)
+SIZE = Job("size", _OF_SIZE)
+TAINT = Job("taint", establishes="constant time")
+
+JOBS = (
+    BUILD,
+    Job("test", establishes="correctness"),
+    KAT,
+    SPEED,
+    Job("stack", (STACK, HEAP, MEMORY)),
+    SIZE,
+    Job("hashing", (MetricKind("hashing", "mean"),), timed=True),
+    TAINT,
+    Job("dudect", establishes="constant time", default=False, timed=True),
+)
+"""The registry, in the order in which they run."""
+
+OPTIONAL_JOBS = tuple(job for job in JOBS if job is not BUILD)
+CORRECTNESS_JOBS = tuple(job.name for job in JOBS if job.establishes == "correctness")
+CONSTANT_TIME_JOBS = tuple(job.name for job in JOBS if job.establishes == "constant time")
+METRICS = {kind.name: kind for job in JOBS for kind in job.metrics}
+
+
+def select_jobs(names: Iterable[str]) -> list[Job]:
+    """The named jobs, or else the default ones. `build` always leads."""
+    named, known = list(names), [job.name for job in JOBS]
+    if unknown := [name for name in named if name not in known]:
+        raise InputError(f"unknown job {unknown[0]}; the jobs are: {', '.join(known)}")
+    return [job for job in JOBS if job is BUILD or (job.name in named if named else job.default)]
+
+
+def metric_kind(name: str, statistic: str) -> MetricKind | None:
+    """The metric that a figure stands for, or None if it is only a further statistic."""
+    kind = METRICS.get(name) or value_size(name)
+    return kind if kind.statistic == statistic else None
+
+
+def job_of(metric: str) -> Job:
+    """A metric that no job lists is the size of one of a manifest's own values."""
+    return next((job for job in JOBS if any(kind.name == metric for kind in job.metrics)), SIZE)
+
+
+class FindingKind(StrEnum):
+    # Of a build.
+    BUILD = "build"
+    SIZE = "size"
+    WARNINGS = "warnings"
+    SANITIZERS = "sanitizers"
+    PROCESSOR_FEATURES = "processor features"
+    CAVEAT = "caveat"
+    """What a manifest says that every reader of the figures must know."""
+    NO_ROOM = "no room"
+    """Operations were left out, since their buffers do not fit the target."""
+
+    # Of a call that went wrong.
+    CRASH = "crash"
+    EXIT = "exit"
+    TIMEOUT = "timeout"
+    LIMIT = "limit"
+    OVERRUN = "overrun"
+    INPUT_MODIFIED = "input modified"
+    STACK_OVERFLOW = "stack overflow"
+    DOES_NOT_FIT = "does not fit"
+    MEMORY_ERROR = "memory error"
+    UNDEFINED_BEHAVIOUR = "undefined behaviour"
+    CALLING_CONVENTION = "calling convention"
+    SCRATCH_REGISTERS = "scratch registers"
+    LENGTH = "length"
+    OPTION_BYTES = "option bytes"
+
+    # Of wrong results.
+    ROUND_TRIP = "round trip"
+    CONSTANT = "constant"
+    OVERLAP = "overlap"
+    UNINITIALISED = "uninitialised"
+    WRONG_INPUT = "wrong input"
+    MALFORMED_INPUT = "malformed input"
+    FORGERY = "forgery"
+    MALLEABLE = "malleable"
+    MISMATCH = "mismatch"
+    REFERENCE = "reference"
+    LEFT_OUT = "left out"
+    VERSION = "version"
+    """On a check that passed: the answers are those of another version of the scheme."""
+
+    # Of leaks.
+    BRANCH = "branch"
+    ADDRESS = "address"
+    DIVISION = "division"
+    TIMING = "timing"
+    STALE_WAIVER = "stale waiver"
+
+    # Of figures.
+    NOISE = "noise"
+    ATTEMPTS = "attempts"
+    TARGET = "target"
+    IMPOSSIBLE_SAMPLES = "impossible samples"
+    """Samples were dropped, so the rest no longer pair with another run's."""
+
+    # Of the gate.
+    SLOWDOWN = "slowdown"
+    GROWTH = "growth"
+    LOST_OPERATION = "lost operation"
+    LEAK = "leak"
+    WAIVER = "waiver"

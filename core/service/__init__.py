@@ -1,0 +1,1 @@
+"""The service's vocabulary: callers, limits, submissions and tasks."""

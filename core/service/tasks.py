@@ -1,0 +1,141 @@
+"""What a submitter asks of the service, and what the service then hands to a runner."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from .. import catalog
+from ..catalog import Architecture
+from ..errors import ExitStatus
+from ..model import Record
+from ..request import CommonOptions, Request
+from ..results import FullRun
+
+_ONE_LINE = r"^[^\x00-\x1f\x7f-\x9f]+$"
+
+Line = Annotated[str, StringConstraints(pattern=_ONE_LINE, max_length=300)]
+Word = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9:._+-]{0,63}$")]
+Compiler = Annotated[
+    str, StringConstraints(pattern=r"^((gcc|clang)(-[0-9]{1,2})?|arm-none-eabi-gcc)$")
+]
+"""A runner starts this program outside its sandbox, so a submitter cannot name just any."""
+MAX_PERCENT = 10_000
+Percent = Annotated[float, Field(ge=0, le=MAX_PERCENT, allow_inf_nan=False)]
+
+
+class Thresholds(Record):
+    """How far a revision may fall behind its base."""
+
+    slowdown: Percent = 5
+    """A slowdown counts if its whole interval lies above this."""
+    growth: Percent = 0
+    """Of memory, code, keys and signatures."""
+    new_waivers: bool = False
+    """Whether taint is judged by the revision's own waivers, rather than by its base's."""
+
+
+class SubmitOptions(CommonOptions):
+    """A submission's `order`. It narrows the limits of the options that `pqrig run` has too."""
+
+    bundled: Line | None = None
+    """A bundled subject to evaluate, in place of an archive. For admins."""
+    only: Annotated[tuple[Line, ...], Field(max_length=100)] = ()
+    base_only: Annotated[tuple[Line, ...], Field(max_length=100)] | None = None
+    """What to pick from the base, if not the same."""
+    scheme: Line | None = None
+    targets: Annotated[tuple[Word, ...], Field(max_length=16)] = ()
+    jobs: Annotated[tuple[Word, ...], Field(max_length=16)] = ()
+    cc: Annotated[tuple[Compiler, ...], Field(max_length=4)] = ()
+    opt: Annotated[tuple[Word, ...], Field(max_length=4)] = ()
+    budget: Annotated[float, Field(gt=0, le=100)] = 1
+    timeout: Annotated[float, Field(gt=0, le=3600)] | None = None
+    thresholds: Thresholds = Thresholds()
+    """They apply if a base is sent too."""
+    repository: Line | None = None
+    branch: Line | None = None
+    commit: Line | None = None
+    private: bool = False
+
+    def request(self, target: str) -> Request | None:
+        """What its task on this target runs. None if it names compilers, but none for there."""
+        cpu = catalog.target(target).cpu
+        compilers = [name for name in self.cc if catalog.cpu_of_compiler(name) == cpu]
+        if self.cc and not compilers:
+            return None
+        common = self.model_dump(include=set(CommonOptions.model_fields))
+        return Request.model_validate(common | {"targets": [target], "cc": compilers})
+
+
+class SourceRef(Record):
+    """One implementation in an upload."""
+
+    upload: str | None
+    """The archive's SHA-256, or None for bundled code."""
+    subject: str
+    """The archive's file name, or the bundled set/implementation."""
+    only: tuple[str, ...] = ()
+    scheme: str | None = None
+
+
+class TaskSpec(Record):
+    """One implementation on one target: all that a runner is told."""
+
+    owner: str
+    target: str
+    order: SubmitOptions
+    code: SourceRef
+    is_gated: bool = False
+    base: SourceRef | None = None
+    """None, though it is gated, if the implementation is new."""
+    reference: SourceRef | None = None
+    """Code that an admin registered as the reference of this scheme."""
+
+    @property
+    def uploads(self) -> list[str]:
+        picks = (self.code, self.base, self.reference)
+        return [pick.upload for pick in picks if pick and pick.upload]
+
+
+class TaskError(Record):
+    """Why a task has no runs."""
+
+    message: str
+    status: ExitStatus
+
+
+class TaskResult(Record):
+    """What a runner hands back."""
+
+    runs: tuple[FullRun, ...] = ()
+    problem: TaskError | None = None
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DELIVERED = "delivered"
+    """The runner is through, and the service has yet to store its runs."""
+    DONE = "done"
+    FAILED = "failed"
+    """It has no runs. A task whose checks failed is done."""
+    CANCELLED = "cancelled"
+
+
+OPEN = (State.QUEUED, State.RUNNING, State.DELIVERED)
+
+
+class TargetInfo(Record):
+    """A target that a runner has."""
+
+    target: str
+    architecture: Architecture
+    board: bool = False
+    obstacle: str | None = None
+    """Why it takes no work for it now."""
+
+
+class BoardInfo(Record):
+    name: str
+    target: str
+    out_of_service: str | None = None

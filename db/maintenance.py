@@ -1,0 +1,136 @@
+"""The service's side of a task: storing what was delivered, and trying again what was not."""
+
+import logging
+import zlib
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, select, update
+from sqlalchemy.exc import DataError
+
+from ..core.errors import ExitStatus
+from ..core.results import Run, Status
+from ..core.service.tasks import State, TaskError, TaskResult, TaskSpec
+from ..core.text import counted, excerpt
+from . import dispatch, fleet, runs
+from .attempts import log_lines
+from .sql import key_of, now
+from .store import Store
+from .tables import tasks
+
+MAX_ATTEMPTS = 3
+
+_MAX_DELIVERY_BYTES = 256 << 20
+_Task = Row[*tuple[Any, ...]]
+
+logger = logging.getLogger(__name__)
+
+
+def store_deliveries(store: Store) -> None:
+    """Each in one transaction with the end of its task, and so whole and once."""
+    with store.reading() as connection:
+        ids = connection.scalars(select(tasks.c.id).where(tasks.c.state == State.DELIVERED)).all()
+    for key in ids:
+        with store.writing() as connection:
+            for task in _locked(
+                connection, (tasks.c.id == key) & (tasks.c.state == State.DELIVERED)
+            ):
+                _settle(connection, task)
+
+
+def requeue_the_lost(store: Store, patience: timedelta) -> None:
+    """Tasks whose runner fell silent, and those whose ticket was drawn but never used."""
+    with store.writing() as connection:
+        overdue = tasks.c.seen < now(connection) - patience
+        for task in _locked(connection, overdue & (tasks.c.state == State.RUNNING)):
+            _try_again(connection, task, f"{task.runner} fell silent")
+        queued = overdue & (tasks.c.state == State.QUEUED)
+        tickets = set(connection.scalars(select(tasks.c.ticket).where(queued)))
+        lost = tickets.difference(dispatch.waiting(connection, tickets))
+        for task in _locked(connection, queued & tasks.c.ticket.in_(lost)):
+            _requeue(connection, task)
+        fleet.forget_the_absent(connection)
+
+
+def _locked(connection: Connection, condition: ColumnElement[bool]) -> list[_Task]:
+    query = select(tasks).where(condition).with_for_update(skip_locked=True)
+    return list(connection.execute(query))
+
+
+def _settle(connection: Connection, task: _Task) -> None:
+    if task.delivery is None:
+        _try_again(connection, task, f"{task.runner} gave it back")
+        return
+    try:
+        with connection.begin_nested():
+            _accept(connection, task, _unpacked(task.delivery))
+    except (ValueError, OverflowError, zlib.error, DataError) as error:
+        _try_again(
+            connection, task, f"{task.runner} sent damaged results: {excerpt(str(error), 2)}"
+        )
+
+
+def _unpacked(packed: bytes) -> TaskResult:
+    return TaskResult.model_validate_json(
+        zlib.decompressobj().decompress(packed, _MAX_DELIVERY_BYTES)
+    )
+
+
+def _accept(connection: Connection, task: _Task, delivery: TaskResult) -> None:
+    problem, made = delivery.problem, [each.joined() for each in delivery.runs]
+    errors = [c.detail for run in made for c in run.checks if c.status is Status.ERROR]
+    if problem and problem.status is not ExitStatus.RIG_FAILED:
+        _fail(connection, task, problem)
+    elif problem or not made:
+        _try_again(connection, task, problem.message if problem else "there were no runs")
+    elif errors and task.attempts < MAX_ATTEMPTS:
+        _try_again(connection, task, errors[0])
+    else:
+        for number, run in enumerate(made):
+            runs.save(connection, _attributed(run, task, number))
+        _move(connection, task, State.DONE, f"stored {counted(len(made), 'run')}", progress=1)
+
+
+def _attributed(run: Run, task: _Task, number: int) -> Run:
+    """Whose a run is, and what it is of, is for the service to say and not for the runner."""
+    assignment = TaskSpec.model_validate(task.assignment)
+    order, source = assignment.order, run.provenance
+    if (f"{run.scheme}/{run.implementation}", run.target) != (task.label, task.target):
+        raise ValueError(f"they are of {run.scheme}/{run.implementation} on {run.target}")
+    origin = order.model_dump(include={"repository", "branch", "commit"})
+    changes = {
+        "owner": assignment.owner,
+        "revision": source.revision.model_copy(update=origin),
+        "started": task.started + timedelta(microseconds=number),
+        "conditions": {**source.conditions, "runner": task.runner},
+        "submission": task.submission_id,
+        "private": order.private,
+    }
+    key = key_of({"task": task.id, "run": number})
+    return run.model_copy(update={"id": key, "provenance": source.model_copy(update=changes)})
+
+
+def _try_again(connection: Connection, task: _Task, cause: str) -> None:
+    if task.attempts < MAX_ATTEMPTS:
+        _requeue(connection, task, f"queued again: {cause}")
+    else:
+        message = f"gave up after {MAX_ATTEMPTS} attempts: {cause}"
+        _fail(connection, task, TaskError(message=message, status=ExitStatus.RIG_FAILED))
+
+
+def _requeue(connection: Connection, task: _Task, why: str = "queued again") -> None:
+    ticket = dispatch.issue(connection, task.id, task.target, urgent=True)
+    _move(connection, task, State.QUEUED, why, ticket=ticket, runner=None, role=None, progress=0)
+
+
+def _fail(connection: Connection, task: _Task, problem: TaskError) -> None:
+    problem = problem.model_copy(update={"message": excerpt(problem.message)})
+    _move(connection, task, State.FAILED, problem.message, problem=problem.model_dump(mode="json"))
+
+
+def _move(connection: Connection, task: _Task, state: State, why: str, **changes: Any) -> None:
+    dispatch.withdraw(connection, [task.ticket])
+    changes |= {"state": state, "seen": now(connection), "activity": "", "delivery": None}
+    changes |= log_lines(connection, excerpt(why))
+    connection.execute(update(tasks).where(tasks.c.id == task.id).values(changes))
+    logger.info("task %s", state, extra={"task": task.id, "attempts": task.attempts})

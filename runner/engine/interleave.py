@@ -1,0 +1,164 @@
+"""Timing several implementations interleaved, on the same inputs.
+
+A host's speed drifts by as much as a factor of two. When every operation's samples are spread over
+the same stretch of time, the drift affects all of them alike, and their ratios hold.
+"""
+
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from ...core.catalog import BUILD, SPEED
+from ...core.request import Request
+from ...core.results import INTERLEAVING, Run
+from ..harness.target import Call, Reply
+from ..jobs import speed
+from ..jobs.context import Progress, counted_cycles
+from ..jobs.inputs import SampleId, require_success, sample_ids
+from ..jobs.outcome import Outcome
+from .evaluate import Evaluation
+from .rig import Rig, RunSpec
+
+BLOCK = 5
+"""Calls that one side makes before the next has its turn."""
+_ROUNDS = 10
+"""Each has new processes, since where a process lies in memory can bias it by a percent."""
+_WORTH_WARMING_SECONDS = 0.02
+
+
+class Batch:
+    """One side's calls of one operation in one round, and each one's replies."""
+
+    def __init__(self, side: "Side", operation: str, samples: Sequence[SampleId]) -> None:
+        self.side, self.operation, self._samples = side, operation, samples
+        self.replies: list[list[Reply]] = [[] for _ in samples]
+
+    @cached_property
+    def calls(self) -> list[tuple[Call, Mapping[str, bytes]]]:
+        """Each with the outputs that it must recover."""
+        inputs, wanted = self.side.evaluation.inputs, (self.operation, self._samples)
+        return list(zip(inputs.calls(*wanted), inputs.expected(*wanted), strict=True))
+
+    def prepare(self) -> None:
+        _ = self.calls
+
+    def time(self, turn: int = 0, turns: int = 1, warm_up: bool = False) -> None:
+        """Makes this turn's share of the calls."""
+        context, count = self.side.evaluation.context, len(self.calls)
+        if not (block := range(count * turn // turns, count * (turn + 1) // turns)):
+            return
+        # Another side has just had the caches, so a call that is not counted goes first.
+        indices = [block.start - 1, *block] if warm_up else block
+        start = context.effort
+        replies = context.run([self.calls[index][0] for index in indices])[-len(block) :]
+        if context.effort - start > _WORTH_WARMING_SECONDS * len(indices):
+            self.side.too_long_to_warm.add(self.operation)
+        for index, reply in zip(block, replies, strict=True):
+            call, expected = self.calls[index]
+            require_success(call, reply, expected)
+            counted_cycles(reply)  # or the counter misses some of its work, and timing can stop
+            self.replies[index].append(replace(reply, outputs={}))
+        _ = context.overhead  # read now, while this side is on the board
+
+
+class Side:
+    """An implementation that has been built. It drops out at its first failure."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation, self.samples = evaluation, dict[str, int]()
+        """How many to take of each operation."""
+        self.rounds: dict[str, list[list[list[Reply]]]] = {}
+        """Replies by operation, round, input and pass."""
+        self.too_long_to_warm: set[str] = set()
+
+    def batches(self, number: int, rounds: int) -> Iterator[Batch]:
+        for operation, total in self.samples.items():
+            indices = range(total * number // rounds, total * (number + 1) // rounds)
+            batch = Batch(self, operation, sample_ids(indices))
+            self.rounds.setdefault(operation, []).append(batch.replies)
+            yield batch
+
+    def outcome(self) -> Outcome:
+        """That of job `speed`, from the first pass: a distribution of single timings."""
+        first_pass = {
+            operation: [passes[0] for replies in rounds for passes in replies]
+            for operation, rounds in self.rounds.items()
+        }
+        evaluation = self.evaluation
+        return speed.summarise(evaluation.context, first_pass, (), evaluation.inputs.reuses_keys)
+
+
+def interleave(
+    sides: Sequence[Side], progress: Progress, passes: int = 1, needs_all: bool = False
+) -> None:
+    """Times each input `passes` times. With `needs_all`, one side's failure stops the others.
+
+    Where timings repeat exactly, each side makes all its calls at once, since on a board every
+    change of sides costs a flashing.
+    """
+    noisy = any(side.evaluation.spec.target.traits.noisy for side in sides)
+    most = max((count for side in sides for count in side.samples.values()), default=0)
+    rounds = min(_ROUNDS, most) if noisy else 1
+    for number in range(rounds):
+        progress(f"round {number + 1} of {rounds}", number / rounds)
+        batches = [batch for side in sides for batch in side.batches(number, rounds)]
+        if noisy:
+            for side in sides:
+                side.evaluation.context.close()
+        at_once = ((batch, batch.time) for batch in batches)
+        for batch, step in _steps(batches, number, passes) if noisy else at_once:
+            if batch.side.evaluation.is_sound:
+                batch.side.evaluation.attempt(SPEED.name, step)
+            elif needs_all:
+                return
+
+
+def _steps(
+    batches: Sequence[Batch], number: int, passes: int
+) -> Iterator[tuple[Batch, Callable[[], None]]]:
+    """Inputs are all made first. The order of the sides is then reversed at every turn."""
+    yield from ((batch, batch.prepare) for batch in batches)
+    operations = list(dict.fromkeys(batch.operation for batch in batches))
+    order = sorted(batches, key=lambda batch: operations.index(batch.operation))
+    turns = -(-max(len(batch.replies) for batch in batches) // BLOCK)
+    for step in range(passes * turns):
+        for batch in reversed(order) if (number + step) % 2 else order:
+            # A call of seconds is neither spoilt by an interruption nor helped by a warm cache.
+            is_slow = batch.side.evaluation.context.scheme.is_slow(batch.operation)
+            if step < turns or not is_slow:
+                warm_up = not (is_slow or batch.operation in batch.side.too_long_to_warm)
+                yield batch, partial(batch.time, step % turns, turns, warm_up)
+
+
+@dataclass(frozen=True)
+class Timing:
+    spec: RunSpec
+    request: Request
+    samples: Mapping[str, int]
+    """By operation."""
+
+
+def time_together(rig: Rig, timings: Sequence[Timing], progress: Progress) -> list[Run]:
+    """A run of job `speed` for each, marked as interleaved with the others."""
+    with ExitStack() as stack:
+        sides: list[Side] = []
+        for timing in timings:
+            progress(f"preparing {timing.spec.implementation.label}", 0)
+            evaluation = stack.enter_context(Evaluation(rig, timing.spec, timing.request, progress))
+            evaluation.run_job(BUILD)
+            sides.append(side := Side(evaluation))
+            if evaluation.is_sound:
+                side.samples = {
+                    op: timing.samples[op] for op in evaluation.context.measured_operations
+                }
+                evaluation.attempt(SPEED.name, evaluation.inputs.prepare)
+            else:
+                evaluation.run_job(SPEED)  # which is skipped, with the reason
+        interleave([side for side in sides if side.samples], progress)
+        for side in sides:
+            if side.evaluation.is_sound:
+                side.evaluation.attempt(SPEED.name, side.outcome)
+        mark = {INTERLEAVING: uuid.uuid4().hex}
+        return [side.evaluation.record(None, **mark) for side in sides]

@@ -1,0 +1,157 @@
+"""What a job may ask of a target. Nothing here says where the code runs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol, runtime_checkable
+
+from pydantic import JsonValue
+
+from ...core.catalog import FindingKind, TargetTraits
+from ...core.results import Environment, Finding, Location
+from ...core.secrecy import LeakKind
+from ...core.vectors.drbg import STATE_BYTES
+from ..build.image import Image
+from ..build.platform import Platform
+from ..sources.description import Implementation
+from .profile import Profile
+
+LONGEST_MESSAGE = 3300
+"""On a slow target, whose RAM it must fit. It is the longest of NIST's known answers."""
+
+
+@dataclass(frozen=True)
+class Call:
+    operation: str
+    inputs: Mapping[str, bytes] = field(default_factory=dict[str, bytes], repr=False)
+    generator: bytes = field(default=bytes(STATE_BYTES), repr=False)
+    tape: bytes = field(default=b"", repr=False)
+    """If given, randombytes reads this, and `generator` is a position in it: zeros at first."""
+    about: str = ""
+    """Which inputs these are, in words, should the call go wrong."""
+    repeat: int = 1
+    """Runs on end, of which the last is reported."""
+    fill: int = 0
+    """The byte that outputs hold beforehand."""
+    paint: bool = False
+    """Fill the stack too (and the heap, in the metered flavour), and report its depth."""
+    in_place: bool = False
+    tight: bool = False
+    """Put the guard right behind each buffer, aligning it no more than its API promises."""
+    clobber_scratch: bool = False
+    """In the metered flavour, the hash code overwrites every register that it may."""
+    secrets: tuple[tuple[str, int, int], ...] = ()
+    """In the traced flavour, the secret spans of inputs. The generator's output is secret too."""
+    delay: int = 0
+    """Idle steps to take inside the timed region."""
+    wants_outputs: bool = True
+    """If not, a target may leave them out of the reply."""
+
+
+@dataclass(frozen=True)
+class Leak:
+    kind: LeakKind
+    addresses: tuple[int, ...]
+    """Of the instruction, then of the calls that led to it."""
+    proven: bool = True
+    """False if it was not seen to involve a secret, only not seen not to."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    outputs: Mapping[str, bytes] = field(repr=False)
+    """Empty unless the status is zero."""
+    generator: bytes = field(repr=False)
+    requests: tuple[int, ...]
+    """The lengths first asked of the generator, out of `request_count`."""
+    request_count: int
+    cycles: int
+    possible: bool
+    """False if the counter cannot have counted that many in the time that passed."""
+    stack: int
+    heap: int
+    hash_cycles: int
+    hash_calls: int
+    lost: float = 0
+    """The share of the call's time that went to other processes, yet is counted in `cycles`."""
+    concurrent: bool = False
+    """Other threads or processes took part. Their stacks and their hashing were not measured."""
+    uncounted: str | None = None
+    """Why `cycles` misses part of the work."""
+    leaks: tuple[Leak, ...] = ()
+    """From the traced flavour. A session need report each only once."""
+    notes: tuple[str, ...] = ()
+    """What the target saw that bears on its figures, such as a stack in two RAM banks."""
+
+
+class Fault(Exception):
+    """The implementation misbehaved in a call. A fault of the rig's is a RigError."""
+
+    def __init__(
+        self, kind: FindingKind, message: str, call: Call | None, location: Location | None = None
+    ) -> None:
+        self.kind, self.message, self.call, self.location = kind, message, call, location
+        place = f" in {location}" if location else ""
+        about = f" [{call.about}]" if call and call.about else ""
+        headline, _, rest = message.partition("\n")
+        subject = call.operation if call else "the program"
+        super().__init__(f"{subject} {headline}{place}{about}\n{rest}".rstrip())
+
+    def finding(self) -> Finding:
+        operation = self.call.operation if self.call else None
+        return Finding(
+            kind=self.kind, message=str(self), operation=operation, location=self.location
+        )
+
+
+class Session(Protocol):
+    """One image, ready to be called. It starts when first needed, and again after a fault."""
+
+    @property
+    def effort(self) -> float:
+        """Seconds of work so far. A simulator derives them from instructions, so they repeat."""
+        ...
+
+    def run(self, calls: Sequence[Call]) -> list[Reply]:
+        """Makes the calls in order. Raises Fault at the first that goes wrong."""
+        ...
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class ProfilingSession(Session, Protocol):
+    """What a target opens if its traits say that it `profiles`."""
+
+    def start_profile(self, functions: Iterable[int], within: int) -> None:
+        """`functions` are start addresses. Only cycles inside a call of `within` count."""
+        ...
+
+    def profile(self) -> Profile: ...
+
+
+class Target(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def traits(self) -> TargetTraits: ...
+
+    @property
+    def unit(self) -> str:
+        """Of its counter: "cycles" only if they are the core's own."""
+        ...
+
+    def skip_reason(self, implementation: Implementation | None = None) -> str | None:
+        """Why it cannot run here, or cannot run this implementation."""
+        ...
+
+    def platform(self, implementation: Implementation) -> Platform: ...
+
+    def environment(self) -> Environment: ...
+
+    def conditions(self) -> Mapping[str, JsonValue]: ...
+
+    def open(self, image: Image, timeout: float) -> Session:
+        """`timeout` bounds each call, in the seconds of `Session.effort`."""
+        ...

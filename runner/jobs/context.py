@@ -1,0 +1,216 @@
+"""One implementation on one target: what a job is handed."""
+
+import statistics
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from ...core.catalog import FindingKind
+from ...core.request import DEFAULT_TIMEOUT, Request
+from ...core.results import Build, Metric
+from ..build.builder import Builder
+from ..build.errors import BuildError
+from ..build.image import EMPTY, Image
+from ..build.platform import Flavour
+from ..build.recipe import Recipe
+from ..harness.target import Call, Fault, Reply, Session, Target
+from .key_cache import KeyCache
+
+Progress = Callable[[str, float], None]
+"""Is told what is under way, and what share of it is done."""
+
+_PATIENCE = 20
+"""How many times over its budget a job may go to reach its minimum count."""
+_LARGEST_STEP = 256
+
+
+def no_progress(_activity: str, _share: float) -> None:
+    pass
+
+
+class Unavailable(Exception):
+    """Something other than the implementation stands in the way of a verdict."""
+
+
+def counted_cycles(reply: Reply) -> int:
+    """All of the call's cycles, and none of another process's. Raises Unavailable."""
+    if reply.uncounted:
+        raise Unavailable(reply.uncounted)
+    return round(reply.cycles * (1 - reply.lost))
+
+
+def require_one_thread(operation: str, replies: Iterable[Reply], figure: str) -> None:
+    if any(reply.concurrent for reply in replies):
+        raise Unavailable(
+            f"{operation} runs with other threads or processes, whose {figure} cannot be measured"
+        )
+
+
+class JobContext:
+    def __init__(
+        self,
+        target: Target,
+        builder: Builder,
+        request: Request,
+        progress: Progress,
+        make_reference: "Callable[[], JobContext | None]",
+        key_cache: KeyCache | None = None,
+    ) -> None:
+        self.target, self.request, self.progress = target, request, progress
+        self.implementation, self.sandbox = builder.recipe.implementation, builder.sandbox
+        self.scheme = self.implementation.scheme
+        self.interface = self.scheme.interface
+        self._builder, self._make_reference, self._key_cache = builder, make_reference, key_cache
+        self._sessions: dict[Flavour, Session] = {}
+        self._stuck: dict[str, Fault] = {}
+
+    @property
+    def recipe(self) -> Recipe:
+        """Building may add the processor features that the code turns out to require."""
+        return self._builder.recipe
+
+    def image(self, flavour: Flavour = Flavour.PLAIN) -> Image:
+        return self._builder.image(flavour)
+
+    @property
+    def build(self) -> Build:
+        """Once it is built: code that brings its own hashing owes nothing to a library."""
+        build = self.recipe.build
+        return (
+            build
+            if self.image().hash_functions
+            else build.model_copy(update={"hash_library": "own"})
+        )
+
+    @property
+    def timeout(self) -> float:
+        return self.request.timeout or self.scheme.parameters.timeout or DEFAULT_TIMEOUT
+
+    @cached_property
+    def operations(self) -> tuple[str, ...]:
+        """Those that it offers on this target."""
+        image, optional = self.image(), self.implementation.if_room
+        has_room = self.recipe.platform.has_room
+        return tuple(op for op in image.operations if op not in optional or has_room(image, op))
+
+    @property
+    def measured_operations(self) -> list[str]:
+        if self.request.op:
+            return [name for name in self.operations if name in self.request.op]
+        return [name for name in self.operations if self.interface.operations[name].measured]
+
+    def size_of(self, value: str) -> int:
+        """As declared. The reference knows the values that this implementation never sees."""
+        if value in self.image().sizes or not self.reference:
+            return self.image().sizes[value]
+        return self.reference.size_of(value)
+
+    @cached_property
+    def reference(self) -> "JobContext | None":
+        """The scheme's portable code, on the fastest target that can run it."""
+        return self._make_reference()
+
+    @property
+    def effort(self) -> float:
+        """The reference's work counts too, unless that would keep a run from repeating exactly."""
+        own = sum(session.effort for session in self._sessions.values())
+        reference = vars(self).get("reference")
+        return own + reference.effort if reference and self.target.traits.noisy else own
+
+    def run(self, calls: Sequence[Call], flavour: Flavour = Flavour.PLAIN) -> list[Reply]:
+        """Calls of one operation. The reference makes them if this implementation lacks it."""
+        if not calls:
+            return []
+        operation = calls[0].operation
+        if operation in self.interface.operations and operation not in self.operations:
+            return self._run_on_reference(calls)
+        if operation in self._stuck:  # do not wait for the same endless loop in every job
+            raise self._stuck[operation]
+        if flavour not in self._sessions:
+            self._sessions[flavour] = self.target.open(self.image(flavour), self.timeout)
+        try:
+            return self._sessions[flavour].run(calls)
+        except Fault as fault:
+            if fault.kind == FindingKind.TIMEOUT:
+                self._stuck[operation] = fault
+            raise
+
+    def recall(self, calls: Sequence[Call]) -> list[Reply]:
+        """Like `run`, for the outputs alone. A scheme's slow keys come from an earlier run."""
+        key_cache = self._key_cache if self.scheme.slow_keys else None
+        operation = calls[0].operation if calls else ""
+        if not (
+            key_cache and operation in self.operations and self.interface.makes_reusable(operation)
+        ):
+            return self.run(calls)
+        replies: list[Reply] = []
+        for call in calls:
+            if not (reply := key_cache.get(self.image(), call)):
+                self.progress(f"making a key with {operation}, to keep", 0)
+                (reply,) = self.run([call])
+                if reply.status == 0:
+                    key_cache.put(self.image(), call, reply)
+            replies.append(reply)
+        return replies
+
+    def _run_on_reference(self, calls: Sequence[Call]) -> list[Reply]:
+        operation = calls[0].operation
+        if not self.reference:
+            raise Unavailable(f"it lacks {operation}, and there is no reference to supply it")
+        try:
+            return self.reference.recall(calls)
+        except (Fault, BuildError) as problem:
+            raise Unavailable(f"the reference could not supply {operation}: {problem}") from None
+
+    @cached_property
+    def overhead(self) -> int:
+        """The cycles that the harness counts around an empty operation."""
+        replies = self.run([Call(EMPTY, repeat=3)] * (101 if self.target.traits.noisy else 1))
+        return statistics.median_low(reply.cycles for reply in replies)
+
+    def net_cycles(self, reply: Reply) -> int:
+        return max(counted_cycles(reply) - self.overhead, 0)
+
+    def paced(self, activity: str, seconds: float, at_least: int, at_most: int) -> Iterator[range]:
+        """Batches of indices from 0, for as long as the work done on them stays within budget."""
+        budget, start, done = seconds * self.request.budget, self.effort, 0
+        at_least = min(at_least, at_most)
+        while done < at_most:
+            spent = self.effort - start
+            goal, allowance = (
+                (at_least, budget * _PATIENCE) if done < at_least else (at_most, budget)
+            )
+            if done and spent >= allowance:
+                return
+            self.progress(activity, max(done / at_most, min(spent / budget, done / at_least)))
+            affordable = int((allowance - spent) / spent * done) if spent else done
+            size = max(min(affordable, done, _LARGEST_STEP, goal - done), 1)
+            yield range(done, done + size)
+            done += size
+
+    def exactly(self, activity: str, count: int) -> Iterator[range]:
+        """Batches of the indices below `count`, however long they take."""
+        done = 0
+        while done < count:
+            self.progress(activity, done / count)
+            size = max(min(done, _LARGEST_STEP, count - done), 1)
+            yield range(done, done + size)
+            done += size
+
+    def metric(
+        self, operation: str | None, metric: str, statistic: str, value: float, unit: str
+    ) -> Metric:
+        return Metric(
+            operation=operation,
+            metric=metric,
+            statistic=statistic,
+            value=value,
+            unit=unit,
+            basis=self.target.environment().basis,
+        )
+
+    def close(self) -> None:
+        """Ends its processes. A later call starts new ones."""
+        for session in self._sessions.values():
+            session.close()
+        if reference := vars(self).get("reference"):
+            reference.close()

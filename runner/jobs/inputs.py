@@ -1,0 +1,235 @@
+"""Honest inputs for any operation, derived from the seed.
+
+An input is drawn, or made by the operation that the table names. Either way it depends only on
+the seed and the scenario, so two implementations, or two runs, get the same ones.
+"""
+
+import hashlib
+from collections import OrderedDict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ...core.catalog import FindingKind
+from ...core.operations import MAX_CONTEXT_BYTES
+from ...core.vectors.drbg import STATE_BYTES
+from ..build.platform import Flavour
+from ..harness.target import Call, Fault, Reply
+from .context import JobContext
+
+BENCHMARK_MESSAGE_BYTES = 59
+"""As in SUPERCOP and pqm4."""
+
+_REUSED_KEYS = 2
+_SLOW_KEY_SECONDS = 0.05
+_SLOW_KEY_RATIO = 5
+_KEPT_BYTES = 256 << 20
+_CONTEXT_LENGTHS = (17, 0, MAX_CONTEXT_BYTES, 1)
+
+
+@dataclass(frozen=True)
+class SampleId:
+    index: int
+    message_length: int = BENCHMARK_MESSAGE_BYTES
+    key: int | None = None
+    """The index of the scenario whose keys it uses, if not its own."""
+
+
+@dataclass(frozen=True)
+class CallResult:
+    call: Call
+    reply: Reply
+
+
+def sample_ids(indices: range) -> list[SampleId]:
+    return [SampleId(index) for index in indices]
+
+
+def derive_bytes(seed: int, purpose: str, length: int) -> bytes:
+    return hashlib.shake_256(f"pqrig {seed} {purpose}".encode()).digest(length)
+
+
+def first_difference(a: bytes, b: bytes) -> int:
+    pairs = enumerate(zip(a, b, strict=False))
+    return next((offset for offset, (x, y) in pairs if x != y), min(len(a), len(b)))
+
+
+def require_success(call: Call, reply: Reply, expected: Mapping[str, bytes]) -> None:
+    """An honest call must return zero, and the outputs that are `expected`."""
+    if reply.status != 0:
+        raise Fault(FindingKind.ROUND_TRIP, f"returned {reply.status} on valid inputs", call)
+    for name, value in expected.items():
+        if (output := reply.outputs[name]) != value:
+            how = f"differs from byte {first_difference(output, value):,}"
+            if len(output) != len(value):
+                how = f"has {len(output):,} bytes, not {len(value):,}"
+            raise Fault(FindingKind.ROUND_TRIP, f"gave a wrong result: {name} {how}", call)
+
+
+class InputGenerator:
+    def __init__(self, context: JobContext) -> None:
+        self._context, self._interface = context, context.interface
+        self._made: OrderedDict[tuple[str, SampleId], Mapping[str, bytes]] = OrderedDict()
+        self._made_bytes = 0
+
+    @cached_property
+    def reuses_keys(self) -> bool:
+        """Whether a few keys serve all scenarios, since each takes far longer than its use."""
+        if (policy := self._context.request.keys) != "auto":
+            return policy == "reused"
+        if self._context.scheme.slow_keys:
+            return True
+        if not {*self._interface.kat_operations} <= {*self._context.operations}:
+            return True  # they come from another target
+        making = using = 0.0
+        for operation in self._interface.kat_operations:
+            start = self._context.effort
+            self._make(operation, [SampleId(0)])
+            if self._interface.makes_reusable(operation):
+                making += self._context.effort - start
+            else:
+                using += self._context.effort - start
+        return making > max(_SLOW_KEY_SECONDS, _SLOW_KEY_RATIO * using)
+
+    @property
+    def key_policy(self) -> str:
+        """The setting that gives these same inputs on any machine."""
+        if "reuses_keys" not in vars(self):
+            return self._context.request.keys
+        return "reused" if self.reuses_keys else "fresh"
+
+    def prepare(self) -> None:
+        """Puts it in one state before each job, so that no job's counts depend on another's."""
+        makers = self._key_makers() if self.reuses_keys else []
+        for operation in makers:
+            self._outputs(operation, sample_ids(range(_REUSED_KEYS)))
+        for operation, sample in list(self._made):
+            if operation not in makers or sample.index >= _REUSED_KEYS:
+                self._drop((operation, sample))
+
+    def _key_makers(self) -> list[str]:
+        """Where keys are slow, so are those derived from them, which are then kept too."""
+        needed = list(self._interface.kat_operations)
+        if self._context.scheme.slow_keys:
+            needed += self._context.measured_operations
+            for operation in needed:
+                needed += (
+                    op for op in self._interface.prerequisites(operation) if op not in needed
+                )
+        return [op for op in dict.fromkeys(needed) if self._interface.makes_reusable(op)]
+
+    def values(self, name: str, wanted: Sequence[SampleId]) -> list[bytes]:
+        if producer := self._interface.producer(name):
+            return [outputs[name] for outputs in self._outputs(producer, wanted)]
+        return [self._drawn(name, sample) for sample in wanted]
+
+    def calls(self, operation: str, wanted: Sequence[SampleId]) -> list[Call]:
+        row = self._interface.operations[operation]
+        inputs = {name: self.values(name, wanted) for name in row.inputs}
+        return [
+            Call(
+                operation,
+                {name: values[position] for name, values in inputs.items()},
+                self._derived(f"coins {operation}", self._own(operation, sample), STATE_BYTES),
+                about=self._about(operation, sample),
+            )
+            for position, sample in enumerate(wanted)
+        ]
+
+    def expected(self, operation: str, wanted: Sequence[SampleId]) -> list[dict[str, bytes]]:
+        """The outputs that the operation must recover."""
+        recovers = self._interface.operations[operation].recovers
+        values = {output: self.values(source, wanted) for output, source in recovers.items()}
+        return [{name: values[name][at] for name in values} for at in range(len(wanted))]
+
+    def run(
+        self,
+        operation: str,
+        wanted: Sequence[SampleId],
+        flavour: Flavour = Flavour.PLAIN,
+        **fields: int,
+    ) -> list[CallResult]:
+        """Makes honest calls, and raises Fault unless all succeed. `fields` sets Call's fields."""
+        calls = [replace(call, **fields) for call in self.calls(operation, wanted)]
+        replies = self._context.run(calls, flavour)
+        return self._checked(operation, wanted, calls, replies, keep=flavour is Flavour.PLAIN)
+
+    def _checked(
+        self,
+        operation: str,
+        wanted: Sequence[SampleId],
+        calls: Sequence[Call],
+        replies: Sequence[Reply],
+        keep: bool,
+    ) -> list[CallResult]:
+        expected = self.expected(operation, wanted)
+        for sample, call, reply, outputs in zip(wanted, calls, replies, expected, strict=True):
+            require_success(call, reply, outputs)
+            if keep and not (call.in_place or call.fill or self._is_stand_in(operation, sample)):
+                self._keep((operation, self._own(operation, sample)), reply.outputs)
+        return [CallResult(call, reply) for call, reply in zip(calls, replies, strict=True)]
+
+    def _outputs(self, operation: str, wanted: Sequence[SampleId]) -> list[Mapping[str, bytes]]:
+        keys = [self._own(operation, sample) for sample in wanted]
+        # Index 0 is the same either way, and is what `reuses_keys` itself asks for.
+        may_share = self._interface.makes_reusable(operation) and any(
+            sample.index and sample.key is None for sample in wanted
+        )
+        if may_share and self.reuses_keys:
+            keys = [SampleId(key.index % _REUSED_KEYS) for key in keys]
+        found = {key: self._made[operation, key] for key in keys if (operation, key) in self._made}
+        for key in found:
+            self._made.move_to_end((operation, key))
+        missing = [key for key in dict.fromkeys(keys) if key not in found]
+        found |= zip(missing, self._make(operation, missing), strict=True)
+        return [found[key] for key in keys]
+
+    def _make(self, operation: str, wanted: Sequence[SampleId]) -> list[Mapping[str, bytes]]:
+        if not wanted:
+            return []
+        if self._interface.makes_reusable(operation):  # a derived key is of its own scenario's
+            wanted = [replace(sample, key=sample.index) for sample in wanted]
+        calls = self.calls(operation, wanted)
+        results = self._checked(operation, wanted, calls, self._context.recall(calls), keep=True)
+        return [result.reply.outputs for result in results]
+
+    def _is_stand_in(self, operation: str, sample: SampleId) -> bool:
+        """A key made only to be measured. If derived, it is not of the key that its index names."""
+        unused = sample.key is None and sample.index not in range(_REUSED_KEYS)
+        return unused and self._interface.makes_reusable(operation) and self.reuses_keys
+
+    def _own(self, operation: str, sample: SampleId) -> SampleId:
+        """A key does not depend on the message that it will sign."""
+        if self._interface.makes_reusable(operation):
+            return SampleId(sample.index if sample.key is None else sample.key)
+        return sample
+
+    def _about(self, operation: str, sample: SampleId) -> str:
+        has_message = any(value.drawn == "message" for value in self._interface.values.values())
+        if has_message and not self._interface.makes_reusable(operation):
+            return f"sample {sample.index}, {sample.message_length:,}-byte message"
+        return f"sample {sample.index}"
+
+    def _drawn(self, name: str, sample: SampleId) -> bytes:
+        match self._interface.values[name].drawn:
+            case "message":
+                length = sample.message_length
+            case "context":
+                length = _CONTEXT_LENGTHS[sample.index % len(_CONTEXT_LENGTHS)]
+            case _:
+                length = self._context.size_of(name)
+        return self._derived(f"value {name}", sample, length)
+
+    def _derived(self, purpose: str, sample: SampleId, length: int) -> bytes:
+        purpose = f"{purpose} {sample.index} {sample.message_length}"
+        return derive_bytes(self._context.request.seed, purpose, length)
+
+    def _keep(self, key: tuple[str, SampleId], outputs: Mapping[str, bytes]) -> None:
+        if key not in self._made:
+            self._made[key] = outputs
+            self._made_bytes += sum(map(len, outputs.values()))
+        while self._made_bytes > _KEPT_BYTES:
+            self._drop(next(iter(self._made)))
+
+    def _drop(self, key: tuple[str, SampleId]) -> None:
+        self._made_bytes -= sum(map(len, self._made.pop(key).values()))

@@ -1,0 +1,120 @@
+"""NIST's known-answer procedure, case by case."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...core.catalog import FindingKind
+from ...core.results import Finding
+from ...core.vectors import drbg
+from ...core.vectors.rsp import Case
+from ..harness.target import Call, Fault, Reply
+from .context import JobContext
+from .inputs import first_difference, require_success
+
+
+@dataclass
+class Replay:
+    """What came of a case's seed and drawn values."""
+
+    case: Case
+    values: dict[str, bytes]
+    generator: bytes = bytes(drbg.STATE_BYTES)
+    tape: bytes = b""
+    requests: dict[str, str] = field(default_factory=dict[str, str])
+    """By operation, the lengths that it asked of the generator."""
+
+    @property
+    def result(self) -> Case:
+        return replace(self.case, values=self.values)
+
+
+def produce(
+    context: JobContext, cases: Sequence[Case], noun: str = "case", on_trial: bool = True
+) -> list[Replay]:
+    """Runs every operation but the last, which only checks, on one generator for each case.
+
+    Code that is not on trial, such as a reference, may recall its slow keys.
+    """
+    run = context.run if on_trial else context.recall
+    replays = [_seeded(context, case) for case in cases]
+    for operation in context.interface.kat_operations[:-1]:
+        calls = [
+            replace(_call(context, operation, r.result, noun), generator=r.generator, tape=r.tape)
+            for r in replays
+        ]
+        for replay, call, reply in zip(replays, calls, run(calls), strict=True):
+            require_success(call, reply, {})
+            replay.values |= reply.outputs
+            replay.generator = reply.generator
+            replay.requests[operation] = requested(reply)
+    return replays
+
+
+def confirm(context: JobContext, cases: Sequence[Case], noun: str = "case") -> None:
+    """Runs the last operation, and raises Fault unless its verdict is each case's."""
+    operation = context.interface.kat_operations[-1]
+    row = context.interface.operations[operation]
+    calls = [_call(context, operation, case, noun) for case in cases]
+    for case, call, reply in zip(cases, calls, context.run(calls), strict=True):
+        known = {out: case.values[src] for out, src in row.recovers.items() if src in case.values}
+        if case.valid:
+            require_success(call, reply, known)
+        elif reply.status == 0 and (
+            row.refuses == "by status" or all(reply.outputs[out] == known[out] for out in known)
+        ):
+            raise Fault(FindingKind.MISMATCH, "accepted an invalid case", call)
+
+
+def mismatch(
+    context: JobContext,
+    got: Replay,
+    expected: Mapping[str, bytes],
+    noun: str = "case",
+    reference: Replay | None = None,
+) -> Finding | None:
+    """The first field that differs, in the order of a .rsp file."""
+    for line in context.interface.kat_fields:
+        value, wanted = got.values[line.value], expected.get(line.value)
+        if line.is_length or wanted is None or value == wanted:
+            continue
+        message = f"{noun} {got.case.count}: {line.name} {difference(value, wanted)}"
+        message += f"\nIts seed is {(got.case.seed or b'').hex().upper()}"
+        message += f"\nIt asked randombytes for: {_all_requests(got)}"
+        if reference and reference.requests != got.requests:
+            message += f"\nThe reference asked for: {_all_requests(reference)}"
+        operation = context.interface.producer(line.value)
+        return Finding(kind=FindingKind.MISMATCH, message=message, operation=operation)
+    return None
+
+
+def difference(value: bytes, wanted: bytes) -> str:
+    at = first_difference(value, wanted)
+    found, sought = (data[at : at + 1].hex().upper() or "the end" for data in (value, wanted))
+    message = f"differs at byte {at:,}: {found}, not {sought}"
+    if len(value) != len(wanted):
+        message += f" (it has {len(value):,} bytes, not {len(wanted):,})"
+    return message
+
+
+def _seeded(context: JobContext, case: Case) -> Replay:
+    assert case.seed
+    drawn = {n: value for n, value in case.values.items() if context.interface.values[n].drawn}
+    if context.implementation.scheme.parameters.kat_generator == "hqc":
+        return Replay(case, drawn, tape=drbg.hqc_tape(case.seed))
+    return Replay(case, drawn, generator=drbg.seeded(case.seed))
+
+
+def _call(context: JobContext, operation: str, case: Case, noun: str) -> Call:
+    inputs = {name: case.values[name] for name in context.interface.operations[operation].inputs}
+    return Call(operation, inputs, about=f"{noun} {case.count}", tight=True)
+
+
+def requested(reply: Reply) -> str:
+    """The lengths that a call asked of the generator."""
+    lengths = " + ".join(map(str, reply.requests)) or "0"
+    unlogged = reply.request_count - len(reply.requests)
+    return f"{lengths} bytes" + (f" and {unlogged:,} more requests" if unlogged else "")
+
+
+def _all_requests(replay: Replay) -> str:
+    return "; ".join(f"{lengths} in {operation}" for operation, lengths in replay.requests.items())

@@ -1,0 +1,76 @@
+"""Keys that are slow to make, kept from one run to the next."""
+
+import hashlib
+import itertools
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ...core.model import Record
+from ..build.cache import Cache
+from ..build.image import Image
+from ..harness.target import Call, Reply
+
+
+class _Heading(Record):
+    """The line that comes before an entry's bytes: the generator's state, then each output."""
+
+    lengths: Mapping[str, int]
+    requests: tuple[int, ...]
+    request_count: int
+
+
+class KeyCache:
+    """A reply is found only for the very program, inputs and coins that gave it.
+
+    It has lost its figures, so that nothing can be measured from the shelf.
+    """
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+
+    def get(self, image: Image, call: Call) -> Reply | None:
+        if not (entry := self._cache.get(_key(image, call))):
+            return None
+        start = entry.index(b"\n") + 1
+        heading = _Heading.model_validate_json(entry[:start])
+        edges = itertools.accumulate(
+            [len(call.generator), *heading.lengths.values()], initial=start
+        )
+        generator, *values = (entry[low:high] for low, high in itertools.pairwise(edges))
+        outputs = dict(zip(heading.lengths, values, strict=True))
+        return replace(
+            _UNMEASURED,
+            outputs=outputs,
+            generator=generator,
+            requests=heading.requests,
+            request_count=heading.request_count,
+        )
+
+    def put(self, image: Image, call: Call, reply: Reply) -> None:
+        heading = _Heading(
+            lengths={name: len(value) for name, value in reply.outputs.items()},
+            requests=reply.requests,
+            request_count=reply.request_count,
+        )
+        parts = [heading.model_dump_json().encode(), b"\n", reply.generator]
+        self._cache.put(_key(image, call), b"".join([*parts, *reply.outputs.values()]))
+
+
+_UNMEASURED = Reply(
+    status=0,
+    outputs={},
+    generator=b"",
+    requests=(),
+    request_count=0,
+    cycles=0,
+    possible=False,
+    stack=0,
+    heap=0,
+    hash_cycles=0,
+    hash_calls=0,
+)
+
+
+def _key(image: Image, call: Call) -> str:
+    parts = (image.elf, call.operation.encode(), call.generator, call.tape, *call.inputs.values())
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()

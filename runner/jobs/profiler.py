@@ -1,0 +1,234 @@
+"""Where an operation spends its cycles, under the names and lines of its source."""
+
+import difflib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from ...core.errors import InputError
+from ...core.flame_graph import pruned
+from ...core.results import CallStacks, Metric
+from ...core.text import decode, printable
+from ..firmware import qspi
+from ..firmware.functions import Function, functions_of
+from ..firmware.listing import Instruction, disassemble
+from ..harness.profile import INPUT_FLASH, InstructionCost, Profile
+from ..harness.target import ProfilingSession, Reply
+from .context import JobContext
+from .inputs import InputGenerator, SampleId, require_success
+
+_GENERATOR = "pqrig_random"
+_SECONDS, _MAX_SAMPLES = 2, 10
+_SUGGESTIONS = 5
+_KEPT_SAMPLES, _KEPT_SHARE = 3, 10
+_KEPT_CYCLES = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class FunctionCycles:
+    name: str
+    calls: int
+    own: int
+    inclusive: int
+    """With all that it called; a recursive function's cycles count once."""
+
+
+@dataclass(frozen=True)
+class LineCycles:
+    file: str | None
+    line: int | None
+    source: str
+    instructions: int
+    cycles: int
+
+
+@dataclass(frozen=True)
+class Inside:
+    """One function's own cycles. Both views are in the order of the code."""
+
+    name: str
+    lines: Sequence[LineCycles]
+    instructions: Sequence[tuple[Instruction, InstructionCost]]
+
+    @property
+    def cycles(self) -> int:
+        return sum(line.cycles for line in self.lines)
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """Its figures are sums over the samples."""
+
+    samples: int
+    stacks: Mapping[tuple[str, ...], int]
+    """Own cycles by chain of calls. Each begins with the operation, in brackets."""
+    functions: Sequence[FunctionCycles]
+    """The costliest first, by inclusive cycles."""
+    notes: Sequence[str]
+    costs: Mapping[int, InstructionCost] = field(repr=False)
+    flash_read: int = 0
+    """Bytes of inputs that lie in flash, counted each time that they are read."""
+
+    @property
+    def cycles(self) -> int:
+        return sum(self.stacks.values())
+
+
+class Profiler:
+    """Raises BuildError if the implementation does not build."""
+
+    def __init__(self, context: JobContext, operation: str) -> None:
+        self._context = context
+        self._operation, self._image = operation, context.image()
+        if operation not in context.operations:
+            label, offered = context.implementation.label, ", ".join(context.operations)
+            raise InputError(f"{label} has no operation {operation}; it has: {offered}")
+        self._functions = functions_of(self._image)
+        glue = f"pqrig_operation_{operation}"
+        self._entry = next(at for at, each in self._functions.items() if each.symbol == glue)
+        self._functions[self._entry] = Function(glue, f"[{operation}]")
+
+    def function(self, name: str) -> int:
+        """Its address. The name is as a profile shows it, or as the linker knows it."""
+        for found in (
+            [at for at, each in self._functions.items() if each.name == name],
+            [at for at, each in self._functions.items() if each.symbol == name],
+        ):
+            if len(found) > 1:
+                choices = ", ".join(self._functions[at].name for at in found)
+                raise InputError(f"several functions are named {name}; choose one of: {choices}")
+            if found:
+                return found[0]
+        names = [each.name for each in self._functions.values()]
+        near = [n for n in names if name in n] + difflib.get_close_matches(name, names)
+        hint = f"; did you mean {' or '.join([*dict.fromkeys(near)][:_SUGGESTIONS])}?"
+        raise InputError(
+            f"{self._context.implementation.label} has no function {name}{hint * bool(near)}\n"
+            "One that was inlined counts as part of its callers."
+        )
+
+    def run(
+        self, inputs: InputGenerator, samples: int | None, picked: Sequence[int] = ()
+    ) -> Breakdown:
+        """On the inputs of job `speed`: the first, or those whose indices are `picked`.
+
+        Without `samples`, on as many as a short budget allows.
+        """
+        context, operation = self._context, self._operation
+        budget, notes, done = _SECONDS * context.request.budget, list[str](), 0
+        with closing(context.target.open(self._image, context.timeout)) as session:
+            assert isinstance(session, ProfilingSession)
+            session.start_profile(self._functions, self._entry)
+            while done < (samples or _MAX_SAMPLES) and (samples or session.effort < budget):
+                share = done / samples if samples else session.effort / budget
+                context.progress(f"profiling {operation}", share)
+                wanted = [SampleId(picked[done] if picked else done)]
+                (call,) = inputs.calls(operation, wanted)
+                (reply,) = session.run([call])
+                require_success(call, reply, inputs.expected(operation, wanted)[0])
+                notes += reply.notes
+                done += 1
+            return self._named(session.profile(), done, notes)
+
+    def inside(self, breakdown: Breakdown, function: int) -> Inside:
+        end = next((at for at in self._functions if at > function), 1 << 32)
+        last = max((at for at in breakdown.costs if function <= at < end), default=None)
+        listing = (
+            disassemble(self._context.sandbox, self._image, function, last + 4) if last else []
+        )
+        reached = [(i, breakdown.costs[i.address]) for i in listing if i.address in breakdown.costs]
+        reached = [
+            (instruction, cost) for instruction, cost in reached if instruction.address < end
+        ]
+        by_line: dict[tuple[str | None, int | None], list[InstructionCost]] = {}
+        for instruction, cost in reached:
+            by_line.setdefault((instruction.file, instruction.line), []).append(cost)
+        files = list(dict.fromkeys(file for file, _ in by_line))
+        sources = {file: self._source(file or "") for file in files}
+        lines = [
+            LineCycles(
+                file,
+                line,
+                sources[file].get(line or 0, ""),
+                sum(cost.count for cost in costs),
+                sum(cost.cycles for cost in costs),
+            )
+            for (file, line), costs in by_line.items()
+        ]
+        lines.sort(key=lambda each: (files.index(each.file), each.line or 0))
+        return Inside(self._functions[function].name, lines, reached)
+
+    def _source(self, file: str) -> dict[int, str]:
+        """Its lines by number; none for the C library's files."""
+        own, common = (
+            self._image.implementation.code.tree,
+            self._context.recipe.hash_library.code.tree,
+        )
+        content = own.get(file) or common.get(file.removeprefix("common/"), b"")
+        return dict(enumerate((printable(row).strip() for row in decode(content).split("\n")), 1))
+
+    def _named(self, profile: Profile, samples: int, notes: list[str]) -> Breakdown:
+        stacks = Counter[tuple[str, ...]]()
+        calls, own, inclusive = Counter[str](), Counter[str](), Counter[str]()
+        unknown = Function("", "[unknown]")
+        for path in profile.paths:
+            chain = [self._functions.get(function, unknown) for function in path.functions]
+            if any(function.symbol == _GENERATOR for function in chain):
+                continue
+            names = tuple(function.name for function in chain)
+            stacks[names] += path.own_cycles
+            calls[names[-1]] += path.calls
+            own[names[-1]] += path.own_cycles
+            inclusive.update(dict.fromkeys(names, path.own_cycles))
+        functions = [FunctionCycles(n, calls[n], own[n], c) for n, c in inclusive.most_common()]
+        if profile.truncated:
+            notes.append("calls were too deep or too varied: some cycles are shown with a caller")
+        notes, read = [*dict.fromkeys(notes)], profile.bytes_read.get(INPUT_FLASH, 0)
+        return Breakdown(samples, stacks, functions, notes, profile.instructions, read)
+
+
+def flash_reads(
+    context: JobContext, inputs: InputGenerator, timed: Mapping[str, Sequence[Reply]]
+) -> list[Metric]:
+    """If it is simulated, how much of its keys in flash each operation reads, and at what cost."""
+    if not context.target.traits.profiles:
+        return []
+    metrics: list[Metric] = []
+    for operation, replies in timed.items():
+        names = context.interface.operations[operation].inputs
+        if any(context.interface.values[name].in_flash for name in names):
+            count = _profiled_samples(replies)
+            read = Profiler(context, operation).run(inputs, count).flash_read / count
+            cycles = sum(map(context.net_cycles, replies[:count])) / count
+            least = qspi.least_cycles(cycles, read)
+            metrics.append(context.metric(operation, "flash_read", "mean", round(read), "bytes"))
+            metrics.append(context.metric(operation, "qspi_cycles", "estimate", least, "cycles"))
+    return metrics
+
+
+def _profiled_samples(replies: Sequence[Reply]) -> int:
+    return min(max(len(replies) // _KEPT_SHARE, 1), _KEPT_SAMPLES)
+
+
+def call_stacks(
+    context: JobContext, inputs: InputGenerator, timed: Mapping[str, Sequence[Reply]]
+) -> list[CallStacks]:
+    """For a run to keep: the first of each operation's timed samples again, if it is simulated.
+
+    They are one in ten of those, and from one to three. A very slow operation gets none.
+    Where attempts are counted they are calls of one attempt, in which each step runs once.
+    """
+    if not context.target.traits.profiles:
+        return []
+    kept: list[CallStacks] = []
+    for operation, replies in timed.items():
+        draws = context.scheme.draws_per_attempt.get(operation)
+        single = [index for index, reply in enumerate(replies) if reply.request_count == draws]
+        picked = (single or range(len(replies)))[: _profiled_samples(replies)]
+        count = len(picked)
+        if sum(replies[index].cycles for index in picked) <= _KEPT_CYCLES:
+            breakdown = Profiler(context, operation).run(inputs, count, picked)
+            if stacks := pruned(breakdown.stacks):
+                kept.append(CallStacks(operation=operation, samples=count, stacks=stacks))
+    return kept
