@@ -49,7 +49,7 @@ x-runner: &runner
   healthcheck:
     test: [CMD-SHELL, "find /tmp/alive -newermt '1 minute ago' | grep -q ."]
     interval: 10s
-    start_period: 1m
+    start_period: 3m
 
 services:
   database:
@@ -95,7 +95,7 @@ services:
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
       interval: 10s
-      start_period: 1m
+      start_period: 3m
 
   runner:
     <<: *runner
