@@ -60,7 +60,7 @@ class LeaderboardEntry(Record):
                 status=check.status,
                 run=run.id,
                 started=source.started,
-                self_declared="self-declared" in check.detail,
+                self_declared=check.self_declared,
                 figures={
                     ".".join(filter(None, [m.operation, m.metric])): m.value
                     for m in run.metrics

@@ -121,6 +121,12 @@ def assignment(connection: Connection, task: str) -> TaskSpec:
     return TaskSpec.model_validate(connection.scalar(query))
 
 
+def task_options(connection: Connection, submission: str) -> SubmitOptions:
+    """What its tasks run with. Migrations keep these current, and not its public `order`."""
+    query = select(tasks.c.assignment).where(tasks.c.submission_id == submission).limit(1)
+    return TaskSpec.model_validate(connection.scalar(query)).order
+
+
 def find(
     connection: Connection,
     caller: Caller,

@@ -24,6 +24,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
 )
 
 metadata = MetaData(
@@ -148,6 +149,7 @@ checks = Table(
     *_required("job", "status", "detail"),
     Column("findings", JSON, nullable=False),
     *_optional("repeat"),
+    Column("self_declared", Boolean, nullable=False, server_default=false()),
 )
 
 metrics = Table(

@@ -64,7 +64,7 @@ def _read(file: IO[bytes], name: str) -> Iterator[Run]:
             count = 0
         elif "run" in document:
             count += 1
-            yield validate(FullRun, document, place).joined()
+            yield _upgrade(validate(FullRun, document, place).joined())
         elif document == {"runs": count}:
             count = None
         else:
@@ -73,6 +73,17 @@ def _read(file: IO[bytes], name: str) -> Iterator[Run]:
         raise InputError(f"{name}: it is empty")
     if count is not None:
         raise InputError(f"{name}: it ends early, after {count:,} runs")
+
+
+def _upgrade(run: Run) -> Run:
+    """The first release wrote no key `self_declared`, and job taint said so in its detail."""
+    checks = [
+        check.model_copy(update={"self_declared": "; self-declared: " in check.detail})
+        if check.job == "taint" and "self_declared" not in check.model_fields_set
+        else check
+        for check in run.checks
+    ]
+    return run.model_copy(update={"checks": tuple(checks)})
 
 
 def _documents(file: IO[bytes], name: str) -> Iterator[tuple[str, dict[str, Any]]]:

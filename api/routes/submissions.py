@@ -105,8 +105,9 @@ def rerun(
     earlier = _own(service, caller, id)
     with service.store.reading() as connection:
         archives = submissions.archives(connection, id)
+        options = submissions.task_options(connection, id)
     as_owner = Caller(caller.token, earlier.owner, caller.is_admin, caller.may_use_boards)
-    return _queued(service, as_owner, response, earlier.order, archives, key)
+    return _queued(service, as_owner, response, options, archives, key)
 
 
 def shown(service: Service, caller: Caller, ids: Sequence[str]) -> list[Submission]:

@@ -52,4 +52,5 @@ def _redacted(check: Check) -> Check:
             for each in check.findings
         ),
         repeat=check.repeat,
+        self_declared=check.self_declared,
     )

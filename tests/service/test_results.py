@@ -112,7 +112,7 @@ def test_a_failure_stands_until_the_source_changes(service):
 def test_a_waiver_lifts_a_failure_and_another_compiler_starts_afresh(service):
     saved(service, statuses={"taint": "fail"})
     run = made_up_run(statuses={"taint": "pass"})
-    waived = run.checks[-1].model_copy(update={"detail": "none; self-declared: 1 accepted site"})
+    waived = run.checks[-1].model_copy(update={"self_declared": True})
     service.store.save(run.model_copy(update={"checks": (*run.checks[:-1], waived)}))
     assert board(service) == [(1, "mine", 100)]
     assert service.anyone.json(f"/runs/{run.id[:8]}")["runs"][0]["id"] == run.id
