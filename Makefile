@@ -22,7 +22,7 @@ setup-tests:
 
 test-unit:
 	@ci/setup.sh --unit-tests
-	$(PYTEST) -m 'unit and not (ci or slow)'
+	$(PYTEST) -m unit
 
 test: setup-tests
 	$(PYTEST) -m 'not (ci or slow)'

@@ -66,7 +66,7 @@ def submit(
 
     with service.store.reading() as connection:
         if key and (earlier := submissions.with_key(connection, owner, key)):
-            return _repeated(earlier, fingerprint), False
+            return _require_same_submission(earlier, fingerprint), False
         runners = fleet.listed(connection, service.policy.patience)
         registered = references.by_folded_name(connection)
     offers = [*(offer for runner in runners for offer in runner.offers), *service.built_in_targets]
@@ -75,19 +75,20 @@ def submit(
         work = list(_work(owner, order, packages, targets, registered))
     if not work:
         names = " or ".join(target.target for target in targets)
-        raise InputError(f"none of it is for {names}{', with these compilers' * bool(order.cc)}")
+        compilers = ", with these compilers" if order.cc else ""
+        raise InputError(f"none of it is for {names}{compilers}")
     picks = [SourceRef(upload=submissions.digest(p.data), subject=p.name) for p in packages]
     draft = submissions.Draft(owner, order, picks, [p.data for p in packages], work)
 
     with service.store.writing() as connection:
         submissions.hold_the_door(connection)
         if key and (earlier := submissions.with_key(connection, owner, key)):
-            return _repeated(earlier, fingerprint), False
+            return _require_same_submission(earlier, fingerprint), False
         _require_room(service, submissions.open_tasks(connection), owner, len(work))
         return submissions.add(connection, draft, key, fingerprint), True
 
 
-def _repeated(earlier: tuple[str, str], fingerprint: str) -> str:
+def _require_same_submission(earlier: tuple[str, str], fingerprint: str) -> str:
     if earlier[1] != fingerprint:
         raise HTTPException(409, "this idempotency key was used for a different submission")
     return earlier[0]
@@ -174,7 +175,9 @@ def _in_package(
     def kept(implementation: Implementation) -> _Found:
         name, words = implementation.scheme.name, implementation.arguments
         if bundled.of_set(name) and not implementation.is_of_bundled_scheme:
-            raise InputError(f"{name} is a bundled scheme's name; rename it, or be held to that")
+            raise InputError(
+                f"{name} is a bundled scheme's name; rename it, or implement that scheme"
+            )
         if len(implementation.label) > _MAX_LABEL:
             raise InputError(f"its name is longer than the limit of {_MAX_LABEL} characters")
         only = (words[2],) if words[1:2] == ("--only",) else ()

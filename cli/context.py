@@ -8,13 +8,11 @@ from pathlib import Path
 from sqlalchemy import URL
 
 from ..core.errors import InputError
-from ..core.model import MAX_DOCUMENT_BYTES, read_toml
+from ..core.model import MAX_DOCUMENT_BYTES, read_file, read_toml
 from ..core.request import Request
 from ..core.secrecy import Waivers
 from ..core.service.tasks import MAX_PERCENT, Thresholds
 from ..core.settings import Settings
-from ..core.vectors import VectorFile
-from ..core.vectors.rsp import MAX_RSP_BYTES
 from ..db.engine import embedded_url, postgresql_url
 from ..db.store import Store
 from ..runner import RunSpec
@@ -52,20 +50,5 @@ def thresholds(slowdown: float, growth: float, new_waivers: bool) -> Thresholds:
     return Thresholds(slowdown=slowdown, growth=growth, new_waivers=new_waivers)
 
 
-def vector_file(path: Path) -> VectorFile:
-    return VectorFile(str(path), _read(path, MAX_RSP_BYTES))
-
-
-def waivers_file(path: Path) -> Waivers:
-    return read_toml(Waivers, _read(path, MAX_DOCUMENT_BYTES), str(path))
-
-
-def _read(path: Path, limit: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            # A pipe does not tell its size beforehand.
-            if path.stat().st_size <= limit and len(data := file.read(limit + 1)) <= limit:
-                return data
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    raise InputError(f"{path}: larger than the limit of {limit >> 20} MiB")
+def waivers_file(path: str) -> Waivers:
+    return read_toml(Waivers, read_file(Path(path), MAX_DOCUMENT_BYTES), path)

@@ -24,7 +24,7 @@ _POWER_Z = 1.28
 class Timings:
     cycles: Integers
     in_class: Flags
-    """Which samples are of the class under test; the rest are its foil."""
+    """Which samples are of the class under test; the rest are its control class."""
     strata: Integers
     """Samples are compared only with those of the same stratum."""
 

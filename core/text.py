@@ -6,6 +6,8 @@ import unicodedata
 
 from charset_normalizer import CharsetMatch, from_bytes
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+"""UTF-16 needs its byte order mark, and Latin-1 fits anything."""
 _TERMINAL_SEQUENCE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))")
 
 
@@ -21,9 +23,16 @@ def without_bom(data: bytes) -> bytes:
 
 
 def _detect(data: bytes) -> CharsetMatch:
-    # With next to no sample to judge by, the first encoding that fits wins; Latin-1 fits anything.
-    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
-    return from_bytes(data, 1, 1, math.inf, encodings, preemptive_behaviour=False)[0]
+    """The first of _ENCODINGS that fits. Statistics misjudge short files, so none are used."""
+    fitting = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    )
+    return min(fitting, key=lambda match: _ENCODINGS.index(match.encoding))
 
 
 def printable(text: str) -> str:

@@ -9,6 +9,32 @@ from pqrig.db.engine import embedded_url, postgresql_url
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+UNIT = (
+    *("core/", "report/", "db/test_upgrade", "docs/test_manual", "docs/test_keys"),
+    *("dashboard/test_grafana", "dashboard/test_published", "hil/test_lab.", "pqm4/test_reading"),
+    *("papers/test_filling", "papers/test_formats", "papers/test_stored_tables"),
+    *("service/test_access", "service/test_retention", "service/test_submissions"),
+    *("service/test_image_context",),
+)
+"""Where the tests need nothing but Python, apart from those on PostgreSQL."""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        needs_more = "postgresql" in f"{item.name} {item.fixturenames}" or any(
+            item.get_closest_marker(tier) for tier in ("ci", "slow")
+        )
+        if item.nodeid.removeprefix("tests/").startswith(UNIT) and not needs_more:
+            item.add_marker("unit")
+
+
+@pytest.fixture(autouse=True)
+def unit_tests_build_nothing(request, monkeypatch):
+    if request.node.get_closest_marker("unit"):
+        refuse = lambda *_: pytest.fail("a unit test needs a compiler")  # noqa: E731
+        monkeypatch.setattr("pqrig.runner.build.steps.StepRunner.run", refuse)
+
 
 @pytest.fixture(scope="session")
 def build_cache(tmp_path_factory, worker_id):

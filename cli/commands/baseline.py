@@ -13,32 +13,18 @@ from ...runner.sources import overrides
 from .. import options, terminal
 
 
+@options.takes_request(*options.MATRIX, "leak_matrix", "seed", "timeout")
 def command(
+    request: Request,
     subject: Annotated[str, Argument(metavar="SUBJECT", help="One implementation.")],
     output: Annotated[
         Path | None,
         Option(metavar="FILE", help="For `run --waivers`. [default: the folder's pqrig.toml]"),
     ] = None,
-    target: options.Targets = None,
-    cc: options.Compilers = None,
-    opt: options.Optimisations = None,
-    leak_matrix: options.LeakMatrix = False,
-    seed: options.Seed = 1,
-    timeout: options.Timeout = None,
     only: options.Only = None,
     scheme: options.Scheme = None,
-    bundled_hash: options.BundledHash = False,
     no_sandbox: options.NoSandbox = False,
 ) -> None:
-    request = Request.from_options(
-        targets=target,
-        cc=cc,
-        opt=opt,
-        bundled_hash=bundled_hash,
-        leak_matrix=leak_matrix,
-        seed=seed,
-        timeout=timeout,
-    )
     implementation = resolve_one(subject, only or [], scheme)
     if not output:
         if implementation.settings_folder != Path(subject).resolve():

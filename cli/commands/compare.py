@@ -13,45 +13,36 @@ from ...core.results import exit_status
 from ...runner import compare, open_rig, plan_together, resolve_one
 from .. import context, options, report, terminal
 
+_Target = Annotated[
+    str | None,
+    Option("--target", metavar="T", help="Where to run. [default: the first that runs both]"),
+]
 
+
+@options.takes_request(
+    "bundled_hash",
+    *options.SAMPLING,
+    "keys",
+    "op",
+    targets=_Target,
+    cc=options.Compiler,
+    opt=options.Optimisation,
+)
 def command(
+    request: Request,
     a: Annotated[str, Argument(metavar="A", help="The baseline: set/implementation, or a folder.")],
     b: Annotated[str, Argument(metavar="B", help="The implementation to compare with it.")],
-    target: Annotated[
-        str | None, Option(metavar="T", help="Where to run. [default: the first that runs both]")
-    ] = None,
-    samples: options.Samples = None,
     fail_above: Annotated[
         float | None,
         Option(metavar="PERCENT", help="Exit 1 if a whole interval lies above this slowdown."),
     ] = None,
-    cc: options.Compiler = None,
-    opt: options.Optimisation = "O3",
-    seed: options.Seed = 1,
-    budget: options.Budget = 1,
-    timeout: options.Timeout = None,
-    keys: options.Keys = "auto",
     only: options.Only = None,
     scheme: options.Scheme = None,
-    bundled_hash: options.BundledHash = False,
     no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
-    op: options.Operations = None,
 ) -> None:
     if fail_above is not None and not (math.isfinite(fail_above) and fail_above > -100):
         raise InputError("--fail-above must be a percentage above -100")
-    request = Request.from_options(
-        targets=target,
-        cc=cc,
-        opt=opt,
-        bundled_hash=bundled_hash,
-        seed=seed,
-        samples=samples,
-        budget=budget,
-        timeout=timeout,
-        keys=keys,
-        op=op,
-    )
     pair = [resolve_one(subject, only or [], scheme) for subject in (a, b)]
 
     with context.open_store() as store, open_rig(pair, confined=not no_sandbox) as rig:

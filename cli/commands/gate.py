@@ -11,41 +11,21 @@ from ...runner import counterpart, gate, open_rig, plan, resolve_all
 from .. import ci_reports, context, options, report, terminal
 
 
+@options.takes_request(*options.MATRIX, "jobs", *options.SAMPLING, "cases")
 def command(
+    request: Request,
     base: Annotated[str, Argument(metavar="BASE", help="The folder of the base revision.")],
     new: Annotated[str, Argument(metavar="NEW", help="The folder of the proposed revision.")],
-    target: options.Targets = None,
-    jobs: options.Jobs = None,
     fail_above: options.FailAbove = 5,
     max_growth: options.MaxGrowth = 0,
     new_waivers: options.NewWaivers = False,
     junit: options.Junit = None,
     summary: options.Summary = None,
-    cc: options.Compilers = None,
-    opt: options.Optimisations = None,
-    samples: options.Samples = None,
-    cases: options.Cases = None,
-    seed: options.Seed = 1,
-    budget: options.Budget = 1,
-    timeout: options.Timeout = None,
     only: options.Only = None,
     scheme: options.Scheme = None,
-    bundled_hash: options.BundledHash = False,
     no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
 ) -> None:
-    request = Request.from_options(
-        targets=target,
-        jobs=jobs,
-        cc=cc,
-        opt=opt,
-        bundled_hash=bundled_hash,
-        seed=seed,
-        samples=samples,
-        cases=cases,
-        budget=budget,
-        timeout=timeout,
-    )
     limits = context.thresholds(fail_above, max_growth, new_waivers)
     olds, news = (resolve_all([each], only or [], scheme) for each in (base, new))
 

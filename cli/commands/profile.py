@@ -14,15 +14,31 @@ from ...runner import PROFILE_CHECK, Profiled, open_rig, plan_together, profile,
 from .. import context, options, profile_report, report, terminal
 
 _SIMULATOR = catalog.default_target(catalog.M4)
+_Target = Annotated[
+    str | None, Option("--target", metavar="T", help=f"A simulated target. [default: {_SIMULATOR}]")
+]
+_Samples = Annotated[
+    int | None, Option(metavar="N", help="Inputs to average over. [default: 10; fewer if slow]")
+]
 
 
+@options.takes_request(
+    "bundled_hash",
+    "seed",
+    "timeout",
+    "keys",
+    targets=_Target,
+    samples=_Samples,
+    cc=options.Compiler,
+    opt=options.Optimisation,
+)
 def command(
+    request: Request,
     subject: Annotated[str, Argument(metavar="SUBJECT", help="set/implementation, or a folder.")],
     op: Annotated[str, Option("--op", metavar="OP", help="keygen, sign, verify, encaps, ….")],
     other: Annotated[
         str | None, Argument(metavar="[OTHER]", help="A second implementation, to show beside it.")
     ] = None,
-    target: Annotated[str, Option(metavar="T", help="A simulated target.")] = _SIMULATOR,
     function: Annotated[
         str | None, Option(metavar="NAME", help="Show this function's own cycles, by source line.")
     ] = None,
@@ -32,17 +48,8 @@ def command(
     top: Annotated[int, Option(metavar="N", min=0, help="Functions to list; 0 for all.")] = 30,
     flame: Annotated[Path | None, Option(metavar="FILE", help="Write an SVG flame graph.")] = None,
     folded: Annotated[Path | None, Option(metavar="FILE", help="Write folded stacks.")] = None,
-    samples: Annotated[
-        int | None, Option(metavar="N", help="Inputs to average over. [default: 10; fewer if slow]")
-    ] = None,
-    cc: options.Compiler = None,
-    opt: options.Optimisation = "O3",
-    seed: options.Seed = 1,
-    timeout: options.Timeout = None,
-    keys: options.Keys = "auto",
     only: options.Only = None,
     scheme: options.Scheme = None,
-    bundled_hash: options.BundledHash = False,
     no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
 ) -> None:
@@ -52,16 +59,7 @@ def command(
         if path.is_dir() or not path.parent.is_dir():
             problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
             raise InputError(f"cannot write {path}: {problem}")
-    request = Request.from_options(
-        targets=target,
-        cc=cc,
-        opt=opt,
-        bundled_hash=bundled_hash,
-        seed=seed,
-        samples=samples,
-        timeout=timeout,
-        keys=keys,
-    )
+    request = request.model_copy(update={"targets": request.targets or (_SIMULATOR,)})
     subjects = [subject] if other is None else [subject, other]
     implementations = [resolve_one(each, only or [], scheme) for each in subjects]
 
@@ -69,7 +67,8 @@ def command(
         specs = plan_together(rig, implementations, request)
         words = ["profile", *subjects, "--op", op]
         line = context.command_line(words, specs[0], request, only, scheme, no_sandbox)
-        with terminal.progress_bar(f"{op} of {' and '.join(subjects)} on {target}") as progress:
+        title = f"{op} of {' and '.join(subjects)} on {specs[0].target.name}"
+        with terminal.progress_bar(title) as progress:
             results = profile(rig, specs, request, progress, line, op, function)
 
     runs = [each.run if isinstance(each, Profiled) else each for each in results]

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from ...core.errors import InputError, PqrigError, RigError
 from ...core.model import validate
-from ...core.request import split_list
+from ...core.request import CommonOptions, Request
 from ...core.service.submissions import Submission
 from ...core.service.tasks import SubmitOptions
 from ...runner.sources import bundled
@@ -25,7 +25,9 @@ _POLL_SECONDS = 0.5
 _Origin = Annotated[str | None, Option(metavar="TEXT", help="Recorded with the results.")]
 
 
+@options.takes_request(*options.MATRIX, "jobs", *options.SAMPLING, "cases")
 def command(
+    request: Request,
     subject: Annotated[
         str, Argument(metavar="SUBJECT", help="A folder or archive; for an admin, a bundled name.")
     ],
@@ -44,23 +46,13 @@ def command(
         float,
         Option(metavar="SECONDS", min=0, help="How long to wait for an absent runner or service."),
     ] = 600,
-    target: options.Targets = None,
-    jobs: options.Jobs = None,
     fail_above: options.FailAbove = 5,
     max_growth: options.MaxGrowth = 0,
     new_waivers: options.NewWaivers = False,
     junit: options.Junit = None,
     summary: options.Summary = None,
-    cc: options.Compilers = None,
-    opt: options.Optimisations = None,
-    samples: options.Samples = None,
-    cases: options.Cases = None,
-    seed: options.Seed = 1,
-    budget: options.Budget = 1,
-    timeout: options.Timeout = None,
     only: options.Only = None,
     scheme: options.Scheme = None,
-    bundled_hash: options.BundledHash = False,
     json: options.Json = False,
 ) -> None:
 
@@ -73,18 +65,11 @@ def command(
     with closing(Client(patience)) as client:
         paths = [Path(subject), *filter(None, [base])] if is_path(subject) else []
         packages = [pack(path, only or [], scheme) for path in paths]
-        lists = {"targets": target, "jobs": jobs, "cc": cc, "opt": opt}
-        wanted = {name: split_list(values) for name, values in lists.items()} | {
+        wanted = request.model_dump(include=set(CommonOptions.model_fields)) | {
             "bundled": None if packages else subject,
             "only": packages[0].only if packages else only or (),
             "base_only": packages[1].only if base else None,
             "scheme": scheme,
-            "bundled_hash": bundled_hash,
-            "seed": seed,
-            "samples": samples,
-            "cases": cases,
-            "budget": budget,
-            "timeout": timeout,
             "thresholds": context.thresholds(fail_above, max_growth, new_waivers),
             "repository": repository or None,
             "branch": branch or None,
@@ -100,7 +85,7 @@ def command(
                 for task in submission.tasks:
                     terminal.line(f"{task.label} on {task.target}: {task.activity or task.state}")
             return
-        submission = _followed(client, submission, patience)
+        submission = _follow(client, submission, patience)
         runs = client.runs(submission)
 
     problems = [
@@ -115,7 +100,7 @@ def command(
     raise typer.Exit(submission.exit_status or 0)
 
 
-def _followed(client: Client, submission: Submission, patience: float) -> Submission:
+def _follow(client: Client, submission: Submission, patience: float) -> Submission:
     """If nobody is left to wait for it, it is cancelled."""
 
     printed, attended = dict[str, int](), time.monotonic()

@@ -35,11 +35,11 @@ def as_seen_by(caller: Caller, run: Run) -> Run:
     """Others get the verdicts and figures, and nothing that could quote the source."""
     if caller.may_read_sources_of(run.provenance.owner):
         return run
-    checks = tuple(map(_redacted, run.checks))
+    checks = tuple(map(_redact, run.checks))
     return run.model_copy(update={"checks": checks, "profiles": (), "log": ""})
 
 
-def _redacted(check: Check) -> Check:
+def _redact(check: Check) -> Check:
     # These details are in pqrig's own words. The others may be a compiler's or a sanitizer's.
     is_ours = check.status in (Status.PASS, Status.SKIPPED)
     count = f"{counted(len(check.findings), 'finding')}; " if check.findings else ""

@@ -58,10 +58,15 @@ class Builder:
         return self._images[flavour]
 
     def _require_working_toolchain(self) -> None:
-        (control,) = self._runner.run([self.recipe.control_step()])
-        if control.content is None:
-            name = self.recipe.toolchain.name
-            raise RigError(f"{name} cannot build even an empty program:\n{excerpt(control.log)}")
+        """A failure to build is the code's fault only if pqrig's own code builds."""
+        recipe = self.recipe
+        controls = [recipe.control_step(), *recipe.harness_steps(Flavour.PLAIN)]
+        for position, result in enumerate(self._runner.run(controls)):
+            if result.content is None:
+                what = "the harness" if position else "even an empty program"
+                raise RigError(
+                    f"{recipe.toolchain.name} cannot build {what}:\n{excerpt(result.log)}"
+                )
 
     def _add_missing_features(self) -> bool:
         """Where the x86 extensions were guessed, asks the compiler which more a unit requires."""
@@ -207,7 +212,8 @@ class Builder:
             declassify = self._implementation.waivers.declassify
             live = [entry for entry in declassify if entry.function in cross_file_calls]
             flags += dict.fromkeys(f"-Wl,--wrap={entry.function}" for entry in live)
-            sources += [glue.declassifying_source(live)] * bool(live)
+            if live:
+                sources.append(glue.declassifying_source(live))
         (table,) = self._objects([recipe.table_step(source) for source in sources])
 
         objects = [*own, *members, *binding.operations.values(), *table, *harness]
@@ -215,7 +221,7 @@ class Builder:
             implementation=self._implementation,
             flavour=flavour,
             toolchain=recipe.toolchain,
-            elf=self._linked(objects, flags),
+            elf=self._link_objects(objects, flags),
             operations=tuple(binding.operations),
             sizes=binding.sizes,
             footprint=sum((file.footprint for file in own), Footprint()),
@@ -224,7 +230,7 @@ class Builder:
             log="\n".join(self._log),
         )
 
-    def _linked(self, objects: Sequence[ObjectFile], flags: Sequence[str]) -> bytes:
+    def _link_objects(self, objects: Sequence[ObjectFile], flags: Sequence[str]) -> bytes:
         platform = self.recipe.platform
         files = {f"{index:04}.o": file.content for index, file in enumerate(objects)}
         arguments = [*platform.flags, *(f"objects/{name}" for name in files), "-Wl,--gc-sections"]

@@ -39,7 +39,7 @@ def read_object(content: bytes) -> ObjectFile:
     try:
         return _parse(content)
     except (ELFError, IndexError, ValueError) as error:
-        raise BuildError(f"error: the compiler's output is not a sound ELF file: {error}") from None
+        raise BuildError(f"error: the compiler's output is not a valid ELF file: {error}") from None
 
 
 def _parse(content: bytes) -> ObjectFile:

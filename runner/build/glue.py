@@ -28,7 +28,7 @@ def _preamble(api: Api) -> str:
     )
 
 
-def _translated(expression: str, api: Api, buffers: Sequence[str] = ()) -> str:
+def _translate(expression: str, api: Api, buffers: Sequence[str] = ()) -> str:
     def translate(token: re.Match[str]) -> str:
         if token["measured"] in buffers:
             length = f"pqrig_buffers[{buffers.index(token['measured'])}].length"
@@ -45,13 +45,13 @@ def operation_source(api: Api, name: str, row: Operation, call: str) -> str:
     return (
         f'{_preamble(api)}#include "pqrig_mailbox.h"\n'
         f"int pqrig_operation_{name}(struct pqrig_buffer *pqrig_buffers) {{\n"
-        f"    return {_translated(call, api, row.buffers)};\n"
+        f"    return {_translate(call, api, row.buffers)};\n"
         "}\n"
     )
 
 
 def sizes_source(api: Api, expressions: Iterable[str]) -> str:
-    sizes = ", ".join(f"({_translated(expression, api)})" for expression in expressions)
+    sizes = ", ".join(f"({_translate(expression, api)})" for expression in expressions)
     return (
         f'{_preamble(api)}__attribute__((section("{SIZES_SECTION}")))\n'
         f"const int64_t pqrig_sizes[] = {{{sizes}}};\n"

@@ -51,7 +51,7 @@ class Command:
 
 
 class Sandbox:
-    """With `confined` false there are the same limits, but no walls and no limit on processes."""
+    """With `confined` false there are no namespaces, and processes are not counted."""
 
     def __init__(self, limits: Limits, confined: bool = True) -> None:
         self.limits, self.confined = limits, confined
@@ -136,13 +136,20 @@ class Sandbox:
         logger.debug("running %s: %s", where, shlex.join(command.arguments))
         try:
             mounts = {name: self._stage(tree) for name, tree in command.trees.items()}
-            arguments = [*self._limited(command), *command.arguments]
+            arguments = [*self._prlimit_arguments(command), *command.arguments]
             if self.confined:
-                arguments, folder = [*self._walls(command, mounts, output), *arguments], Path("/")
+                arguments, folder = (
+                    [*self._bwrap_arguments(command, mounts, output), *arguments],
+                    Path("/"),
+                )
                 if self._drops_root:
-                    arguments = [*self._opening(command.installation), *_AS_NOBODY, *arguments]
+                    arguments = [
+                        *self._outer_namespace(command.installation),
+                        *_AS_NOBODY,
+                        *arguments,
+                    ]
             else:
-                folder = self._linked(mounts | ({OUTPUT: output} if output else {}))
+                folder = self._symlink_folder(mounts | ({OUTPUT: output} if output else {}))
             return subprocess.Popen(
                 arguments,
                 stdin=subprocess.PIPE if command.interactive else subprocess.DEVNULL,
@@ -168,14 +175,14 @@ class Sandbox:
             self._staged[tree.digest] = root
         return self._staged[tree.digest]
 
-    def _linked(self, mounts: Mapping[str, Path]) -> Path:
+    def _symlink_folder(self, mounts: Mapping[str, Path]) -> Path:
         folder = Path(tempfile.mkdtemp(dir=self._workspace))
         for name, path in mounts.items():
             (folder / name).symlink_to(path)
         return folder
 
-    def _limited(self, command: Command) -> list[str]:
-        """Set inside the walls, where Linux counts only the namespace's own processes."""
+    def _prlimit_arguments(self, command: Command) -> list[str]:
+        """Set inside the namespaces, where Linux counts only the namespace's own processes."""
         limits = {"core": 0, "fsize": self.limits.disk, "nofile": _OPEN_FILES}
         if self.confined:
             limits["nproc"] = self.limits.processes
@@ -185,7 +192,7 @@ class Sandbox:
             limits["stack"] = command.stack_bytes
         return ["prlimit", *(f"--{name}={value}" for name, value in limits.items()), "--"]
 
-    def _opening(self, installation: Installation) -> list[str]:
+    def _outer_namespace(self, installation: Installation) -> list[str]:
         """Lets `nobody` reach tools in a folder that only root may enter, such as /root.
 
         An outer mount namespace covers that folder with one that holds the tools alone.
@@ -201,25 +208,25 @@ class Sandbox:
             words += ["--dir", str(folder), "--ro-bind", str(folder), str(folder)]
         return [*words, "--"]
 
-    def _walls(
+    def _bwrap_arguments(
         self, command: Command, mounts: Mapping[str, Path], output: Path | None
     ) -> list[str]:
-        walls = [str(self._bwrap), "--unshare-all", "--unshare-user"]
-        walls += ["--disable-userns", "--die-with-parent", "--hostname", "sandbox"]
-        walls += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
-        walls += ["--size", str(self.limits.disk), "--tmpfs", "/tmp", "--dir", "/build"]
+        words = [str(self._bwrap), "--unshare-all", "--unshare-user"]
+        words += ["--disable-userns", "--die-with-parent", "--hostname", "sandbox"]
+        words += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
+        words += ["--size", str(self.limits.disk), "--tmpfs", "/tmp", "--dir", "/build"]
         for path in map(Path, SYSTEM_FOLDERS):
             if path.is_symlink():
-                walls += ["--symlink", str(path.readlink()), str(path)]
+                words += ["--symlink", str(path.readlink()), str(path)]
             elif path.exists():
-                walls += ["--ro-bind", str(path), str(path)]
+                words += ["--ro-bind", str(path), str(path)]
         for path in command.installation.folders:
-            walls += ["--ro-bind", str(path), str(path)]
+            words += ["--ro-bind", str(path), str(path)]
         for name, path in mounts.items():
-            walls += ["--ro-bind", str(path), f"/build/{name}"]
+            words += ["--ro-bind", str(path), f"/build/{name}"]
         if output:
-            walls += ["--bind", str(output), f"/build/{OUTPUT}"]
-        return [*walls, "--remount-ro", "/", "--chdir", "/build", "--"]
+            words += ["--bind", str(output), f"/build/{OUTPUT}"]
+        return [*words, "--remount-ro", "/", "--chdir", "/build", "--"]
 
 
 def _closed_ancestor(path: Path) -> Path | None:

@@ -74,12 +74,12 @@ class StepRunner:
     def run(self, steps: Sequence[Step]) -> list[StepResult]:
         pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
         try:
-            return list(pool.map(self._cached, steps))
+            return list(pool.map(self._run_cached, steps))
         finally:
             # After Ctrl-C, closing the sandbox ends the steps under way.
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _cached(self, step: Step) -> StepResult:
+    def _run_cached(self, step: Step) -> StepResult:
         # Unconfined, a step could have read a host file that is not in its key.
         key = step.key if self.sandbox.confined else f"{step.key}-unconfined"
         if entry := self._cache.get(key):

@@ -1,4 +1,4 @@
-"""Holding a revision to its base: it must be no slower, no larger, and leak nothing new."""
+"""Comparing a revision with its base: it must be no slower, no larger, and leak nothing new."""
 
 import re
 from collections import Counter

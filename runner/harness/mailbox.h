@@ -13,7 +13,7 @@
 
 enum pqrig_flag {
     PQRIG_PAINT = 1,           /* fill the stack and new heap blocks; report the stack's depth */
-    PQRIG_CLOBBER_SCRATCH = 2, /* the hash code overwrites every register that it may */
+    PQRIG_CLOBBER_SCRATCH = 2, /* the hash library overwrites every register that it may */
     PQRIG_TAPE = 4,            /* random bytes come from the last buffer; the state is a position */
 };
 

@@ -80,7 +80,9 @@ class Exchange:
         self._row = row = image.operation(call.operation)
         self._capacities = {name: image.capacity(name, call.inputs) for name in row.outputs}
         shared = row.in_place if call.in_place and row.in_place else ()
-        groups = [(name,) for name in row.buffers if name not in shared] + [shared] * bool(shared)
+        groups: list[tuple[str, ...]] = [(name,) for name in row.buffers if name not in shared]
+        if shared:
+            groups.append(shared)
         self.slots = [self._slot(names) for names in groups]
         self.slot_of_buffer = [
             next(index for index, names in enumerate(groups) if name in names)
@@ -101,12 +103,11 @@ class Exchange:
     def request(self, addresses: Sequence[int] = ()) -> Mailbox:
         """`addresses` are those of the slots, unless the port places them itself."""
         call = self.call
+        flags = {_PAINT: call.paint, _CLOBBER_SCRATCH: call.clobber_scratch, _TAPE: call.tape}
         mailbox = Mailbox(
             operation=self._image.operation_index(call.operation),
             repeat=call.repeat,
-            flags=_PAINT * call.paint
-            | _CLOBBER_SCRATCH * call.clobber_scratch
-            | _TAPE * bool(call.tape),
+            flags=sum(flag for flag, is_set in flags.items() if is_set),
             fill=call.fill,
             delay=call.delay,
             secret_count=len(call.secrets),

@@ -38,7 +38,7 @@ class Call:
     tight: bool = False
     """Put the guard right behind each buffer, aligning it no more than its API promises."""
     clobber_scratch: bool = False
-    """In the metered flavour, the hash code overwrites every register that it may."""
+    """In the metered flavour, the hash library overwrites every register that it may."""
     secrets: tuple[tuple[str, int, int], ...] = ()
     """In the traced flavour, the secret spans of inputs. The generator's output is secret too."""
     delay: int = 0

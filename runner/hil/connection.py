@@ -58,7 +58,7 @@ def lease_board(
     deadline = Deadline(seconds)
     while True:
         for name, entry in boards.items():
-            if lock := ProbeLock.taken(entry.serial):
+            if lock := ProbeLock.acquire(entry.serial):
                 if not (in_service_only and ServiceRecord(entry.serial).reason()):
                     return BoardLease(name, entry, lock)
                 lock.close()
@@ -74,7 +74,7 @@ def none_in_service(boards: Mapping[str, BoardConfig]) -> str | None:
     if not (reasons and all(reasons.values())):
         return None
     listed = "; ".join(f"board {name} is out of service: {why}" for name, why in reasons.items())
-    return f"{listed}; `pqrig boards check` puts a sound board back"
+    return f"{listed}; `pqrig boards check` puts a working board back"
 
 
 class BoardConnection:

@@ -175,5 +175,5 @@ def _interrupted(handler: StoppedCore) -> StoppedCore:
         return replace(handler, registers={**handler.registers, "sp": frame})
     *_, lr, pc, xpsr = words_of(handler.read(frame, _FRAME_BYTES))
     size = _FRAME_BYTES if link & _WITHOUT_FPU else _FRAME_BYTES_WITH_FPU
-    sp = frame + size + 4 * bool(xpsr & _REALIGNED)
+    sp = frame + size + (4 if xpsr & _REALIGNED else 0)
     return replace(handler, pc=pc, registers={**handler.registers, "sp": sp, "lr": lr})

@@ -47,7 +47,7 @@ class BoardConfig(Record):
 
     @property
     def target(self) -> str:
-        return VIRTUAL * bool(self.emulate) + self.kind
+        return VIRTUAL + self.kind if self.emulate else self.kind
 
 
 class Lab(Record):

@@ -19,13 +19,13 @@ class ProbeLock:
         self._path, self._descriptor = path, descriptor
 
     @classmethod
-    def taken(cls, serial: str) -> Self | None:
+    def acquire(cls, serial: str) -> Self | None:
         """None if another has it."""
         # By the folder's mode, not by our own rights, so that every account chooses alike.
         shared = (f for f in _FOLDERS if f.is_dir() and f.stat().st_mode & 0o002)
         path = next(shared, _FOLDERS[-1]) / f"pqrig-probe-{canonical(serial)}.lock"
         try:
-            descriptor = _opened(path)
+            descriptor = _open(path)
         except FileExistsError:
             return None
         except OSError as error:
@@ -43,7 +43,7 @@ class ProbeLock:
         os.close(self._descriptor)
 
 
-def _opened(path: Path) -> int:
+def _open(path: Path) -> int:
     """Linux refuses O_CREAT on another account's file in a shared folder."""
     flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
     with contextlib.suppress(FileNotFoundError):

@@ -23,10 +23,10 @@ def region_writes(board: Board) -> list[tuple[int, list[int]]]:
         (board.debug.timer_base, board.debug.timer_base + _TIMER_BYTES, _READ_WRITE | _DEVICE),
         *((bank.base, bank.end, _READ_ONLY | _WRITE_THROUGH) for bank in flashes),
     ]
-    return [(_MPU_RBAR, _encoded(number, *region)) for number, region in enumerate(regions)]
+    return [(_MPU_RBAR, _encode(number, *region)) for number, region in enumerate(regions)]
 
 
-def _encoded(number: int, start: int, end: int, attributes: int) -> list[int]:
+def _encode(number: int, start: int, end: int, attributes: int) -> list[int]:
     """The smallest aligned power of two around the span, less the eighths that lie outside it."""
     bits = (start ^ end - 1).bit_length()
     base, eighth = start >> bits << bits, 1 << bits - 3

@@ -67,6 +67,6 @@ def _status(lab: Lab, device: usb.Device, free_names: Iterator[str]) -> ProbeSta
 def _offer(name: str, device: usb.Device) -> str:
     """USB does not tell which chip is behind a probe. A wrong one is refused before flashing."""
     kinds = (f'"{kind}"' for kind in board.kinds() if _make_of_kind(kind) is device.make)
-    remark = "  # `st-info --probe` shows the missing digits" * device.is_cut_short
+    remark = "  # `st-info --probe` shows the missing digits" if device.is_cut_short else ""
     choice = " or ".join(kinds).replace(" or ", "  # or ", 1)
     return f'[boards.{name}]\nkind = {choice}\nserial = "{device.serial}"{remark}\n'

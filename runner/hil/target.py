@@ -80,7 +80,7 @@ class BoardTarget:
         return replace(
             platform.platform(self.board, MORE_ROOM),
             tracing_skip_reason="a board cannot track secrets; m4-sim runs the same code, and can",
-            metered_link_flags=self._beside,
+            metered_link_flags=self._metered_address_flags,
         )
 
     def environment(self) -> Environment:
@@ -130,7 +130,7 @@ class BoardTarget:
             if isinstance(held, BoardConnection):
                 held.close()
 
-    def _beside(self, plain: Image) -> list[str]:
+    def _metered_address_flags(self, plain: Image) -> list[str]:
         """Jobs go back and forth between two flavours. Where flash has room, it holds both."""
         flash, unit = self.board.flash, 1024 * self.board.debug.erase_kib
         size = len(Firmware.of(plain, self.board).flash)

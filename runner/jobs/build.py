@@ -38,7 +38,7 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
         findings.append(
             note(FindingKind.WARNINGS, f"{counted(warnings, 'warning')}; see `show --log`")
         )
-    detail = (
-        f"{context.build.compiler} {context.build.flags[0]}, hash code: {context.build.hash_name}"
+    build = context.build
+    return Outcome.from_findings(
+        f"{build.compiler} {build.flags[0]}, hash library: {build.hash_name}", findings
     )
-    return Outcome.from_findings(detail, findings)

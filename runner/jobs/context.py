@@ -170,7 +170,9 @@ class JobContext:
     def net_cycles(self, reply: Reply) -> int:
         return max(counted_cycles(reply) - self.overhead, 0)
 
-    def paced(self, activity: str, seconds: float, at_least: int, at_most: int) -> Iterator[range]:
+    def within_budget(
+        self, activity: str, seconds: float, at_least: int, at_most: int
+    ) -> Iterator[range]:
         """Batches of indices from 0, for as long as the work done on them stays within budget."""
         budget, start, done = seconds * self.request.budget, self.effort, 0
         at_least = min(at_least, at_most)
@@ -187,7 +189,7 @@ class JobContext:
             yield range(done, done + size)
             done += size
 
-    def exactly(self, activity: str, count: int) -> Iterator[range]:
+    def in_batches(self, activity: str, count: int) -> Iterator[range]:
         """Batches of the indices below `count`, however long they take."""
         done = 0
         while done < count:

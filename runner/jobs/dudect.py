@@ -81,10 +81,10 @@ class _Experiment:
     def outcome(self) -> Outcome:
         context, names = self._context, self._classes.names
         activity = f"timing {self._operation}"
-        batches = context.paced(activity, _SECONDS, _MIN_SAMPLES, _MAX_SAMPLES)
+        batches = context.within_budget(activity, _SECONDS, _MIN_SAMPLES, _MAX_SAMPLES)
         if context.request.samples:
-            batches = context.exactly(activity, context.request.samples)
-        # Half of the samples are the foil's, and the other classes share the rest.
+            batches = context.in_batches(activity, context.request.samples)
+        # Half of the samples are the control class's, and the other classes share the rest.
         lots = [CONTROL] * (len(names) - 1) + list(range(1, len(names)))
         samples = self._collect(batches, lots, self._classes.calls)
 
@@ -177,7 +177,7 @@ class _Experiment:
                 ]
 
             samples = self._collect(
-                self._context.exactly(f"{name} control", count), [CONTROL, 1], calls
+                self._context.in_batches(f"{name} control", count), [CONTROL, 1], calls
             )
             return leakage.stratified_z(samples.against_control(1))
 
@@ -198,7 +198,8 @@ class _Experiment:
             classes = self._random.choices(lots, k=len(batch))
             calls = [replace(call, wants_outputs=False) for call in make_calls(indices, classes)]
             # The first call of a batch finds the caches cold, so one that is not counted leads.
-            replies = self._context.run(calls[-1:] * noisy + calls, Flavour.METERED)[noisy:]
+            warm_up = calls[-1:] if noisy else []
+            replies = self._context.run(warm_up + calls, Flavour.METERED)[len(warm_up) :]
             for call, number, reply in zip(calls, classes, replies, strict=True):
                 if not self._context.interface.operations[self._operation].hostile:
                     require_success(call, reply, {})

@@ -15,7 +15,7 @@ from .context import JobContext
 from .inputs import InputGenerator, SampleId
 
 CONTROL = 0
-"""The class that each of the others is held against."""
+"""The class that each of the others is compared with."""
 
 _POOL = 256
 _SHARED_RUN = 16
@@ -68,7 +68,7 @@ class _Keys:
         self._choice = random.Random(context.request.seed)
         count = sum(
             len(inputs.values(name, [SampleId(0, key=key) for key in batch]))
-            for batch in context.paced("making keys", 1, at_least=10, at_most=_POOL)
+            for batch in context.within_budget("making keys", 1, at_least=10, at_most=_POOL)
         )
         keys = inputs.values(name, [SampleId(0, key=key) for key in range(max(count, 4))])
         declared = context.implementation.scheme.parameters.secrets.get(name)

@@ -1,4 +1,4 @@
-"""Job `hashing`: the share of each operation that is spent in the common hash code."""
+"""Job `hashing`: the share of each operation that is spent in the hash library."""
 
 import statistics
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class _MeterCost:
         )
 
     def split(self, reply: Reply) -> tuple[int, int]:
-        """Cycles in the hash code, and in all."""
+        """Cycles in the hash library, and in all."""
         total = max(reply.cycles - self.per_operation - reply.hash_calls * self.per_bracket, 1)
         hashing = reply.hash_cycles - reply.hash_calls * self.inside_bracket
         return round(min(max(hashing, 0), total)), round(total)
@@ -42,7 +42,7 @@ class _MeterCost:
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     if not context.image().hash_functions:
-        return Outcome(Status.SKIPPED, "it calls none of the common hash code")
+        return Outcome(Status.SKIPPED, "it calls none of the hash library")
     inputs.prepare()
     cost, unit = _MeterCost.of(context), context.target.unit
     metrics: list[Metric] = []
@@ -50,7 +50,9 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     for operation in context.measured_operations:
         replies = [
             result.reply
-            for batch in context.paced(f"hashing in {operation}", 0.15, at_least=3, at_most=200)
+            for batch in context.within_budget(
+                f"hashing in {operation}", 0.15, at_least=3, at_most=200
+            )
             for result in inputs.run(operation, sample_ids(batch), Flavour.METERED)
         ]
         require_one_thread(operation, replies, "share of hashing")

@@ -1,7 +1,7 @@
 """Honest inputs for any operation, derived from the seed.
 
 An input is drawn, or made by the operation that the table names. Either way it depends only on
-the seed and the scenario, so two implementations, or two runs, get the same ones.
+the seed and the sample, so two implementations, or two runs, get the same ones.
 """
 
 import hashlib
@@ -32,7 +32,7 @@ class SampleId:
     index: int
     message_length: int = BENCHMARK_MESSAGE_BYTES
     key: int | None = None
-    """The index of the scenario whose keys it uses, if not its own."""
+    """The index of the sample whose keys it uses, if not its own."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class InputGenerator:
 
     @cached_property
     def reuses_keys(self) -> bool:
-        """Whether a few keys serve all scenarios, since each takes far longer than its use."""
+        """Whether a few keys serve all samples, since each takes far longer than its use."""
         if (policy := self._context.request.keys) != "auto":
             return policy == "reused"
         if self._context.scheme.slow_keys:
@@ -130,7 +130,7 @@ class InputGenerator:
             Call(
                 operation,
                 {name: values[position] for name, values in inputs.items()},
-                self._derived(f"coins {operation}", self._own(operation, sample), STATE_BYTES),
+                self._derive(f"coins {operation}", self._own(operation, sample), STATE_BYTES),
                 about=self._about(operation, sample),
             )
             for position, sample in enumerate(wanted)
@@ -152,9 +152,9 @@ class InputGenerator:
         """Makes honest calls, and raises Fault unless all succeed. `fields` sets Call's fields."""
         calls = [replace(call, **fields) for call in self.calls(operation, wanted)]
         replies = self._context.run(calls, flavour)
-        return self._checked(operation, wanted, calls, replies, keep=flavour is Flavour.PLAIN)
+        return self._check(operation, wanted, calls, replies, keep=flavour is Flavour.PLAIN)
 
-    def _checked(
+    def _check(
         self,
         operation: str,
         wanted: Sequence[SampleId],
@@ -187,10 +187,10 @@ class InputGenerator:
     def _make(self, operation: str, wanted: Sequence[SampleId]) -> list[Mapping[str, bytes]]:
         if not wanted:
             return []
-        if self._interface.makes_reusable(operation):  # a derived key is of its own scenario's
+        if self._interface.makes_reusable(operation):  # a derived key is of its own sample's
             wanted = [replace(sample, key=sample.index) for sample in wanted]
         calls = self.calls(operation, wanted)
-        results = self._checked(operation, wanted, calls, self._context.recall(calls), keep=True)
+        results = self._check(operation, wanted, calls, self._context.recall(calls), keep=True)
         return [result.reply.outputs for result in results]
 
     def _is_stand_in(self, operation: str, sample: SampleId) -> bool:
@@ -218,9 +218,9 @@ class InputGenerator:
                 length = _CONTEXT_LENGTHS[sample.index % len(_CONTEXT_LENGTHS)]
             case _:
                 length = self._context.size_of(name)
-        return self._derived(f"value {name}", sample, length)
+        return self._derive(f"value {name}", sample, length)
 
-    def _derived(self, purpose: str, sample: SampleId, length: int) -> bytes:
+    def _derive(self, purpose: str, sample: SampleId, length: int) -> bytes:
         purpose = f"{purpose} {sample.index} {sample.message_length}"
         return derive_bytes(self._context.request.seed, purpose, length)
 

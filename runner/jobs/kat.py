@@ -64,9 +64,9 @@ def _version_notes(context: JobContext) -> list[Finding]:
     if context.request.kat or not scheme.other_versions:
         return []
     message = (
-        f"it was held to version {scheme.version} of {scheme.name}, and may be of another. "
+        f"it was checked against version {scheme.version} of {scheme.name}, and may be of another. "
         f"{' '.join(scheme.other_versions.split())} "
-        "To hold it to answers of its own, give --scheme none --kat FILE.rsp"
+        "To check it against answers of its own, give --scheme none --kat FILE.rsp"
     )
     return [note(FindingKind.VERSION, message)]
 
@@ -81,7 +81,7 @@ def _against_own_evidence(context: JobContext) -> Outcome:
         detail, variant = _against_digests(context, variants, limit or rsp.NIST_CASES)
         if variant.version:
             other = f"{variant.version}, not {implementation.scheme.version}"
-            message = "its figures are not those of the bundled version, nor was it held to that"
+            message = "it is another version, so it was not compared with the reference"
             return Outcome.from_findings(
                 f"{detail}: it is of version {other}", [note(FindingKind.VERSION, message)]
             )
@@ -113,7 +113,7 @@ def _only_checks(context: JobContext) -> bool:
 
 
 def _in_batches(context: JobContext, cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
-    for batch in context.exactly("known answers", len(cases)):
+    for batch in context.in_batches("known answers", len(cases)):
         yield cases[batch.start : batch.stop]
 
 
@@ -237,7 +237,7 @@ def _fresh_case(context: JobContext, index: int) -> Case:
 def _against_reference(context: JobContext, differs_in: Sequence[str]) -> str:
     at_most, done = context.request.cases or _FRESH_SEEDS, 0
     at_least = 1 if context.scheme.slow_keys else _CASES_WHEN_SLOW
-    for batch in context.paced("fresh seeds", 0.5, at_least, at_most):
+    for batch in context.within_budget("fresh seeds", 0.5, at_least, at_most):
         cases = [_fresh_case(context, index) for index in batch]
         ours = produce(context, cases, _FRESH)
         with _reference(context) as reference:

@@ -30,13 +30,13 @@ def run(context: JobContext, file: SignatureCases, name: str, limit: int | None)
     left_out: dict[str, list[SignatureCase]] = {}
     for case in file.cases:
         offered = [each for each in _operations_for(case) if each in context.operations]
-        if reason := case.skip_reason or _obstacle(context, case, offered):
+        if reason := case.skip_reason or _skip_reason(context, case, offered):
             left_out.setdefault(reason, []).append(case)
         else:
             questions.append(_Question(offered[0], case))
     questions = questions[:limit]
 
-    for batch in context.exactly("known answers", len(questions)):
+    for batch in context.in_batches("known answers", len(questions)):
         for operation, group in groupby(questions[batch.start : batch.stop], lambda q: q.operation):
             _ask(context, operation, [question.case for question in group])
 
@@ -65,7 +65,7 @@ def _operations_for(case: SignatureCase) -> list[str]:
     return [f"{case.action}{form}{context}" for form in ("_detached", "") for context in contexts]
 
 
-def _obstacle(context: JobContext, case: SignatureCase, offered: Sequence[str]) -> str | None:
+def _skip_reason(context: JobContext, case: SignatureCase, offered: Sequence[str]) -> str | None:
     if not offered:
         return f"it does not offer {' or '.join(_operations_for(case))}"
     if case.key_seed is not None and "keygen" not in context.operations:
@@ -101,7 +101,7 @@ def _ask(context: JobContext, operation: str, cases: Sequence[SignatureCase]) ->
 
 
 def _with_keys(context: JobContext, cases: Sequence[SignatureCase]) -> Iterator[SignatureCase]:
-    """Generates the keys of cases that give a seed, and holds them to what the cases say."""
+    """Generates the keys of cases that give a seed, and checks them against the cases."""
     calls = {
         case.key_seed: Call("keygen", tape=case.key_seed, tight=True)
         for case in cases

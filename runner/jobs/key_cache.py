@@ -22,7 +22,7 @@ class _Heading(Record):
 class KeyCache:
     """A reply is found only for the very program, inputs and coins that gave it.
 
-    It has lost its figures, so that nothing can be measured from the shelf.
+    It has lost its figures, so that nothing can be measured from the cache.
     """
 
     def __init__(self, cache: Cache) -> None:

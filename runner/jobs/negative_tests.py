@@ -73,7 +73,7 @@ class Attacker:
     def malform(self) -> None:
         changes = list(self._malformed())
         at_least = 6 if self._context.target.traits.slow else len(changes)
-        for batch in self._context.paced(
+        for batch in self._context.within_budget(
             "malformed inputs", 0.3 * self._share, at_least, len(changes)
         ):
             chosen = (changes[index] for index in batch)
@@ -89,7 +89,7 @@ class Attacker:
         seconds = (0.5 if self._row.measured else 0.3) * self._share
         accepted: list[int] = []
         tried = 0
-        for batch in self._context.paced("bit flips", seconds, at_least, len(bits)):
+        for batch in self._context.within_budget("bit flips", seconds, at_least, len(bits)):
             accepted += self._accepted_flips(bits[batch.start : batch.stop])
             tried = batch.stop
         if accepted and tried < _MIN_FLIPS_WHEN_SLOW:  # whatever the budget: see _malleability

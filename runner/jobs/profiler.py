@@ -102,9 +102,11 @@ class Profiler:
                 return found[0]
         names = [each.name for each in self._functions.values()]
         near = [n for n in names if name in n] + difflib.get_close_matches(name, names)
-        hint = f"; did you mean {' or '.join([*dict.fromkeys(near)][:_SUGGESTIONS])}?"
+        hint = (
+            f"; did you mean {' or '.join([*dict.fromkeys(near)][:_SUGGESTIONS])}?" if near else ""
+        )
         raise InputError(
-            f"{self._context.implementation.label} has no function {name}{hint * bool(near)}\n"
+            f"{self._context.implementation.label} has no function {name}{hint}\n"
             "One that was inlined counts as part of its callers."
         )
 

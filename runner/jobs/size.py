@@ -47,9 +47,9 @@ def _lengths(
     """Of an output, less the input that it carries. --samples counts if --op names its maker."""
     inputs.prepare()
     carried, activity = context.interface.values[name].plus, f"lengths of {name}"
-    batches = context.paced(activity, 0.3, at_least=3, at_most=1000)
+    batches = context.within_budget(activity, 0.3, at_least=3, at_most=1000)
     if context.request.samples and operation in context.request.op:
-        batches = context.exactly(activity, context.request.samples)
+        batches = context.in_batches(activity, context.request.samples)
     return tuple(
         len(result.reply.outputs[name]) - (len(result.call.inputs[carried]) if carried else 0)
         for batch in batches

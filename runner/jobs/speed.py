@@ -30,9 +30,9 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     for operation in context.measured_operations:
         watch = _Watch(context, inputs, operation)
         replies[operation] = []
-        batches = context.paced(f"timing {operation}", _SECONDS, at_least, _MAX_SAMPLES)
+        batches = context.within_budget(f"timing {operation}", _SECONDS, at_least, _MAX_SAMPLES)
         if context.request.samples:
-            batches = context.exactly(f"timing {operation}", context.request.samples)
+            batches = context.in_batches(f"timing {operation}", context.request.samples)
         for batch in batches:
             inputs.calls(operation, sample_ids(batch))  # making inputs would undo the warm-up
             watch.warm_up()
@@ -123,7 +123,9 @@ def summarise(
         Series(operation=operation, metric="attempts", unit="attempts", values=values)
         for operation, values in attempts.items()
     )
-    return Outcome.from_findings(detail + "; keys reused" * keys_reused, findings, metrics, samples)
+    if keys_reused:
+        detail += "; keys reused"
+    return Outcome.from_findings(detail, findings, metrics, samples)
 
 
 def _by_attempts(

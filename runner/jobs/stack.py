@@ -20,7 +20,7 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     for operation in context.measured_operations:
         depths: list[int] = []
         heaps: list[int] = []
-        for batch in context.paced(f"stack of {operation}", 0.1, at_least=2, at_most=16):
+        for batch in context.within_budget(f"stack of {operation}", 0.1, at_least=2, at_most=16):
             wanted = sample_ids(batch)
             painted = [inputs.run(operation, wanted, paint=True, fill=fill) for fill in _PAINTS]
             require_one_thread(operation, (result.reply for result in painted[0]), "stacks")

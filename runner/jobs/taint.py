@@ -49,7 +49,7 @@ def trace(context: JobContext, inputs: InputGenerator) -> Trace:
     for operation in operations:
         row = context.interface.operations[operation]
         most = 4 if row.measured else 1
-        for batch in context.paced(f"tracing {operation}", 0.3, at_least=2, at_most=most):
+        for batch in context.within_budget(f"tracing {operation}", 0.3, at_least=2, at_most=most):
             # Honest calls must work untraced, so what goes wrong after that is the tracer's doing.
             results = inputs.run(operation, sample_ids(batch))
             calls = [_with_secrets(context, result.call) for result in results]
@@ -196,7 +196,8 @@ def _finding(sites: Sequence[LeakSite], verdict: str, waiver: Accepted | None) -
     else:
         shown = [site for site in sites if site.location.file][:_LINES_SHOWN]
         lines += (f"  {s.location.file}:{s.location.line}: {s.text}" for s in shown)
-        lines[-1] += f"  (and {len(sites) - len(shown)} more)" * (len(sites) > _LINES_SHOWN)
+        if len(sites) > _LINES_SHOWN:
+            lines[-1] += f"  (and {len(sites) - len(shown)} more)"
     return Finding(
         kind=first.kind,
         message="\n".join(lines),

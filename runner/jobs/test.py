@@ -137,7 +137,9 @@ class _TestRound:
                 self.tally += attacker.tally
 
     def uninitialised_memory(self) -> None:
-        for batch in self._context.paced("uninitialised memory", 0.2, at_least=1, at_most=4):
+        for batch in self._context.within_budget(
+            "uninitialised memory", 0.2, at_least=1, at_most=4
+        ):
             for operation in self._quick:
                 zeroed = self._metered(operation, batch, paint=True)
                 for fill in _FILLS if batch.start else _FILLS[:1]:
@@ -151,7 +153,7 @@ class _TestRound:
                     _require_same(zeroed, filled, FindingKind.UNINITIALISED, _UNSTEADY)
 
     def scratch_registers(self) -> None:
-        problem = "relies on scratch registers surviving a call into the hash code"
+        problem = "relies on scratch registers surviving a call into the hash library"
         for operation in self._context.operations:
             spared = self._metered(operation, range(1))
             try:
@@ -176,7 +178,9 @@ class _TestRound:
     def _batches(
         self, activity: str, seconds: float, at_least: int, at_most: int
     ) -> Iterator[list[SampleId]]:
-        for batch in self._context.paced(activity, seconds * self._share, at_least, at_most):
+        for batch in self._context.within_budget(
+            activity, seconds * self._share, at_least, at_most
+        ):
             yield [self._samples[index] for index in batch]
 
     def _run(self, operation: str, batch: list[SampleId], **fields: int) -> list[CallResult]:

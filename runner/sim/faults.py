@@ -91,7 +91,7 @@ def _cause(
 
 def _bad_write(program: Program, placement: Placement) -> Location | None:
     """Where the bus refuses the call a write, if it does."""
-    with program.booted() as chip:
+    with program.boot() as chip:
         chip.post(placement)
         ending = chip.run(program.instruction_limit)
         is_refused = ending.stop.reason is Reason.BAD_WRITE
@@ -108,7 +108,7 @@ def _overflow(program: Program, placement: Placement, ending: Ending) -> str:
     again = roomy.placer.with_in_flash(placement.exchange, placement.in_flash)
     if roomy.board.ram_end <= program.board.ram_end or not again:
         return f"{headline}\nIt needs more than there is: {free}."
-    with roomy.booted() as chip:
+    with roomy.boot() as chip:
         chip.post(again)
         ending = chip.run(program.instruction_limit)
     if ending.stop.reason is Reason.STACK_OVERFLOW:

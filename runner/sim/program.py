@@ -40,7 +40,7 @@ class Program:
         return Placer(self.board, Firmware.of(self.image, self.board), self.image, self.remedy)
 
     @contextmanager
-    def booted(self) -> Generator[Chip]:
+    def boot(self) -> Generator[Chip]:
         with start_machine(self.sandbox, self.simulator, self._memory_map()) as machine:
             yield Chip(machine, self.board, self.placer.firmware)
 

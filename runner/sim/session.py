@@ -70,7 +70,7 @@ class SimSession:
     def _running(self) -> Generator[Chip]:
         try:
             if not self._chip:
-                self._chip = self._resources.enter_context(self.program.booted())
+                self._chip = self._resources.enter_context(self.program.boot())
                 if not self._chip.boot.is_ready:
                     raise faults.boot_fault(self.program, self._chip)
             yield self._chip

@@ -22,7 +22,7 @@ MORE_ROOM = f"; --target {_LARGE} has more"
 """Ends a message about something that does not fit."""
 
 TIMING_MODEL = "1"
-"""Raise it whenever any program's cycles change. A test holds it to cpu/timing.c and .h."""
+"""Raise it whenever any program's cycles change. A test ties it to cpu/timing.c and .h."""
 
 
 class SimTarget:

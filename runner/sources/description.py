@@ -84,7 +84,7 @@ class Implementation:
     own_hash: Mapping[Architecture, HashLibrary] = field(
         default_factory=dict[Architecture, HashLibrary]
     )
-    """The common hash code of its checkout, to use in place of ours."""
+    """The hash library of its checkout, to use in place of ours."""
     reference: "Implementation | None" = None
     """Portable code that must agree with it, and supplies the operations that it lacks."""
     vectors: VectorFile | None = None

@@ -23,26 +23,26 @@ class MakeFlags:
 
 def read_makefile(text: str) -> MakeFlags:
     """From CFLAGS, CPPFLAGS and the rule for objects."""
-    variables, object_rules, _ = _parsed(text)
-    common = _expanded("$(CFLAGS) $(CPPFLAGS)", variables)
+    variables, object_rules, _ = _parse(text)
+    common = _expand("$(CFLAGS) $(CPPFLAGS)", variables)
     # Rules that disagree build several parameter sets, and nothing says which one is meant.
-    by_rule = {tuple(_DEFINE.findall(_expanded(rule, variables))) for rule in object_rules}
+    by_rule = {tuple(_DEFINE.findall(_expand(rule, variables))) for rule in object_rules}
     defines = [*_DEFINE.findall(common), *(by_rule.pop() if len(by_rule) == 1 else ())]
     flags = (word for word in common.split() if re.match(SAFE_FLAG, word))
     return MakeFlags(tuple(dict.fromkeys(defines)), tuple(dict.fromkeys(flags)))
 
 
 def variable_words(text: str, name: str) -> list[str]:
-    return _expanded(f"$({name})", _parsed(text)[0]).split()
+    return _expand(f"$({name})", _parse(text)[0]).split()
 
 
 def linked_words(text: str) -> list[str]:
     """The first command that makes a program, which is usually that of the default target."""
-    variables, _, link_rules = _parsed(text)
-    return _expanded(link_rules[0], variables).split() if link_rules else []
+    variables, _, link_rules = _parse(text)
+    return _expand(link_rules[0], variables).split() if link_rules else []
 
 
-def _parsed(text: str) -> tuple[dict[str, str], list[str], list[str]]:
+def _parse(text: str) -> tuple[dict[str, str], list[str], list[str]]:
     """Variables, and the commands that compile C and that link, less whatever is conditional."""
     variables: dict[str, str] = {}
     object_rules: list[str] = []
@@ -57,8 +57,10 @@ def _parsed(text: str) -> tuple[dict[str, str], list[str], list[str]]:
         elif depth or not line.strip():
             continue
         elif line.startswith("\t"):
-            object_rules += [line] * (in_object_rule and " -c" in line)
-            link_rules += [line] * (" -o" in line and " -c" not in line)
+            if " -c" in line and in_object_rule:
+                object_rules.append(line)
+            elif " -c" not in line and " -o" in line:
+                link_rules.append(line)
         elif assignment := _ASSIGNMENT.fullmatch(line.strip()):
             name, operator, value = assignment.groups()
             if operator == "+":
@@ -70,7 +72,7 @@ def _parsed(text: str) -> tuple[dict[str, str], list[str], list[str]]:
     return variables, object_rules, link_rules
 
 
-def _expanded(text: str, variables: dict[str, str]) -> str:
+def _expand(text: str, variables: dict[str, str]) -> str:
     for _ in range(8):  # deep enough for real files, and an end to circular ones
         pieces = _REFERENCE.split(text)[:256]
         pieces[1::2] = (variables.get(name, "")[:_MAX_EXPANSION] for name in pieces[1::2])

@@ -68,7 +68,7 @@ class SourceReader:
         return self.contains(path) and os.path.isdir(path)  # noqa: PTH112 - Path's may raise
 
     def read(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
-        """None if there is no regular file: a link may dangle even in a sound checkout."""
+        """None if there is no regular file: a link may dangle even in an intact checkout."""
         if not os.path.exists(path):  # noqa: PTH110 - also false for a loop of links
             return None
         if not self.contains(path):

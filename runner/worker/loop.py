@@ -141,7 +141,7 @@ class Worker:
         logger.info("task taken", extra=about)
         try:
             try:
-                delivery = self._evaluated(attempt, assignment, archives)
+                delivery = self._evaluate(attempt, assignment, archives)
             except _Stopped:
                 delivery = None
             except OSError as error:
@@ -159,7 +159,7 @@ class Worker:
             with suppress(_Stopped):
                 self._retry_until_stored(lambda connection: fleet.end_turn(connection, self._id))
 
-    def _evaluated(
+    def _evaluate(
         self, attempt: Attempt, assignment: TaskSpec, archives: dict[str, bytes]
     ) -> TaskResult:
         is_timed = assignment.is_gated or any(job.timed for job in assignment.order.selected_jobs())

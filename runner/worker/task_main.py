@@ -32,7 +32,7 @@ def _tell(**step: object) -> None:
     print(json.dumps(step), flush=True)
 
 
-def _picked(folder: Path, pick: SourceRef) -> Implementation:
+def _resolve(folder: Path, pick: SourceRef) -> Implementation:
     if not pick.upload:
         return resolve_one(pick.subject, [], None)
     package = Package(pick.subject, (folder / pick.upload).read_bytes(), pick.only)
@@ -44,10 +44,10 @@ def _picked(folder: Path, pick: SourceRef) -> Implementation:
 
 def _runs(folder: Path, assignment: TaskSpec) -> Iterator[Run]:
     order = assignment.order
-    reference = assignment.reference and _picked(folder, assignment.reference)
+    reference = assignment.reference and _resolve(folder, assignment.reference)
 
     def described(pick: SourceRef) -> Implementation:
-        found = _picked(folder, pick)
+        found = _resolve(folder, pick)
         found = bind_reference(reference, found) if reference else found
         if found.is_of_bundled_scheme:
             return found

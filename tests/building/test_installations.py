@@ -122,7 +122,7 @@ def test_doctor_neither_waits_for_a_board_nor_takes_an_unplugged_one_out(home):
     unplugged = toy.toml(kind="nucleo-l4r5zi", serial="ABSENT")
     busy = toy.toml(kind="nrf52840-dk", serial=home.name, emulate="nrf52840-dk")
     (home / "lab.toml").write_text(f"[boards.unplugged]\n{unplugged}[boards.busy]\n{busy}")
-    with closing(ProbeLock.taken(home.name)):
+    with closing(ProbeLock.acquire(home.name)):
         items = doctor()
     assert "serial ABSENT is attached" in items["target nucleo-l4r5zi"]["detail"]
     assert "still in use" in items["target virtual:nrf52840-dk"]["detail"]

@@ -176,7 +176,7 @@ def test_what_is_never_switched_on_never_gets_ready(
 HOLDER = """
 import sys
 from pqrig.runner.hil.lock import ProbeLock
-lock = ProbeLock.taken(sys.argv[1])
+lock = ProbeLock.acquire(sys.argv[1])
 print(bool(lock), flush=True)
 sys.stdin.read()
 """

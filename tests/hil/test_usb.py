@@ -198,8 +198,8 @@ def test_probes_that_look_alike(plug):
 def test_one_probe_takes_one_lock_however_its_serial_is_spelt(spellings):
     number = 10**8 + os.getpid()  # locks hold for the whole machine
     first, *others = (s.format(number, hexadecimal=str(number).encode().hex()) for s in spellings)
-    lock, another = ProbeLock.taken(first), ProbeLock.taken(spellings[0].format(number + 10**8))
-    assert [ProbeLock.taken(other) for other in others] == [None] * len(others)
+    lock, another = ProbeLock.acquire(first), ProbeLock.acquire(spellings[0].format(number + 10**8))
+    assert [ProbeLock.acquire(other) for other in others] == [None] * len(others)
     lock.close()
     another.close()
-    ProbeLock.taken(others[0]).close()
+    ProbeLock.acquire(others[0]).close()

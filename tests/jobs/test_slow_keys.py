@@ -177,6 +177,13 @@ def test_a_set_may_allow_its_calls_another_time(tmp_path):
     assert "after 0.1 s" in told.run.check("size").detail
 
 
+def test_a_timeout_that_is_given_counts_even_if_it_is_the_usual_one(tmp_path):
+    manifest = slow(tmp_path, keygen="int usleep(unsigned); usleep(300000);") / "scheme.toml"
+    manifest.write_text(manifest.read_text().replace("kat_heading", "timeout = 0.2\nkat_heading"))
+    assert run_json(tmp_path / "ref", "size").status == 1
+    assert run_json(tmp_path / "ref", "size", "--timeout", 60).status == 0
+
+
 def test_an_unknown_operation_is_refused():
     result = pqrig("run", "qtesla-p-I/ref", "--op", "sgin")
     assert (result.status, "unknown operation sgin" in result.err) == (2, True)

@@ -41,7 +41,7 @@ def test_the_counter_is_right_wherever_it_wraps(tmp_path, target):
     """Time leaps in the middle of a call, so that the last reading falls on each side of a wrap."""
     with bench_of(toy.signature(tmp_path, **keygen_of(f"bkpt #1; {RETURN}")), target) as bench:
         program, placement = placed(bench, Call("keygen"))
-        with program.booted() as chip:
+        with program.boot() as chip:
 
             def counted(leap):
                 chip.post(placement)

@@ -52,7 +52,7 @@ def test_the_firmware_paints_its_way_to_the_same_depth(tmp_path):
     """As it must on a real board."""
     with bench_of(toy.signature(tmp_path, **reaching(1001))) as bench:
         program, placement = placed(bench, Call("keygen", paint=True, fill=0xA5))
-        with program.booted() as chip:
+        with program.boot() as chip:
             chip.post(placement)
             bottom = program.placer.firmware.static_end.to_bytes(4, "little")
             chip.machine.write(chip.board.ram_start + Port.stack_bottom.offset, bottom)
@@ -62,7 +62,7 @@ def test_the_firmware_paints_its_way_to_the_same_depth(tmp_path):
 def test_the_harness_keeps_to_its_own_stack(tmp_path):
     with bench_of(toy.signature(tmp_path, **keygen_of("movs r0, #0; bx lr"))) as bench:
         program, placement = placed(bench, Call("keygen", paint=True))
-        with program.booted() as chip:
+        with program.boot() as chip:
             chip.post(placement)
             used = placement.start - chip.run(10**7).stack_low
     assert 0 < used <= HARNESS_STACK_BYTES - 32
@@ -118,7 +118,7 @@ def test_watching_the_heap_costs_no_cycle(tmp_path):
     with bench_of(folder) as bench:
         watched = reply_of(bench, "keygen").cycles
         program, placement = placed(bench, Call("keygen"))
-        with program.booted() as chip:
+        with program.boot() as chip:
             chip.post(placement)
             chip.machine.write(chip.board.ram_start + Port.watch_heap.offset, bytes(4))
             assert chip.run(10**7).port.mailbox.cycles == watched

@@ -225,7 +225,7 @@ kat:
     )
     toy.write(tmp_path, files | under("crypto_sign/toy/fast", code | {"Makefile": makefile}))
     check = check_of(tmp_path / "crypto_sign/toy/fast", "build")
-    assert check.detail.endswith("hash code: its checkout's")
+    assert check.detail.endswith("hash library: its checkout's")
 
 
 def test_supercop_checkout(tmp_path):

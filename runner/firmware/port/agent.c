@@ -4,9 +4,9 @@
 #include "port.h"
 #include "timer.h"
 
-_Static_assert(sizeof pqrig_port.errand <= sizeof pqrig_port.mailbox.secrets,
-               "the errand must fit");
-_Static_assert(offsetof(struct pqrig_port, errand) == PQRIG_STATE_OFFSET, "for start.S");
+_Static_assert(sizeof pqrig_port.agent <= sizeof pqrig_port.mailbox.secrets,
+               "the request must fit");
+_Static_assert(offsetof(struct pqrig_port, agent) == PQRIG_STATE_OFFSET, "for start.S");
 
 #define MPU_CTRL REGISTER(0xe000ed94)
 
@@ -59,24 +59,25 @@ static void protect_memory(uint32_t on) {
 
 static void set_state(uint32_t state) {
     __asm__ volatile("dsb" ::: "memory");
-    *(volatile uint32_t *)&pqrig_port.errand.state = state;
+    *(volatile uint32_t *)&pqrig_port.agent.state = state;
 }
 
-int pqrig_prepare_errand(void) {
-    struct pqrig_errand *errand = &pqrig_port.errand;
-    if (errand->task > PQRIG_CALL_AFRESH) {
-        size_t length = (size_t)(errand->spans[0].end - errand->spans[0].start);
-        int stores = errand->task == PQRIG_STORE && pqrig_write_external;
+int pqrig_prepare_request(void) {
+    struct pqrig_agent_request *request = &pqrig_port.agent;
+    if (request->task > PQRIG_CALL_AFRESH) {
+        size_t length = (size_t)(request->spans[0].end - request->spans[0].start);
+        int stores = request->task == PQRIG_STORE && pqrig_write_external;
         if (stores) {
-            pqrig_write_external((uintptr_t)errand->spans[1].start, errand->spans[0].start, length);
+            pqrig_write_external((uintptr_t)request->spans[1].start, request->spans[0].start,
+                                 length);
         }
-        errand->span_sum = summed(0, errand->spans[stores].start, errand->spans[stores].end);
+        request->span_sum = summed(0, request->spans[stores].start, request->spans[stores].end);
         set_state(PQRIG_DONE);
         return 0;
     }
 
     pqrig_restart_counter();
-    if (errand->task == PQRIG_CALL_AFRESH) {
+    if (request->task == PQRIG_CALL_AFRESH) {
         __builtin_arm_set_fpscr(0);
         pqrig_initialise();
     }
@@ -85,34 +86,34 @@ int pqrig_prepare_errand(void) {
     if (pqrig_port.heap_end < pqrig_port.stack_top) {
         memset(pqrig_port.heap_end, paint(), (size_t)(pqrig_port.stack_top - pqrig_port.heap_end));
     }
-    for (unsigned i = 0; i < errand->span_count; i++) {
-        if (errand->blank >> i & 1) {
-            size_t length = (size_t)(errand->spans[i].end - errand->spans[i].start);
-            memset(errand->spans[i].start, (int)pqrig_port.mailbox.fill, length);
+    for (unsigned i = 0; i < request->span_count; i++) {
+        if (request->blank >> i & 1) {
+            size_t length = (size_t)(request->spans[i].end - request->spans[i].start);
+            memset(request->spans[i].start, (int)pqrig_port.mailbox.fill, length);
         }
     }
-    errand->preparation = (uint32_t)pqrig_counter();
+    request->preparation = (uint32_t)pqrig_counter();
     protect_memory(1);
     return 1;
 }
 
-void pqrig_finish_errand(void) {
-    struct pqrig_errand *errand = &pqrig_port.errand;
+void pqrig_finish_request(void) {
+    struct pqrig_agent_request *request = &pqrig_port.agent;
     uint64_t duration = pqrig_counter();
-    errand->drift = (int32_t)(duration - pqrig_timer_cycles());
-    errand->duration_low = (uint32_t)duration;
-    errand->duration_high = (uint32_t)(duration >> 32);
+    request->drift = (int32_t)(duration - pqrig_timer_cycles());
+    request->duration_low = (uint32_t)duration;
+    request->duration_high = (uint32_t)(duration >> 32);
     set_state(PQRIG_RETURNED);
 
-    errand->stack_low = first_unpainted(pqrig_port.heap_peak, pqrig_port.stack_top);
+    request->stack_low = first_unpainted(pqrig_port.heap_peak, pqrig_port.stack_top);
     const uint8_t *guarded = pqrig_port.stack_top + PQRIG_HARNESS_STACK_BYTES;
     uint32_t span_sum = 0, guard_sum = 0;
-    for (unsigned i = 0; i < errand->span_count; i++) {
-        guard_sum = summed(guard_sum, guarded, errand->spans[i].start);
-        span_sum = summed(span_sum, errand->spans[i].start, guarded = errand->spans[i].end);
+    for (unsigned i = 0; i < request->span_count; i++) {
+        guard_sum = summed(guard_sum, guarded, request->spans[i].start);
+        span_sum = summed(span_sum, request->spans[i].start, guarded = request->spans[i].end);
     }
-    errand->span_sum = span_sum;
-    errand->guard_sum = summed(guard_sum, guarded, pqrig_ram_end);
+    request->span_sum = span_sum;
+    request->guard_sum = summed(guard_sum, guarded, pqrig_ram_end);
     protect_memory(0);
     set_state(PQRIG_DONE);
 }

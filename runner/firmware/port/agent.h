@@ -1,6 +1,6 @@
 /* The agent does on a board what the simulator does from outside, and what would be slow over a
  * debug link: it restores, paints, scans and sums memory. The core never halts for it. The host
- * writes an errand into RAM, waits, and reads the report. hil/errand.py mirrors this file. */
+ * writes a request into RAM, waits, and reads the reply. hil/agent.py mirrors this file. */
 #ifndef PQRIG_AGENT_H
 #define PQRIG_AGENT_H
 
@@ -8,7 +8,7 @@
 #define PQRIG_RETURNED 2 /* nothing more is timed */
 #define PQRIG_DONE     3
 
-/* Of the errand's state, in struct pqrig_port. */
+/* Of the request's state, in struct pqrig_port. */
 #define PQRIG_STATE_OFFSET 48
 
 #ifndef __ASSEMBLER__
@@ -21,7 +21,7 @@ enum pqrig_task {
     PQRIG_STORE,       /* copy the first span to the second, in external flash, and sum that */
 };
 
-struct pqrig_errand {
+struct pqrig_agent_request {
     uint32_t state;
     uint8_t task;
     uint8_t span_count;
@@ -38,8 +38,8 @@ struct pqrig_errand {
 };
 
 /* For start.S. The first returns whether the mailbox is to be served. */
-int pqrig_prepare_errand(void);
-void pqrig_finish_errand(void);
+int pqrig_prepare_request(void);
+void pqrig_finish_request(void);
 
 #endif
 #endif

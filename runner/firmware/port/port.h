@@ -28,10 +28,10 @@ struct pqrig_port {
     uint32_t watch_heap;     /* if set, it stops at PQRIG_HEAP whenever heap_end has moved */
     union {
         struct pqrig_mailbox mailbox;
-        /* A board tracks no secrets. In their place, the errand moves no data. */
+        /* A board tracks no secrets. In their place, the agent's request moves no data. */
         struct {
             uint8_t request[offsetof(struct pqrig_mailbox, secrets)];
-            struct pqrig_errand errand;
+            struct pqrig_agent_request agent;
         };
     };
 };

@@ -56,11 +56,11 @@ function pqrig_agent
     cmp     r1, #PQRIG_POSTED
     bne     1b
     enter_harness_stack r0
-    bl      pqrig_prepare_errand
+    bl      pqrig_prepare_request
     cmp     r0, #0
     beq     pqrig_agent
     bl      pqrig_answer
-    bl      pqrig_finish_errand
+    bl      pqrig_finish_request
     b       pqrig_agent
     .size   pqrig_agent, . - pqrig_agent
 

@@ -1,4 +1,4 @@
-"""The hash code that a checkout shares among its implementations."""
+"""The hash library that a checkout shares among its implementations."""
 
 import os
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ def of_pqclean(reader: SourceReader, checkout: Path, avx2: bool) -> dict[Archite
     if avx2:
         tree = Tree({**tree, **_under("keccak4x", reader.flat_sources(common / "keccak4x"))})
     units = [unit for unit in tree.units if not unit.startswith("randombytes")]
-    return dict.fromkeys(CPUS, _library("PQClean", tree, units, ["keccak4x"] * avx2))
+    return dict.fromkeys(CPUS, _library("PQClean", tree, units, ["keccak4x"] if avx2 else []))
 
 
 @lru_cache(maxsize=4)
