@@ -42,6 +42,19 @@ def invocations(page):
             yield shlex.split(found.replace("$(", "").replace('"', ""), comments=True)
 
 
+def table_rows(page):
+    """Each row of each table, as its cells, and each cell as the code spans in it."""
+    tokens = list(_tokens(page))
+    rows = []
+    for at, token in enumerate(tokens):
+        if token.type == "tr_open":
+            rows.append([])
+        elif token.type == "td_open":
+            children = tokens[at + 1].children
+            rows[-1].append([each.content for each in children if each.type == "code_inline"])
+    return [row for row in rows if row]
+
+
 def links(page):
     targets = (token.attrs.get("href") or token.attrs.get("src") for token in _tokens(page))
     return [target for target in targets if target and "://" not in target]
