@@ -8,7 +8,6 @@ from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
 from fastapi_offline import FastAPIOffline
-from sqlalchemy import select
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from ..core.service.policy import Policy
@@ -58,8 +57,7 @@ def create_app(store: Store, policy: Policy, loopback_only: bool = False) -> Fas
 
 def health(service: TheService) -> dict[str, str]:
     """Whether the database answers."""
-    with service.store.reading() as connection:
-        connection.execute(select(1))
+    service.store.ping()
     return {"status": "ok"}
 
 

@@ -25,7 +25,7 @@ class Service:
         if credential is None:
             return ANYONE
         with self.store.reading() as connection:
-            if not (caller := tokens.caller(connection, credential)):
+            if not (caller := tokens.authenticate(connection, credential)):
                 raise unauthorised("the token is unknown, or was revoked")
         return caller
 

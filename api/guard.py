@@ -65,7 +65,7 @@ class Guard:
             return
         rate = self._service.policy.writes_per_hour
         with self._service.store.writing() as connection:
-            if wait := tokens.spend(connection, caller.token, rate):
+            if wait := tokens.count_write(connection, caller.token, rate):
                 seconds = str(int(wait.total_seconds()) + 1)
                 reason = f"this token has made its {rate:,} writes of the hour; wait {seconds} s"
                 raise HTTPException(429, reason, {"Retry-After": seconds})

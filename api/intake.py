@@ -65,9 +65,9 @@ def submit(
     fingerprint = hashlib.sha256(repr(parts).encode()).hexdigest()
 
     with service.store.reading() as connection:
-        if key and (earlier := submissions.with_key(connection, owner, key)):
+        if key and (earlier := submissions.by_idempotency_key(connection, owner, key)):
             return _require_same_submission(earlier, fingerprint), False
-        runners = fleet.listed(connection, service.policy.patience)
+        runners = fleet.load(connection, service.policy.patience)
         registered = references.by_folded_name(connection)
     offers = [*(offer for runner in runners for offer in runner.offers), *service.built_in_targets]
     targets = _targets(order, {offer.target: offer for offer in offers}, caller)
@@ -78,11 +78,11 @@ def submit(
         compilers = ", with these compilers" if order.cc else ""
         raise InputError(f"none of it is for {names}{compilers}")
     picks = [SourceRef(upload=submissions.digest(p.data), subject=p.name) for p in packages]
-    draft = submissions.Draft(owner, order, picks, [p.data for p in packages], work)
+    draft = submissions.NewSubmission(owner, order, picks, [p.data for p in packages], work)
 
     with service.store.writing() as connection:
-        submissions.hold_the_door(connection)
-        if key and (earlier := submissions.with_key(connection, owner, key)):
+        submissions.lock(connection)
+        if key and (earlier := submissions.by_idempotency_key(connection, owner, key)):
             return _require_same_submission(earlier, fingerprint), False
         _require_room(service, submissions.open_tasks(connection), owner, len(work))
         return submissions.add(connection, draft, key, fingerprint), True

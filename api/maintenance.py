@@ -39,7 +39,7 @@ def _keep_up(service: Service, stopping: threading.Event) -> None:
         try:
             maintenance.store_deliveries(service.store)
             if time.monotonic() >= next_search:
-                maintenance.requeue_the_lost(service.store, service.policy.patience)
+                maintenance.requeue_lost(service.store, service.policy.patience)
                 next_search = time.monotonic() + patience / 4
             if time.monotonic() >= next_pruning and not _pruned(service):
                 next_pruning = time.monotonic() + _PRUNING_SECONDS

@@ -5,7 +5,7 @@ import textwrap
 
 from ..core.errors import InputError
 from ..core.results import FORMAT
-from ..papers.catalogue import papers
+from ..papers.paper import papers
 from . import terminal
 from .table_output import Output
 

@@ -14,9 +14,9 @@ from ..core.results import BUNDLED_OWNER, FORMAT
 from ..core.text import counted
 from ..db.store import Store
 from ..papers import bundle, formats
-from ..papers.catalogue import Paper
 from ..papers.cells import Filled
-from ..papers.checkout import Checkout
+from ..papers.paper import Paper
+from ..papers.sources import Checkout
 from . import terminal
 
 FORMATS = ("text", "markdown", "latex", "csv")

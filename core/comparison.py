@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
+from . import catalog
 from .errors import InputError
 from .model import Record
 from .results import Run
@@ -58,10 +59,11 @@ def stored_ratios(a: Run, b: Run) -> tuple[list[Ratio], str | None]:
         raise InputError(f"these runs do not compare: they differ in {', '.join(differences)}")
     if a.provenance.seed != b.provenance.seed:
         raise InputError("these runs had different seeds, and so different inputs")
-    if any(f.kind == "impossible samples" for r in (a, b) for c in r.checks for f in c.findings):
+    kinds = {finding.kind for run in (a, b) for check in run.checks for finding in check.findings}
+    if catalog.FindingKind.IMPOSSIBLE_SAMPLES in kinds:
         raise InputError("samples were left out of one of these runs, so the rest do not pair")
     first, second = (
-        {series.operation: series.values for series in run.samples if series.metric == "cycles"}
+        {each.operation: each.values for each in run.samples if each.metric == catalog.CYCLES.name}
         for run in (a, b)
     )
     ratios = [
@@ -75,4 +77,4 @@ def stored_ratios(a: Run, b: Run) -> tuple[list[Ratio], str | None]:
         "they were timed apart, so the interval leaves out any drift of the machine, "
         "which can be far larger; submit one with the other as its base"
     )
-    return ratios, caveat if ours.clock_hz is None else None
+    return ratios, caveat if catalog.target(a.target).noisy else None

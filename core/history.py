@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from . import current
+from .catalog import CYCLES, METRICS
 from .comparison import stored_ratios
 from .errors import InputError
 from .ranking import Measure
@@ -13,9 +15,6 @@ DRIFT = 2
 """By this factor, one binary's time on a shared x86 machine can move between runs."""
 
 Judgement = Literal["regression", "improvement", "no change", "suspect", "unknown", "failed"]
-
-_STATISTICS = {"cycles": "median", "stack": "max", "memory": "max", "code": "total"}
-_OF_AN_OPERATION = ("cycles", "stack", "memory")
 
 
 @dataclass(frozen=True)
@@ -27,56 +26,67 @@ class Step:
 
     @property
     def is_proposal(self) -> bool:
-        return self.run.check(REGRESSION) is not None
+        return current.is_proposal(self.run)
 
 
 def figure(run: Run, operation: str, measure: Measure) -> int | float | None:
-    owner = operation if measure in _OF_AN_OPERATION else None
-    return run.figure(owner, measure, _STATISTICS.get(measure, "declared"))
+    kind = METRICS[measure]
+    return run.figure(operation if kind.per_operation else None, measure, kind.statistic)
 
 
 def series_behind(measure: Measure) -> str:
     """The raw samples that the runs must have with them, for `steps`."""
-    return "cycles" if measure == "cycles" else "stack"
+    return next(iter(METRICS[measure].series), "")
 
 
 def steps(runs: Sequence[Run], operation: str, measure: Measure) -> Iterator[Step]:
     """Of runs in one environment, the oldest first.
 
-    Each is held to the latest sound one of its branch and build. A proposal is held to its base
-    instead, and nothing is held to it.
+    Each is compared with the latest one of its branch and build that has no failure. A proposal
+    shows the gate's verdict instead, and nothing is compared with it.
     """
     latest: dict[tuple[object, ...], Run] = {}
+    failed_elsewhere: dict[str, list[str]] = {}
+    for group in current.by_build(runs):
+        jobs = [check.job for _, check in current.failures(group)]
+        failed_elsewhere |= {run.id: jobs for run in group}
     for run in runs:
         value, source = figure(run, operation, measure), run.provenance
         failed = [c.job for c in run.checks if c.status is Status.FAIL and c.job != REGRESSION]
         if failed:
             yield Step(run, value, "failed", f"it failed {', '.join(failed)}")
         elif gate := run.check(REGRESSION):
-            verdicts: dict[Status, Judgement] = {Status.FAIL: "regression"}
             reason = f"a proposal; the gate's verdict on all of its figures: {gate.status}"
-            yield Step(run, value, verdicts.get(gate.status, "unknown"), reason)
-        elif value is not None:
+            yield Step(
+                run, value, "regression" if gate.status is Status.FAIL else "unknown", reason
+            )
+        elif value is None:
+            continue
+        elif failed := failed_elsewhere.get(run.id):
+            yield Step(
+                run, value, "failed", f"its source failed {', '.join(failed)} in another run"
+            )
+        else:
             origin = source.revision.repository, source.revision.branch
-            line = source.scheme.version, *origin, source.build.label
-            yield Step(run, value, *_judged(latest.get(line), run, operation, measure))
-            latest[line] = run
+            branch = source.scheme.version, *origin, source.build.label
+            yield Step(run, value, *_judge(latest.get(branch), run, operation, measure))
+            latest[branch] = run
 
 
-def _judged(old: Run | None, new: Run, operation: str, measure: Measure) -> tuple[Judgement, str]:
+def _judge(old: Run | None, new: Run, operation: str, measure: Measure) -> tuple[Judgement, str]:
     if not old:
         return "unknown", "the first shown of its branch and build"
-    ours, theirs = old.provenance, new.provenance
+    kind, ours, theirs = METRICS[measure], old.provenance, new.provenance
     if changed := [name for name, value in ours.build if getattr(theirs.build, name) != value]:
         return "unknown", f"the build differs in {', '.join(changed).replace('_', ' ')}"
     if ours.revision.source_hash == theirs.revision.source_hash:
         return "no change", "the same source"
-    if measure in _OF_AN_OPERATION and ours.seed != theirs.seed:
+    if kind.per_operation and ours.seed != theirs.seed:
         return "unknown", "another seed, and so other inputs"
-    if measure == "cycles":
-        return _by_time(old, new)
+    if kind is CYCLES:
+        return _judge_cycles(old, new)
     before, after = (figure(run, operation, measure) or 0 for run in (old, new))
-    if measure in _OF_AN_OPERATION:
+    if kind.per_operation:
         if not (old.samples and new.samples):
             return "unknown", "there are no raw samples to pair"
         # More inputs may reach deeper, so only those that both runs had count.
@@ -84,11 +94,11 @@ def _judged(old: Run | None, new: Run, operation: str, measure: Measure) -> tupl
         before += max(first[: len(second)], default=0) - max(first, default=0)
         after += max(second[: len(first)], default=0) - max(second, default=0)
     if before == after:
-        return "no change", "equal, on the same inputs" if measure in _OF_AN_OPERATION else "equal"
+        return "no change", "equal, on the same inputs" if kind.per_operation else "equal"
     return "regression" if after > before else "improvement", f"{after - before:+,} bytes"
 
 
-def _by_time(old: Run, new: Run) -> tuple[Judgement, str]:
+def _judge_cycles(old: Run, new: Run) -> tuple[Judgement, str]:
     try:
         (ratio,), timed_apart = stored_ratios(old, new)
     except InputError as error:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from ..core.ranking import LeaderboardEntry, is_other_version
+from ..core.current import is_other_version
+from ..core.ranking import LeaderboardEntry
 from ..core.results import BUNDLED_OWNER, Run
 from ..runner.sources import bundled
 from ..runner.sources.description import Implementation

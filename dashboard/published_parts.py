@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..core.published import VAGUE_STATISTICS, FigureKey, PublishedResult
 from ..core.ranking import Measure
 from ..report.table_formats import shown
 from . import charts
 from .grids import Cell, Column, Grid, badge, columns
-from .published import Entry, Quoted, Source
+from .published import Source
 from .scatter import Point
 from .selection import MEASURES, figure_rows, is_discredited
-
-_STATISTICS = {"unstated": "statistic not stated", "approx": "approximate"}
 
 
 def heading(measure: Measure) -> str:
@@ -18,58 +17,57 @@ def heading(measure: Measure) -> str:
 
 
 def measures(source: Source, operation: str) -> list[Measure]:
-    able = [entry for entry in source.entries if entry.offers(operation)]
-    return [m for m in MEASURES if any(entry.figure(operation, m) for entry in able)]
+    able = [result for result in source.results if operation in result.operations]
+    return [m for m in MEASURES if any(result.headline(operation, m) for result in able)]
 
 
 def points(
     source: Source, operation: str, x: Measure, limits: Mapping[Measure, int]
 ) -> list[Point]:
-    """Of the entries that have both figures. One that lacks a limited figure is over the limit."""
+    """Of the results that have both figures. One that lacks a limited figure is over the limit."""
     found: list[Point] = []
-    for entry in source.entries:
-        known: dict[Measure, Quoted] = {
-            m: figure for m in MEASURES if (figure := entry.figure(operation, m))
-        }
+    for result in source.results:
+        keys = {m: key for m in MEASURES if (key := result.headline(operation, m))}
+        figures = {measure: result.figures[key] for measure, key in keys.items()}
         axes: tuple[Measure, ...] = ("cycles", x)
-        if all(measure in known and known[measure].value > 0 for measure in axes):
-            hint = charts.text(
-                entry.name + f" ({entry.standing})" * is_discredited(entry.standing),
-                f"published: {source.title}",
-                entry.machine,
-                f"cycles: {shown(known['cycles'].value)} ({_statistic(known['cycles'])})",
-                f"{heading(x)}: {shown(known[x].value)}",
-                *["see the notes under the table"] * any(known[m].notes for m in axes),
-            )
-            fits = all(m in known and known[m].value <= limit for m, limit in limits.items())
-            values: dict[Measure, float] = {m: known[m].value for m in axes}
-            found.append(
-                Point(
-                    entry.name, "published, not ranked", "published", values, hint, entry.href, fits
-                )
-            )
+        if not all(figures.get(measure, 0) > 0 for measure in axes):
+            continue
+        status = result.scheme_status
+        lines = [
+            f"{result.name} ({status})" if is_discredited(status) else result.name,
+            f"published: {source.title}",
+            result.machine,
+            f"cycles: {shown(figures['cycles'])} ({_statistic(keys['cycles'])})",
+            f"{heading(x)}: {shown(figures[x])}",
+        ]
+        if any(result.notes.get(keys[measure]) for measure in axes):
+            lines.append("see the notes under the table")
+        fits = all(m in figures and figures[m] <= limit for m, limit in limits.items())
+        values: dict[Measure, float] = {measure: figures[measure] for measure in axes}
+        names = result.name, "published, not ranked", "published"
+        found.append(Point(*names, values, charts.text(*lines), source.link(result), fits))
     return found
 
 
 def by_implementation(source: Source, operation: str) -> Grid:
     """A row for each, in the source's own order."""
     shown_measures, notes = measures(source, operation), _Notes()
-    entries = [entry for entry in source.entries if entry.offers(operation)]
-    has_one_machine = len({entry.machine for entry in entries}) == 1
+    results = [result for result in source.results if operation in result.operations]
+    has_one_machine = len({result.machine for result in results}) == 1
     rows = [
         [
-            Cell(entry.scheme, "name", entry.href),
-            Cell(entry.implementation, "name"),
-            badge(entry.standing),
-            Cell(entry.machine, "prose"),
-            *(notes.cell(entry.figure(operation, m), m) for m in shown_measures),
-            Cell(cycles.statistic if (cycles := entry.figure(operation, "cycles")) else None),
+            Cell(result.scheme, "name", source.link(result)),
+            Cell(result.implementation, "name"),
+            badge(result.scheme_status),
+            Cell(result.machine, "prose"),
+            *(notes.cell(result, result.headline(operation, m)) for m in shown_measures),
+            Cell(cycles.statistic if (cycles := result.headline(operation, "cycles")) else None),
         ]
-        for entry in entries
+        for result in results
     ]
     headings = [
         *columns("scheme", "implementation"),
-        Column("standing", hidden=not any(entry.standing for entry in entries)),
+        Column("standing", hidden=not any(result.scheme_status for result in results)),
         Column("machine", hidden=has_one_machine),
         *columns(*map(heading, shown_measures)),
         Column("statistic of cycles", hidden=True),
@@ -82,11 +80,14 @@ def by_figure(source: Source) -> Grid:
     """A column for each implementation."""
     notes, rows = _Notes(), list[list[Cell]]()
     for measure, operation in figure_rows(source.operations):
-        figures = [entry.figures.get((operation or None, measure)) for entry in source.entries]
-        if any(figures):
+        keys = [result.find(operation or None, measure) for result in source.results]
+        if any(keys):
             title = f"{operation} {heading(measure)}".strip()
-            rows.append([Cell(title), *(notes.cell(figure, measure) for figure in figures)])
-    headings = [Column("figure"), *(Column(entry.name, entry.href) for entry in source.entries)]
+            rows.append([Cell(title), *map(notes.cell, source.results, keys)])
+    headings = [
+        Column("figure"),
+        *(Column(result.name, source.link(result)) for result in source.results),
+    ]
     facts = {"basis": "published", "source": source.citation, "machine": machines(source)}
     return Grid(
         f"published-{source.key[:32]}", source.title, headings, rows, facts, notes=notes.listed
@@ -94,20 +95,24 @@ def by_figure(source: Source) -> Grid:
 
 
 def machines(source: Source) -> str:
-    return "; ".join(dict.fromkeys(entry.machine for entry in source.entries))
+    return "; ".join(dict.fromkeys(result.machine for result in source.results))
 
 
-def speeds(entries: Sequence[Entry], operations: Sequence[str]) -> dict[str, list[float | None]]:
+def speeds(
+    results: Sequence[PublishedResult], operations: Sequence[str]
+) -> dict[str, list[float | None]]:
     """For a bar chart."""
-    found = ([entry.figures.get((op, "cycles")) for op in operations] for entry in entries)
     return {
-        entry.name: [figure.value if figure else None for figure in figures]
-        for entry, figures in zip(entries, found, strict=True)
+        result.name: [
+            result.figures[key] if (key := result.find(operation, "cycles")) else None
+            for operation in operations
+        ]
+        for result in results
     }
 
 
-def _statistic(figure: Quoted) -> str:
-    return _STATISTICS.get(figure.statistic, figure.statistic)
+def _statistic(key: FigureKey) -> str:
+    return VAGUE_STATISTICS.get(key.statistic, key.statistic)
 
 
 class _Notes:
@@ -116,12 +121,13 @@ class _Notes:
     def __init__(self) -> None:
         self._marks: dict[str, str] = {}
 
-    def cell(self, figure: Quoted | None, measure: Measure) -> Cell:
-        if not figure:
+    def cell(self, result: PublishedResult, key: FigureKey | None) -> Cell:
+        if not key:
             return Cell(None)
-        marks = [self._marks.setdefault(text, str(len(self._marks) + 1)) for text in figure.notes]
-        value = int(figure.value) if figure.value == int(figure.value) else figure.value
-        statistic = _statistic(figure) * (measure == "cycles")
+        figure, notes = result.figures[key], result.notes.get(key, ())
+        marks = [self._marks.setdefault(text, str(len(self._marks) + 1)) for text in notes]
+        value = int(figure) if figure == int(figure) else figure
+        statistic = _statistic(key) if key.metric == "cycles" else ""
         return Cell(value, "published", note=statistic, mark=",".join(marks))
 
     @property

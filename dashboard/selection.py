@@ -14,8 +14,8 @@ from ..core.ranking import LeaderboardEntry, Measure
 from ..core.results import Status
 from ..core.service.tasks import Line
 from ..core.text import folded
-from ..db import catalogue
-from ..db.catalogue import Place
+from ..db import summaries
+from ..db.summaries import EnvironmentSummary
 from .grids import facts_of
 from .visit import Fields, Visit
 
@@ -111,8 +111,8 @@ def figure_rows(operations: Sequence[str]) -> list[tuple[Measure, str]]:
 
 @dataclass(frozen=True)
 class Selection:
-    places: Sequence[Place]
-    place: Place
+    places: Sequence[EnvironmentSummary]
+    place: EnvironmentSummary
     unit: str
     operations: Sequence[str]
     operation: str
@@ -141,12 +141,12 @@ class Selection:
 def select(visit: Visit, choices: Choices) -> Selection | None:
     """None if nothing stands anywhere. Without a choice, in the fullest environment."""
     with visit.service.store.reading() as connection:
-        if not (places := catalogue.places(connection, visit.caller)):
+        if not (places := summaries.environments(connection, visit.caller)):
             return None
         if not (place := next((p for p in places if choices.environment in (None, p.id)), None)):
             raise InputError(f"there are no results of environment {choices.environment}")
-        standings = catalogue.standings(connection, visit.caller, place.id)
-        unit = catalogue.unit_of_time(connection, standings)
+        standings = summaries.leaderboard(connection, visit.caller, place.id)
+        unit = summaries.unit_of_time(connection, standings)
     operations = operations_of(standings) or [choices.operation]
     operation = choices.operation if choices.operation in operations else operations[0]
     limits, names = choices.limits, set[str]()

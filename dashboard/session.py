@@ -23,7 +23,7 @@ def caller(service: Service, request: Request) -> Caller | None:
     if COOKIE not in request.cookies or "authorization" in request.headers:
         return None
     with service.store.reading() as connection:
-        found = sessions.caller(connection, request.cookies[COOKIE])
+        found = sessions.authenticate(connection, request.cookies[COOKIE])
     if request.method not in READS:
         if not found:
             raise HTTPException(401, "your session has ended; sign in again")

@@ -29,8 +29,8 @@ _app = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
 """It is never opened: each call is given the caller's connection."""
 
 
-def issue(connection: Connection, task: str, target: str, urgent: bool = False) -> int:
-    """A new ticket, which comes into being with the caller's transaction."""
+def enqueue(connection: Connection, task: str, target: str, urgent: bool = False) -> int:
+    """Returns a new ticket. The job is committed with the caller's transaction."""
     if not is_postgresql(connection):
         return secrets.randbits(62)
     driver = connection.connection.driver_connection
@@ -41,14 +41,14 @@ def issue(connection: Connection, task: str, target: str, urgent: bool = False) 
         raise StoreError(f"cannot use the queue: {error.__cause__}") from None
 
 
-def withdraw(connection: Connection, tickets: Sequence[int]) -> None:
+def dequeue(connection: Connection, tickets: Sequence[int]) -> None:
     if is_postgresql(connection) and tickets:
         statement = text("DELETE FROM procrastinate_jobs WHERE id IN :tickets")
         connection.execute(statement.bindparams(bindparam("tickets", tickets, expanding=True)))
 
 
-def waiting(connection: Connection, tickets: Collection[int]) -> Collection[int]:
-    """Those that no runner has drawn yet."""
+def still_queued(connection: Connection, tickets: Collection[int]) -> Collection[int]:
+    """Those that no runner has taken yet."""
     if not is_postgresql(connection):
         return tickets
     return set(connection.scalars(text("SELECT id FROM procrastinate_jobs WHERE status = 'todo'")))

@@ -1,4 +1,4 @@
-"""The runners: what each offers, whether it lives, and whose turn it is on its host."""
+"""The runners: what each offers, whether it is alive, and which of them may use its host."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,10 +11,10 @@ from ..core.service.tasks import BoardInfo, TargetInfo
 from .sql import insert_new, now, role, serialise
 from .tables import runners
 
-_FORGOTTEN_AFTER = timedelta(days=7)
+_STALE_AFTER = timedelta(days=7)
 
 
-class Presence(Record):
+class RunnerInfo(Record):
     """What a runner says of itself."""
 
     id: str
@@ -26,32 +26,32 @@ class Presence(Record):
     boards: tuple[BoardInfo, ...]
 
 
-class Runner(Presence):
+class Runner(RunnerInfo):
     seen: datetime
     online: bool
     busy: bool
 
 
-def announce(connection: Connection, presence: Presence, patience: timedelta) -> None:
-    """A runner that was silent for longer than `patience` has lost its place in the line."""
-    moment, mine = now(connection), runners.c.id == presence.id
-    row = presence.model_dump(mode="json") | {"seen": moment}
+def heartbeat(connection: Connection, info: RunnerInfo, patience: timedelta) -> None:
+    """A runner that was silent for longer than `patience` leaves the queue for its host."""
+    moment, mine = now(connection), runners.c.id == info.id
+    row = info.model_dump(mode="json") | {"seen": moment}
     if not insert_new(connection, runners, row | {"role": role(connection), "alone": False}):
         lapsed = runners.c.seen < moment - patience
         connection.execute(update(runners).where(mine, lapsed).values(turn=None))
         connection.execute(update(runners).where(mine).values(row))
 
 
-def retire(connection: Connection, runner: str) -> None:
+def unregister(connection: Connection, runner: str) -> None:
     connection.execute(delete(runners).where(runners.c.id == runner))
 
 
-def forget_the_absent(connection: Connection) -> None:
-    connection.execute(delete(runners).where(runners.c.seen < now(connection) - _FORGOTTEN_AFTER))
+def delete_stale(connection: Connection) -> None:
+    connection.execute(delete(runners).where(runners.c.seen < now(connection) - _STALE_AFTER))
 
 
-def has_turn(connection: Connection, me: Presence, alone: bool, patience: timedelta) -> bool:
-    """Joins the line for its host, if it is not in it. Timed work needs the host `alone`."""
+def acquire_host(connection: Connection, me: RunnerInfo, alone: bool, patience: timedelta) -> bool:
+    """Joins its host's queue, and says whether it may start. Timed work needs the host `alone`."""
     mine, on_host = runners.c.id == me.id, runners.c.host == me.host
     if (turn := connection.scalar(select(runners.c.turn).where(mine))) is None:
         serialise(connection, f"host {me.host}")
@@ -62,17 +62,17 @@ def has_turn(connection: Connection, me: Presence, alone: bool, patience: timede
     return not any(alone or other for other in ahead)
 
 
-def end_turn(connection: Connection, runner: str) -> None:
+def release_host(connection: Connection, runner: str) -> None:
     connection.execute(update(runners).where(runners.c.id == runner).values(turn=None))
 
 
-def listed(connection: Connection, patience: timedelta) -> Sequence[Runner]:
+def load(connection: Connection, patience: timedelta) -> Sequence[Runner]:
     moment, found = now(connection), list[Runner]()
     query = select(runners).order_by(runners.c.name, runners.c.seen.desc())
     for row in connection.execute(query).mappings():
         online = moment - row["seen"] <= patience
         state = {"online": online, "busy": online and row["turn"] is not None}
-        known = {name: row[name] for name in (*Presence.model_fields, "seen")}
+        known = {name: row[name] for name in (*RunnerInfo.model_fields, "seen")}
         with suppress(ValueError):  # a runner writes its own row, and must not spoil the list
             found.append(Runner.model_validate(known | state))
     return found

@@ -35,21 +35,21 @@ def store_deliveries(store: Store) -> None:
             for task in _locked(
                 connection, (tasks.c.id == key) & (tasks.c.state == State.DELIVERED)
             ):
-                _settle(connection, task)
+                _process_delivery(connection, task)
 
 
-def requeue_the_lost(store: Store, patience: timedelta) -> None:
-    """Tasks whose runner fell silent, and those whose ticket was drawn but never used."""
+def requeue_lost(store: Store, patience: timedelta) -> None:
+    """Tasks whose runner sends no heartbeat, and those that were dequeued but never claimed."""
     with store.writing() as connection:
         overdue = tasks.c.seen < now(connection) - patience
         for task in _locked(connection, overdue & (tasks.c.state == State.RUNNING)):
-            _try_again(connection, task, f"{task.runner} fell silent")
+            _retry(connection, task, f"{task.runner} fell silent")
         queued = overdue & (tasks.c.state == State.QUEUED)
         tickets = set(connection.scalars(select(tasks.c.ticket).where(queued)))
-        lost = tickets.difference(dispatch.waiting(connection, tickets))
+        lost = tickets.difference(dispatch.still_queued(connection, tickets))
         for task in _locked(connection, queued & tasks.c.ticket.in_(lost)):
             _requeue(connection, task)
-        fleet.forget_the_absent(connection)
+        fleet.delete_stale(connection)
 
 
 def _locked(connection: Connection, condition: ColumnElement[bool]) -> list[_Task]:
@@ -57,20 +57,18 @@ def _locked(connection: Connection, condition: ColumnElement[bool]) -> list[_Tas
     return list(connection.execute(query))
 
 
-def _settle(connection: Connection, task: _Task) -> None:
+def _process_delivery(connection: Connection, task: _Task) -> None:
     if task.delivery is None:
-        _try_again(connection, task, f"{task.runner} gave it back")
+        _retry(connection, task, f"{task.runner} gave it back")
         return
     try:
         with connection.begin_nested():
-            _accept(connection, task, _unpacked(task.delivery))
+            _accept(connection, task, _unpack(task.delivery))
     except (ValueError, OverflowError, zlib.error, DataError) as error:
-        _try_again(
-            connection, task, f"{task.runner} sent damaged results: {excerpt(str(error), 2)}"
-        )
+        _retry(connection, task, f"{task.runner} sent damaged results: {excerpt(str(error), 2)}")
 
 
-def _unpacked(packed: bytes) -> TaskResult:
+def _unpack(packed: bytes) -> TaskResult:
     return TaskResult.model_validate_json(
         zlib.decompressobj().decompress(packed, _MAX_DELIVERY_BYTES)
     )
@@ -82,16 +80,16 @@ def _accept(connection: Connection, task: _Task, delivery: TaskResult) -> None:
     if problem and problem.status is not ExitStatus.RIG_FAILED:
         _fail(connection, task, problem)
     elif problem or not made:
-        _try_again(connection, task, problem.message if problem else "there were no runs")
+        _retry(connection, task, problem.message if problem else "there were no runs")
     elif errors and task.attempts < MAX_ATTEMPTS:
-        _try_again(connection, task, errors[0])
+        _retry(connection, task, errors[0])
     else:
         for number, run in enumerate(made):
-            runs.save(connection, _attributed(run, task, number))
-        _move(connection, task, State.DONE, f"stored {counted(len(made), 'run')}", progress=1)
+            runs.save(connection, _attribute(run, task, number))
+        _set_state(connection, task, State.DONE, f"stored {counted(len(made), 'run')}", progress=1)
 
 
-def _attributed(run: Run, task: _Task, number: int) -> Run:
+def _attribute(run: Run, task: _Task, number: int) -> Run:
     """Whose a run is, and what it is of, is for the service to say and not for the runner."""
     assignment = TaskSpec.model_validate(task.assignment)
     order, source = assignment.order, run.provenance
@@ -110,7 +108,7 @@ def _attributed(run: Run, task: _Task, number: int) -> Run:
     return run.model_copy(update={"id": key, "provenance": source.model_copy(update=changes)})
 
 
-def _try_again(connection: Connection, task: _Task, cause: str) -> None:
+def _retry(connection: Connection, task: _Task, cause: str) -> None:
     if task.attempts < MAX_ATTEMPTS:
         _requeue(connection, task, f"queued again: {cause}")
     else:
@@ -119,17 +117,21 @@ def _try_again(connection: Connection, task: _Task, cause: str) -> None:
 
 
 def _requeue(connection: Connection, task: _Task, why: str = "queued again") -> None:
-    ticket = dispatch.issue(connection, task.id, task.target, urgent=True)
-    _move(connection, task, State.QUEUED, why, ticket=ticket, runner=None, role=None, progress=0)
+    ticket = dispatch.enqueue(connection, task.id, task.target, urgent=True)
+    _set_state(
+        connection, task, State.QUEUED, why, ticket=ticket, runner=None, role=None, progress=0
+    )
 
 
 def _fail(connection: Connection, task: _Task, problem: TaskError) -> None:
     problem = problem.model_copy(update={"message": excerpt(problem.message)})
-    _move(connection, task, State.FAILED, problem.message, problem=problem.model_dump(mode="json"))
+    _set_state(
+        connection, task, State.FAILED, problem.message, problem=problem.model_dump(mode="json")
+    )
 
 
-def _move(connection: Connection, task: _Task, state: State, why: str, **changes: Any) -> None:
-    dispatch.withdraw(connection, [task.ticket])
+def _set_state(connection: Connection, task: _Task, state: State, why: str, **changes: Any) -> None:
+    dispatch.dequeue(connection, [task.ticket])
     changes |= {"state": state, "seen": now(connection), "activity": "", "delivery": None}
     changes |= log_lines(connection, excerpt(why))
     connection.execute(update(tasks).where(tasks.c.id == task.id).values(changes))

@@ -16,7 +16,7 @@ class Reference(Record):
 
 
 def register(connection: Connection, reference: Reference) -> None:
-    """In place of any earlier one."""
+    """It replaces any earlier one."""
     withdraw(connection, reference.name)
     row = reference.model_dump(mode="json") | {"id": folded(reference.name)}
     connection.execute(insert(registered_schemes).values(row))

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, case, delete, null, or_, select, update
 
 from ..core.service.tasks import OPEN
 from .sql import now
-from .submissions import hold_the_door
+from .submissions import lock
 from .tables import registered_schemes, submissions, tasks, uploads
 
 _AT_A_TIME = 200
@@ -18,7 +18,7 @@ def prune_archives(connection: Connection, age: timedelta) -> int:
 
     Returns how many; there may be more.
     """
-    hold_the_door(connection)
+    lock(connection)
     unfinished = select(tasks.c.submission_id).where(tasks.c.state.in_(OPEN))
     is_live = or_(submissions.c.created > now(connection) - age, submissions.c.id.in_(unfinished))
     sent = connection.scalars(select(submissions.c.picks).where(is_live))

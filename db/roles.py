@@ -69,7 +69,7 @@ def create(connection: Connection, key: str, password: str) -> str:
     return url.render_as_string(hide_password=False)
 
 
-def admit_reader(connection: Connection, password: str) -> str:
+def create_reader(connection: Connection, password: str) -> str:
     """Makes Grafana's role, or brings its password and rights up to date. Returns its name."""
     if not is_postgresql(connection):
         raise InputError("only PostgreSQL has a role for Grafana; set PQRIG_DATABASE_URL")

@@ -3,26 +3,31 @@
 import re
 import struct
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Connection, Table, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Table, or_, select, true, update
 
+from ..core import current
 from ..core.errors import InputError
 from ..core.model import Record
+from ..core.ranking import LeaderboardEntry
 from ..core.results import Basis, Run, Series
 from ..core.service.access import OPERATOR, Caller
 from ..core.service.tasks import Line
-from . import standings, tables
+from . import tables
 from .sql import Row, insert_new, key_of, newest_first, without
 
-_LINEAGE = (
+_PARENTS = (
     tables.environments,
     tables.builds,
     tables.revisions,
     tables.implementations,
     tables.schemes,
 )
+_BATCH = 500
+"""A statement can have only so many parameters."""
 _REVISION = ("repository", "branch", "commit")
 
 
@@ -54,8 +59,32 @@ def save(connection: Connection, run: Run) -> bool:
     if not insert_new(connection, tables.runs, row):
         return False
     _insert_parts(connection, run)
-    standings.note(connection, run, row["environment_id"])
+    if current.counts(run) and not current.is_imported(run):
+        _update_leaderboard(connection, run, row["environment_id"])
     return True
+
+
+def _update_leaderboard(connection: Connection, run: Run, environment_id: str) -> None:
+    """Its entries are kept up as runs are saved, so that reading them is quick."""
+    table, source, entry = tables.standings, run.provenance, LeaderboardEntry.of(run)
+    key = key_of({"environment_id": environment_id, **current.lineage(run)})
+    row = {"id": key, "environment_id": environment_id, "entry": entry.model_dump(mode="json")}
+    if insert_new(connection, table, row | {"owner": source.owner, "private": source.private}):
+        return
+    query = select(table.c.entry).where(table.c.id == key).with_for_update()
+    stored = LeaderboardEntry.model_validate(connection.scalar(query))
+    if stored.is_same_build(entry):
+        entry = stored.merge(entry)
+    elif stored.latest > entry.latest:
+        return
+    else:
+        # This source may have been current before, and then its verdicts still hold.
+        names = run.scheme, run.implementation, source.owner, source.revision.source_hash
+        earlier = load(connection, of_source(connection, OPERATOR, run.target, *names))
+        group = next(g for g in current.by_build(earlier) if run.id in (each.id for each in g))
+        entry = reduce(LeaderboardEntry.merge, map(LeaderboardEntry.of, reversed(group)))
+    statement = update(table).where(table.c.id == key)
+    connection.execute(statement.values(entry=entry.model_dump(mode="json")))
 
 
 def full_id(connection: Connection, id_prefix: str, caller: Caller = OPERATOR) -> str:
@@ -81,8 +110,8 @@ def find(
     query = select(runs.c.id).where(visible_to(caller, runs))
     given = wanted.model_dump(include=set(Filter.model_fields), exclude_none=True)
     if basis := given.pop("basis", None):
-        places = select(tables.environments.c.id).where(tables.environments.c.basis == basis)
-        query = query.where(runs.c.environment_id.in_(places))
+        matching = select(tables.environments.c.id).where(tables.environments.c.basis == basis)
+        query = query.where(runs.c.environment_id.in_(matching))
     if given.keys() & _REVISION:
         query = query.select_from(runs.join(tables.builds).join(revisions))
     for name, value in given.items():
@@ -98,26 +127,52 @@ def find(
     return connection.scalars(query.limit(count)).all()
 
 
+def of_source(
+    connection: Connection,
+    caller: Caller,
+    target: str,
+    scheme: str,
+    implementation: str,
+    owner: str,
+    source_hash: str,
+) -> Sequence[str]:
+    """Ids, the newest first. The first digits of the source hash will do."""
+    runs = tables.runs
+    query = (
+        select(runs.c.id)
+        .select_from(runs.join(tables.builds).join(tables.revisions))
+        .where(runs.c.scheme == scheme, runs.c.implementation == implementation)
+        .where(runs.c.owner == owner, runs.c.target == target, visible_to(caller, runs))
+        .where(tables.revisions.c.source_hash.startswith(source_hash, autoescape=True))
+    )
+    return connection.scalars(newest_first(query, runs.c.started, None)).all()
+
+
 def load(connection: Connection, ids: Sequence[str], complete: bool = False) -> list[Run]:
     """Those that exist, in the order given. Samples, profiles and log come if `complete`."""
+    batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+    return [run for batch in batches for run in _load_batch(connection, batch, complete)]
+
+
+def _load_batch(connection: Connection, ids: Sequence[str], complete: bool) -> list[Run]:
     runs = tables.runs
     own = [column for column in runs.c if complete or column.name != "log"]
     joined = runs
-    for table in _LINEAGE:
+    for table in _PARENTS:
         joined = joined.join(table)
-    query = select(*own, *_LINEAGE).select_from(joined).where(runs.c.id.in_(ids))
+    query = select(*own, *_PARENTS).select_from(joined).where(runs.c.id.in_(ids))
     found = {row[0]: row._mapping for row in connection.execute(query)}  # pyright: ignore[reportPrivateUsage]
     checks, metrics = (_parts(connection, t, ids) for t in (tables.checks, tables.metrics))
     samples, profiles = (
         _parts(connection, t, ids if complete else []) for t in (tables.samples, tables.profiles)
     )
 
-    def assembled(run_id: str) -> Run:
+    def assemble(run_id: str) -> Run:
         row = found[run_id]
         run: dict[str, Any] = {column.name: row[column] for column in own}
         environment, build, revision, _, scheme = (
             {c.name: row[c] for c in table.c if not (c.primary_key or c.foreign_keys)}
-            for table in _LINEAGE
+            for table in _PARENTS
         )
         provenance = {
             "scheme": scheme | {"standing": run["standing"], "level": run["level"]},
@@ -133,13 +188,13 @@ def load(connection: Connection, ids: Sequence[str], complete: bool = False) -> 
                 "provenance": provenance,
                 "checks": checks.get(run_id, ()),
                 "metrics": metrics.get(run_id, ()),
-                "samples": [_unpacked(series) for series in samples.get(run_id, ())],
+                "samples": [_unpack(series) for series in samples.get(run_id, ())],
                 "profiles": profiles.get(run_id, ()),
                 "log": run.get("log", ""),
             }
         )
 
-    return [assembled(run_id) for run_id in ids if run_id in found]
+    return [assemble(run_id) for run_id in ids if run_id in found]
 
 
 def logs(connection: Connection, ids: Sequence[str]) -> dict[str, str]:
@@ -155,7 +210,7 @@ def with_series(
     query = select(table).where(table.c.run_id.in_([run.id for run in found]))
     query = query.where(table.c.operation == operation, table.c.metric == metric)
     series = {
-        row["run_id"]: (Series.model_validate(_unpacked(without(row, "run_id", "position"))),)
+        row["run_id"]: (Series.model_validate(_unpack(without(row, "run_id", "position"))),)
         for row in connection.execute(query).mappings()
     }
     return [run.model_copy(update={"samples": series.get(run.id, ())}) for run in found]
@@ -172,7 +227,7 @@ def _parts(connection: Connection, table: Table, ids: Sequence[str]) -> dict[str
     return parts
 
 
-def _unpacked(series: Row) -> Row:
+def _unpack(series: Row) -> Row:
     packed = series["packed"]
     return without(series, "packed") | {"values": struct.unpack(f"<{len(packed) // 8}q", packed)}
 
@@ -182,6 +237,11 @@ def _entity(connection: Connection, table: Table, identity: Row) -> str:
     key = key_of(identity)
     insert_new(connection, table, {"id": key, **identity})
     return key
+
+
+def build_key(run: Run) -> str:
+    """Unlike the key of a row of `builds`, it leaves the source out."""
+    return key_of(run.provenance.build.model_dump(mode="json"))
 
 
 def environment_key(run: Run) -> str:
@@ -213,9 +273,9 @@ def _run_row(connection: Connection, run: Run) -> Row:
 
 def _insert_parts(connection: Connection, run: Run) -> None:
     def insert(table: Table, rows: Iterable[Row]) -> None:
-        placed = [{"run_id": run.id, "position": at, **row} for at, row in enumerate(rows)]
-        if placed:
-            connection.execute(table.insert(), placed)
+        numbered = [{"run_id": run.id, "position": at, **row} for at, row in enumerate(rows)]
+        if numbered:
+            connection.execute(table.insert(), numbered)
 
     insert(tables.checks, (check.model_dump(mode="json") for check in run.checks))
     insert(tables.metrics, (metric.model_dump() for metric in run.metrics))

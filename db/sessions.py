@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, select
 from ..core.service.access import Caller
 from .sql import now
 from .tables import sessions, tokens
-from .tokens import holder
+from .tokens import caller_of
 
 LIFETIME = timedelta(days=14)
 
@@ -23,12 +23,12 @@ def begin(connection: Connection, token: str) -> str:
     return secret
 
 
-def caller(connection: Connection, secret: str) -> Caller | None:
+def authenticate(connection: Connection, secret: str) -> Caller | None:
     """None if it is unknown or has ended, or if its token was revoked."""
     query = select(tokens).join(sessions).where(sessions.c.id == _digest(secret))
     query = query.where(sessions.c.expires > now(connection), tokens.c.revoked.is_(None))
     row = connection.execute(query).first()
-    return holder(row) if row else None
+    return caller_of(row) if row else None
 
 
 def end(connection: Connection, secret: str) -> None:

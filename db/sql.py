@@ -31,7 +31,7 @@ def role(connection: Connection) -> str:
 
 
 def serialise(connection: Connection, topic: str) -> None:
-    """Waits for other transactions on this topic. In SQLite, writers take turns anyway."""
+    """Waits for other transactions on this topic. In SQLite, there is only one writer anyway."""
     if is_postgresql(connection):
         key = int.from_bytes(hashlib.sha256(topic.encode()).digest()[:8], "big", signed=True)
         connection.execute(select(func.pg_advisory_xact_lock(key)))

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from sqlalchemy import URL, Connection
+from sqlalchemy import URL, Connection, select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
@@ -23,7 +23,7 @@ class Store:
     def __init__(self, url: URL, upgrade: bool = True) -> None:
         """A runner may not upgrade the schema, and refuses any but its own version's."""
         self.url, self.is_embedded = url, url.get_backend_name() == "sqlite"
-        self.place = url.database if self.is_embedded else url.set(query={}).render_as_string()
+        self.location = url.database if self.is_embedded else url.set(query={}).render_as_string()
         self.engine = connect(url)
         with self._translated_errors():
             (migrate if upgrade else require_current)(self.engine)
@@ -41,6 +41,10 @@ class Store:
         """One transaction."""
         with self._translated_errors(), self.engine.begin() as connection:
             yield connection
+
+    def ping(self) -> None:
+        with self.reading() as connection:
+            connection.execute(select(1))
 
     def save(self, run: Run) -> None:
         """Whole or not at all. Saving a run again changes nothing."""
@@ -63,4 +67,4 @@ class Store:
             yield
         except (DBAPIError, PoolTimeoutError) as error:
             cause = excerpt(str(error.orig if isinstance(error, DBAPIError) else error), 2)
-            raise StoreError(f"cannot use the store at {self.place}: {cause}") from None
+            raise StoreError(f"cannot use the store at {self.location}: {cause}") from None

@@ -21,7 +21,7 @@ from .tables import submissions, tasks, uploads
 
 
 @dataclass(frozen=True)
-class Draft:
+class NewSubmission:
     owner: str
     order: SubmitOptions
     picks: Sequence[SourceRef]
@@ -35,12 +35,12 @@ def digest(archive: bytes) -> str:
     return hashlib.sha256(archive).hexdigest()
 
 
-def hold_the_door(connection: Connection) -> None:
+def lock(connection: Connection) -> None:
     """Until this transaction ends, no other adds a submission."""
     serialise(connection, "submissions")
 
 
-def with_key(connection: Connection, owner: str, key: str) -> tuple[str, str] | None:
+def by_idempotency_key(connection: Connection, owner: str, key: str) -> tuple[str, str] | None:
     """The id and the fingerprint of the submission that has this idempotency key."""
     query = select(submissions.c.id, submissions.c.fingerprint)
     query = query.where(submissions.c.owner == owner, submissions.c.idempotency_key == key)
@@ -54,7 +54,7 @@ def open_tasks(connection: Connection) -> dict[str, int]:
     return dict(connection.execute(query.group_by(submissions.c.owner)).all())
 
 
-def add(connection: Connection, draft: Draft, key: str | None, fingerprint: str) -> str:
+def add(connection: Connection, draft: NewSubmission, key: str | None, fingerprint: str) -> str:
     submission, moment = uuid.uuid4().hex, now(connection)
     for archive in draft.archives:
         insert_new(connection, uploads, {"id": digest(archive), "content": archive})
@@ -83,7 +83,7 @@ def add(connection: Connection, draft: Draft, key: str | None, fingerprint: str)
                 assignment=assignment.model_dump(mode="json"),
                 **{name: pick and pick.upload for name, pick in picks.items()},
                 state=State.QUEUED,
-                ticket=dispatch.issue(connection, task, assignment.target),
+                ticket=dispatch.enqueue(connection, task, assignment.target),
                 attempts=0,
                 seen=moment,
                 progress=0,
@@ -101,7 +101,7 @@ def cancel(connection: Connection, submission: str) -> None:
     )
     changes = {"state": State.CANCELLED, "activity": ""} | log_lines(connection, "cancelled")
     tickets = connection.scalars(statement.values(changes).returning(tasks.c.ticket)).all()
-    dispatch.withdraw(connection, tickets)
+    dispatch.dequeue(connection, tickets)
 
 
 def archives(connection: Connection, submission: str) -> list[tuple[str, bytes]]:
@@ -157,7 +157,7 @@ def load(connection: Connection, caller: Caller, ids: Sequence[str]) -> list[Sub
         work[task["submission_id"]].append(Task.model_validate(without(task, "submission_id")))
     # Read after the tasks, so that a task that is done has its runs here.
     verdicts = _verdicts(connection, list(rows))
-    return [_assembled(rows[key], work[key], verdicts[key]) for key in ids if key in rows]
+    return [_assemble(rows[key], work[key], verdicts[key]) for key in ids if key in rows]
 
 
 def _verdicts(
@@ -173,7 +173,7 @@ def _verdicts(
     return found
 
 
-def _assembled(
+def _assemble(
     row: Any, work: Sequence[Task], runs: Mapping[str, Sequence[tuple[str, Status]]]
 ) -> Submission:
     order, states = SubmitOptions.model_validate(row.order), {task.state for task in work}
@@ -182,7 +182,8 @@ def _assembled(
         state = next(each for each in (State.CANCELLED, State.FAILED, State.DONE) if each in states)
         verdicts = {verdict for each in runs.values() for verdict in each}
         statuses = [task.problem.status for task in work if task.problem]
-        statuses += [ExitStatus.UNDECIDED] * (state is State.CANCELLED)
+        if state is State.CANCELLED:
+            statuses.append(ExitStatus.UNDECIDED)
         statuses.append(exit_status_of(verdicts, order.jobs))
         status = min(filter(None, statuses), default=ExitStatus.OK)
     return Submission(

@@ -74,7 +74,7 @@ def _optional(*names: str) -> list[Column[str]]:
     return [Column(name, Text) for name in names]
 
 
-def _place_in_run() -> tuple[Column[str], Column[int]]:
+def _key_in_run() -> tuple[Column[str], Column[int]]:
     return (
         Column("run_id", String(32), ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
         Column("position", Integer, primary_key=True),
@@ -128,7 +128,7 @@ runs = Table(
     Column("started", Moment, nullable=False, index=True),
     *_required("pqrig", "command", "log"),
     Column("conditions", JSON, nullable=False),
-    # As the manifest had them at the time: a scheme's standing changes.
+    # As the manifest had them at the time: a scheme's status changes.
     *_optional("standing"),
     Column("level", Integer),
     Column("submission", String(32), index=True),
@@ -145,7 +145,7 @@ runs = Table(
 checks = Table(
     "checks",
     metadata,
-    *_place_in_run(),
+    *_key_in_run(),
     *_required("job", "status", "detail"),
     Column("findings", JSON, nullable=False),
     *_optional("repeat"),
@@ -155,7 +155,7 @@ checks = Table(
 metrics = Table(
     "metrics",
     metadata,
-    *_place_in_run(),
+    *_key_in_run(),
     *_optional("operation"),
     *_required("metric", "statistic", "unit", "basis"),
     Column("value", Double, nullable=False),
@@ -164,7 +164,7 @@ metrics = Table(
 samples = Table(
     "samples",
     metadata,
-    *_place_in_run(),
+    *_key_in_run(),
     *_required("operation", "metric", "unit"),
     Column("packed", LargeBinary, nullable=False),  # signed 64-bit integers, little-endian
 )
@@ -172,13 +172,13 @@ samples = Table(
 profiles = Table(
     "profiles",
     metadata,
-    *_place_in_run(),
+    *_key_in_run(),
     *_required("operation"),
     Column("samples", Integer, nullable=False),
     Column("stacks", JSON, nullable=False),
 )
 
-# Derived from the runs: see standings.py.
+# Derived from the runs: the leaderboard's entries.
 standings = Table(
     "standings",
     metadata,
@@ -253,7 +253,7 @@ runners = Table(
     Column("offers", JSON, nullable=False),
     Column("boards", JSON, nullable=False),
     Column("seen", Moment, nullable=False),
-    # Its place in the line for its host, while it has a task, and whether it needs it alone.
+    # Its position in the queue for its host, while it has a task, and whether it needs it alone.
     Column("turn", BigInteger),
     *_flags("alone"),
 )

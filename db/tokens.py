@@ -49,13 +49,13 @@ def create(connection: Connection, owner: str, role: Role, boards: bool = False)
     return credential
 
 
-def listed(connection: Connection) -> list[Token]:
+def load(connection: Connection) -> list[Token]:
     query = select(*(tokens.c[name] for name in Token.model_fields)).order_by(tokens.c.created)
     return [Token.model_validate(row) for row in connection.execute(query).mappings()]
 
 
 def revoke(connection: Connection, key: str) -> Token:
-    if not (token := next((each for each in listed(connection) if each.id == key), None)):
+    if not (token := next((each for each in load(connection) if each.id == key), None)):
         raise InputError("there is no token with that id; see `pqrig token list`")
     if token.role == "runner":
         roles.drop(connection, key)
@@ -64,7 +64,7 @@ def revoke(connection: Connection, key: str) -> Token:
     return token
 
 
-def caller(connection: Connection, credential: str) -> Caller | None:
+def authenticate(connection: Connection, credential: str) -> Caller | None:
     """None if it is unknown or revoked."""
     if not (parts := _TOKEN.fullmatch(credential)):
         return None
@@ -72,14 +72,14 @@ def caller(connection: Connection, credential: str) -> Caller | None:
     row = connection.execute(query).first()
     if not row or not hmac.compare_digest(row.digest or "", _digest(credential)):
         return None
-    return holder(row)
+    return caller_of(row)
 
 
-def holder(row: Row[*tuple[Any, ...]]) -> Caller:
+def caller_of(row: Row[*tuple[Any, ...]]) -> Caller:
     return Caller(row.id, row.owner, row.role == "admin", row.boards)
 
 
-def spend(connection: Connection, key: str, limit: int) -> timedelta | None:
+def count_write(connection: Connection, key: str, limit: int) -> timedelta | None:
     """Counts one write. If the token has had its `limit`, returns how long it must wait."""
     query = select(tokens.c.window_start, tokens.c.window_writes).where(tokens.c.id == key)
     start, writes = connection.execute(query.with_for_update()).one()

@@ -1,7 +1,7 @@
-"""Moving all runs between stores, as JSON Lines: a heading, a line for each run, and a count."""
+"""The export format, which is JSON Lines: a heading, a line for each run, and a count."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
@@ -19,22 +19,31 @@ _HEADING = {"pqrig": "export", "format": FORMAT}
 _BATCH = 50
 
 
-def export_runs(store: Store, file: IO[bytes]) -> int:
-    """The oldest first. Returns how many."""
+def write_runs(written: Iterable[Run], file: IO[bytes]) -> int:
+    """Returns how many."""
 
     def write(line: str) -> None:
         file.write(line.encode() + b"\n")
 
+    count = 0
+    write(json.dumps(_HEADING))
+    for run in written:
+        write(FullRun.of(run).model_dump_json())
+        count += 1
+    write(json.dumps({"runs": count}))
+    return count
+
+
+def export_runs(store: Store, file: IO[bytes]) -> int:
+    """All of them, the oldest first."""
+
+    def batch(start: int) -> list[Run]:
+        with store.reading() as connection:
+            return runs.load(connection, ids[start : start + _BATCH], complete=True)
+
     with store.reading() as connection:
         ids = connection.scalars(select(tables.runs.c.id).order_by(tables.runs.c.started)).all()
-    write(json.dumps(_HEADING))
-    for start in range(0, len(ids), _BATCH):
-        with store.reading() as connection:
-            batch = runs.load(connection, ids[start : start + _BATCH], complete=True)
-        for run in batch:
-            write(FullRun.of(run).model_dump_json())
-    write(json.dumps({"runs": len(ids)}))
-    return len(ids)
+    return write_runs((run for start in range(0, len(ids), _BATCH) for run in batch(start)), file)
 
 
 def import_runs(store: Store, opened: Callable[[], IO[bytes]], name: str) -> tuple[int, int]:
@@ -54,28 +63,28 @@ def _read(file: IO[bytes], name: str) -> Iterator[Run]:
     """Exports may be joined end to end."""
     count: int | None = None
     is_empty = True
-    for place, document in _documents(file, name):
+    for where, document in _documents(file, name):
         is_empty = False
         if count is None:
             if document.get("pqrig") != "export":
-                raise InputError(f"{place}: not the beginning of a file from `pqrig export`")
+                raise InputError(f"{where}: not the beginning of a file from `pqrig export`")
             if document != _HEADING:
-                raise InputError(f"{place}: written by a newer pqrig")
+                raise InputError(f"{where}: written by a newer pqrig")
             count = 0
         elif "run" in document:
             count += 1
-            yield _upgrade(validate(FullRun, document, place).joined())
+            yield upgrade(validate(FullRun, document, where).joined())
         elif document == {"runs": count}:
             count = None
         else:
-            raise InputError(f"{place}: expected a run, or the count of the {count:,} before it")
+            raise InputError(f"{where}: expected a run, or the count of the {count:,} before it")
     if is_empty:
         raise InputError(f"{name}: it is empty")
     if count is not None:
         raise InputError(f"{name}: it ends early, after {count:,} runs")
 
 
-def _upgrade(run: Run) -> Run:
+def upgrade(run: Run) -> Run:
     """The first release wrote no key `self_declared`, and job taint said so in its detail."""
     checks = [
         check.model_copy(update={"self_declared": "; self-declared: " in check.detail})
@@ -88,11 +97,11 @@ def _upgrade(run: Run) -> Run:
 
 def _documents(file: IO[bytes], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
-        place = f"{name}, line {number}"
+        where = f"{name}, line {number}"
         if len(line) > MAX_LINE_BYTES:
-            raise InputError(f"{place}: longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
+            raise InputError(f"{where}: longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
         if line.strip():
             try:
-                yield place, {**json.loads(line)}
+                yield where, {**json.loads(line)}
             except (ValueError, TypeError, RecursionError):
-                raise InputError(f"{place}: not a JSON object in UTF-8") from None
+                raise InputError(f"{where}: not a JSON object in UTF-8") from None

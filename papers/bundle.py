@@ -21,14 +21,14 @@ from pydantic import Field
 
 from ..core.errors import InputError
 from ..core.model import Record, validate
-from ..core.results import FORMAT, FullRun, Run
+from ..core.results import Run
+from ..db.transfer import upgrade, write_runs
 from ..runner.sources.packing import pack
-from .catalogue import Paper
 from .cells import Filled
-from .checkout import Checkout, Role
 from .description import Description, Word
-from .figures import Figure
 from .formats import SUFFIXES, WRITERS
+from .paper import Figure, Paper
+from .sources import Checkout, Role
 
 _MANIFEST = "bundle.json"
 _MAX_MANIFEST_BYTES, _MAX_CODE_BYTES = 64 << 20, 1 << 30
@@ -46,7 +46,7 @@ description.toml  the description as it was written, if it was a file; figures.c
 """
 
 
-class _Packed(Record):
+class _PackedCode(Record):
     role: Role
     folder: Word | None
     name: Annotated[str, Field(pattern=r"^[^/\x00]{1,200}$")]
@@ -58,7 +58,7 @@ class _Manifest(Record):
     pqrig: str
     description: Description
     figures: tuple[Figure, ...]
-    code: tuple[_Packed, ...] = Field(max_length=200)
+    code: tuple[_PackedCode, ...] = Field(max_length=200)
     filled: Filled
 
 
@@ -76,17 +76,16 @@ def packed(
     files: dict[str, str | bytes] = {"README.txt": _README.format(version=version("pqrig"))}
     files |= {f"tables.{SUFFIXES[name]}": write(filled) for name, write in WRITERS.items()}
     files |= paper.files
-    lines = [json.dumps({"pqrig": "export", "format": FORMAT})]
-    lines += (FullRun.of(run).model_dump_json() for run in runs)
-    files["runs.jsonl"] = "\n".join([*lines, json.dumps({"runs": len(runs)}), ""])
-    code: list[_Packed] = []
+    write_runs(runs, export := io.BytesIO())
+    files["runs.jsonl"] = export.getvalue()
+    code: list[_PackedCode] = []
     for number, checkout in enumerate(each for each in checkouts if each.used):
         package = pack(
             Path(checkout.path), [glob.escape(labels[-1]) for labels in checkout.used], None
         )
         files[f"code/{number}/{package.name}"] = package.data
         code.append(
-            _Packed(
+            _PackedCode(
                 role=checkout.role, folder=checkout.folder, name=package.name, only=package.only
             )
         )
@@ -106,19 +105,20 @@ def packed(
 
 
 @contextmanager
-def opened(path: Path) -> Generator[Bundle]:
+def open_bundle(path: Path) -> Generator[Bundle]:
     """Its code is unpacked for as long as it is open. It can name no folder outside itself."""
     with tempfile.TemporaryDirectory(prefix="pqrig-") as scratch:
-        manifest, archives = _unpacked(path, Path(scratch))
+        manifest, archives = _unpack(path, Path(scratch))
         checkouts = [
             Checkout(each.role, str(archive), each.folder, each.only)
             for each, archive in zip(manifest.code, archives, strict=True)
         ]
         paper = Paper(manifest.filled.name, manifest.description, manifest.figures)
-        yield Bundle(paper, manifest.filled, checkouts)
+        runs = tuple(map(upgrade, manifest.filled.runs))
+        yield Bundle(paper, manifest.filled.model_copy(update={"runs": runs}), checkouts)
 
 
-def _unpacked(path: Path, scratch: Path) -> tuple[_Manifest, list[Path]]:
+def _unpack(path: Path, scratch: Path) -> tuple[_Manifest, list[Path]]:
     try:
         with zipfile.ZipFile(path) as archive:
             document: Mapping[str, Any] = {
@@ -126,11 +126,8 @@ def _unpacked(path: Path, scratch: Path) -> tuple[_Manifest, list[Path]]:
             }
             if document.get("format") != 1:
                 raise InputError(f"{path}: written by a newer pqrig")
-            manifest, paths, room = (
-                validate(_Manifest, document, str(path)),
-                list[Path](),
-                _MAX_CODE_BYTES,
-            )
+            manifest = validate(_Manifest, document, str(path))
+            paths, room = list[Path](), _MAX_CODE_BYTES
             for number, each in enumerate(manifest.code):
                 content = _member(archive, f"code/{number}/{each.name}", room)
                 room -= len(content)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from ..core.errors import ExitStatus
 from ..core.model import Record
 from ..core.results import Basis, Run
-from .figures import Figure
+from .paper import Figure
 
 
 class Verdict(StrEnum):
@@ -34,7 +34,7 @@ class Absence(StrEnum):
 
 
 class Counterpart(Record):
-    """What pqrig has to set beside a published figure: a value, or else why it is absent."""
+    """What pqrig has to compare with a published figure: a value, or else why it is absent."""
 
     value: int | float | None = None
     """In the cell's unit."""

@@ -1,11 +1,11 @@
 """The TOML file that describes tables: every key that it may have.
 
-A cell takes its words from its table, its row and its column. They pick out a published figure, if
-there is one, and say what pqrig measures. Rules translate a paper's words into pqrig's.
+A cell inherits keys from its table, its row and its column. They pick out a published figure, if
+there is one, and say what pqrig measures. Rules translate a paper's names into pqrig's.
 """
 
-from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import (
     BeforeValidator,
@@ -31,7 +31,7 @@ Factor = Annotated[FiniteFloat, Field(ge=1e-9, le=1e15)]
 Weights = Mapping[Word, Annotated[FiniteFloat, Field(ge=-1e6, le=1e6)]]
 
 Form = Literal["ratio", "percent", "speedup", "saving", "sum"]
-"""Of a cell's figure a, and the b that it is set against: a/b, as %, b/a, 1 - a/b as %, a + b."""
+"""Of a cell's figure a, and the b named by `against`: a/b, as %, b/a, 1 - a/b as %, a + b."""
 
 Coordinate = Literal[
     "table",
@@ -45,9 +45,10 @@ Coordinate = Literal[
     "metric",
     "statistic",
 ]
+COORDINATES: tuple[Coordinate, ...] = get_args(Coordinate)
 
 
-class Manner(Record):
+class Method(Record):
     """How our figure is taken. A row, a column or a rule may say so."""
 
     samples: Annotated[int, Field(ge=1, le=MAX_SAMPLES)] | None = None
@@ -71,8 +72,8 @@ class Manner(Record):
     build: Word | None = None
 
 
-class Place(Manner):
-    """A row, a column, or what all cells share. With a list for a word, it is one for each."""
+class LineSpec(Method):
+    """A row, a column, or what all cells share. A list of values stands for one of each."""
 
     table: Choices | None = None
     """That of the published figure, if it is not the name of the table being described."""
@@ -91,24 +92,21 @@ class Place(Manner):
     """For a row, one for each heading. `{set}` stands for its set, and so on."""
     unit: Word | None = None
     against: Mapping[Coordinate, Word] | None = None
-    """A second figure, by the words in which it differs."""
+    """A second figure, by the keys in which it differs."""
     form: Form | None = None
     printed: Mapping[Coordinate, Word] | None = None
-    """Where the paper prints the result of `form`, by the words in which that differs."""
+    """Where the paper prints the result of `form`, by the keys in which that differs."""
 
 
-Entry = Annotated[
-    Annotated[Place, Tag("")] | Annotated[str, Tag("list")],
+LineOrList = Annotated[
+    Annotated[LineSpec, Tag("")] | Annotated[str, Tag("list")],
     Discriminator(lambda given: "list" if isinstance(given, str) else ""),
 ]
-"""A place, or the name of one of the description's `lists`."""
+"""A row or a column, or the name of one of the description's `lists`."""
 
 
-class Rule(Manner):
-    """It applies to each figure whose words all fit `when`. A later rule overrides an earlier."""
-
-    when: Mapping[Coordinate | Literal["platform", "unit"], Choices] = {}
-    """A list gives alternatives, and * stands for anything."""
+class Translation(Method):
+    """What a rule may set."""
 
     folder: Word | None = None
     set: Word | None = None
@@ -121,7 +119,7 @@ class Rule(Manner):
 
     misprint: Prose | None = None
     unmeasured: bool | None = None
-    """pqrig has nothing to set beside it."""
+    """pqrig measures nothing that compares with it."""
     expected: tuple[int, ...] | None = None
     """Sizes in bytes that ours may have instead of the published one. A note says why."""
     names: Words | None = None
@@ -136,6 +134,13 @@ class Rule(Manner):
     tolerance: Annotated[FiniteFloat, Field(ge=0, le=100)] | None = None
     """In percent: for the authors' cycles and stack, and for lengths that vary."""
 
+
+class Rule(Translation):
+    """It applies to each figure whose keys all match `when`. A later rule overrides an earlier."""
+
+    when: Mapping[Coordinate | Literal["platform", "unit"], Choices] = {}
+    """A list gives alternatives, and * stands for anything."""
+
     @model_validator(mode="after")
     def _explains_what_it_expects(self) -> Self:
         if self.expected and not (self.note or self.misprint):
@@ -143,14 +148,37 @@ class Rule(Manner):
         return self
 
 
+class Keys(Translation):
+    """Those of one row, column or cell, each with a single value. None means not given."""
+
+    table: str | None = None
+    scheme: str | None = None
+    platform: str | None = None
+    unit: str | None = None
+    label: tuple[str, ...] | None = None
+    against: Mapping[Coordinate, str] | None = None
+    form: Form | None = None
+    printed: Mapping[Coordinate, str] | None = None
+
+    def override(self, *layers: Iterable[tuple[str, object]]) -> Self:
+        """With the keys that each layer gives. A record is such a layer, by its fields."""
+        known = vars(self)
+        given = {k: v for layer in layers for k, v in layer if v is not None and k in known}
+        return self.model_copy(update=given)
+
+    def coordinates(self) -> dict[str, str]:
+        values: dict[str, str | None] = {name: getattr(self, name) for name in COORDINATES}
+        return {name: value for name, value in values.items() if value is not None}
+
+
 class Table(Record):
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$")]
     title: Prose = ""
-    every: Place = Place()
+    every: LineSpec = LineSpec()
     headings: Choices | None = None
     """Over the rows' labels."""
-    rows: tuple[Entry, ...] = Field(min_length=1)
-    columns: tuple[Entry, ...] = Field(min_length=1)
+    rows: tuple[LineOrList, ...] = Field(min_length=1)
+    columns: tuple[LineOrList, ...] = Field(min_length=1)
 
 
 class Description(Record):
@@ -165,7 +193,7 @@ class Description(Record):
     """Leave a cell empty if it has no published figure."""
     margins: bool = True
     """Show the uncertainty of a mean or a median, where it is noticeable."""
-    lists: Mapping[Word, tuple[Place, ...]] = {}
+    lists: Mapping[Word, tuple[LineSpec, ...]] = {}
     """Rows or columns that several tables share, and give by name."""
     tables: tuple[Table, ...] = Field(min_length=1)
     rules: tuple[Rule, ...] = Field(default=(), max_length=500)

@@ -1,49 +1,54 @@
 """Filling a paper's tables from stored runs. It needs no compiler, and runs nothing."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from ..core.results import Run
+from ..core import current
+from ..core.results import Check, Run
 from ..core.service.access import OPERATOR, Caller
-from . import evidence, provenance, verdicts
-from .catalogue import Paper
+from . import provenance
 from .cells import Absence, Cell, Counterpart, Filled, FilledTable, Row, Verdict
-from .code import Finder
-from .description import Form
-from .evidence import Evidence, sitting_of
-from .needs import Need, Reading
-from .slots import Blank, Operand, Slot, blanks
+from .description import Form, Keys
+from .layout import CellSpec, Layout, TableLayout, lay_out
+from .paper import Paper, Translated
+from .quantities import Quantity, Reading
+from .results import Results, are_interleaved, load_runs
 
 _UNITS: dict[Form, str] = {"ratio": "x", "speedup": "x", "percent": "percent", "saving": "percent"}
 _WORKED_OUT = "The published figure is worked out from two that the paper prints."
 _APART = "Timed apart, so a change in the machine's speed is part of the ratio."
+_JUDGED = {("cycles", "mean"), ("cycles", "median"), ("stack", "max")}
+_SAMPLES_TO_DISAGREE = 30
+"""Fewer may all have missed a restart, and so agree with each other on the wrong mean."""
 
 
 def from_store(paper: Paper, connection: Connection, caller: Caller = OPERATOR) -> Filled:
-    tables = blanks(paper, Finder(paper.folder))
-    needs = [need for table in tables for need in table.needs]
-    return fill(paper, tables, Evidence(evidence.load(connection, caller, needs), needs))
+    layout = lay_out(paper)
+    runs = load_runs(connection, caller, layout.quantities)
+    return fill(layout, Results(runs, layout.quantities))
 
 
-def fill(paper: Paper, tables: Sequence[Blank], known: Evidence) -> Filled:
-    fillers = [_Filler(blank, known, paper.description.margins) for blank in tables]
-    filled = tuple(filler.table() for filler in fillers)
+def fill(layout: Layout, results: Results) -> Filled:
+    paper = layout.paper
+    fillers = [_Filler(table, results, paper.description.margins) for table in layout.tables]
+    tables = tuple(filler.table() for filler in fillers)
     runs = {run.id: run for filler in fillers for run in filler.cited}
     return Filled(
         name=paper.name,
         title=paper.title,
         citation=paper.citation,
         method=paper.description.method,
-        tables=filled,
+        tables=tables,
         provenance=provenance.in_full(list(runs.values())),
         runs=tuple(runs.values()),
     )
 
 
-def combined(form: Form, a: float, b: float) -> float | None:
+def _combine(form: Form, a: float, b: float) -> float | None:
     if form == "sum":
         return a + b
     if form == "speedup":
@@ -62,69 +67,66 @@ class _Published:
     """How many of pqrig's units make one of the cell's."""
 
 
-def _published(slot: Slot) -> _Published:
-    first = slot.printed or slot.operands[0]
-    is_amount = slot.form in (None, "sum")
+def _published(cell: CellSpec) -> _Published:
+    first = cell.printed or cell.operands[0]
+    is_amount = cell.form in (None, "sum")
     per_unit = first.per_unit if is_amount else 1
-    if (figure := first.figure) and (slot.printed or not slot.form):
+    if (figure := first.figure) and (cell.printed or not cell.form):
         return _Published(figure.value, figure.decimals, figure.unit, per_unit)
-    unit = first.keys.get("unit", "") if is_amount or not slot.form else _UNITS[slot.form]
-    values = [each.figure.value * each.per_unit for each in slot.operands if each.figure]
-    value = combined(slot.form, *values) if slot.form and len(values) == 2 else None
+    unit = (first.keys.unit or "") if is_amount or not cell.form else _UNITS[cell.form]
+    values = [each.figure.value * each.per_unit for each in cell.operands if each.figure]
+    value = _combine(cell.form, *values) if cell.form and len(values) == 2 else None
     return _Published(None if value is None else value / per_unit, 2, unit, per_unit)
 
 
 class _Filler:
-    def __init__(self, blank: Blank, known: Evidence, margins: bool) -> None:
-        self._blank, self._known, self._margins = blank, known, margins
-        self._sitting = known.best_sitting(n for n in blank.needs if n.is_timed_on_host)
-        self._used: list[tuple[Need, Reading]] = []
+    def __init__(self, layout: TableLayout, results: Results, margins: bool) -> None:
+        self._layout, self._results, self._margins = layout, results, margins
+        self._interleaving = results.best_interleaving(layout.quantities)
+        self._used: list[tuple[Quantity, Reading]] = []
         self._failed: list[Run] = []
-        self._has_several_targets = len({n.target for n in blank.needs if not n.is_length}) > 1
+        self._has_several_targets = (
+            len({q.target for q in layout.quantities if not q.is_length}) > 1
+        )
 
     @property
     def cited(self) -> list[Run]:
         return [*(reading.run for _, reading in self._used), *self._failed]
 
     def table(self) -> FilledTable:
-        blank, grid = self._blank, self._blank.grid
-        rows = tuple(
-            Row(labels=line.labels, cells=tuple(map(self._cell, slots)))
-            for line, slots in zip(grid.rows, blank.rows, strict=True)
-        )
-        cells = [cell for row in rows for cell in row.cells]
+        layout, width = self._layout, len(self._layout.columns)
+        cells = tuple(map(self._cell, layout.cells))
         return FilledTable(
-            name=blank.table.name,
-            title=blank.table.title,
-            headings=grid.headings,
-            columns=tuple(" ".join(filter(None, column.labels)) for column in grid.columns),
-            rows=rows,
+            name=layout.table.name,
+            title=layout.table.title,
+            headings=layout.headings,
+            columns=tuple(" ".join(filter(None, column.labels)) for column in layout.columns),
+            rows=tuple(
+                Row(labels=row.labels, cells=cells[at * width : (at + 1) * width])
+                for at, row in enumerate(layout.rows)
+            ),
             remarks=provenance.remarks(self._used),
             legend=tuple(provenance.legend(cells)),
             provenance=provenance.of_setups([reading.run for _, reading in self._used]),
         )
 
-    def _cell(self, slot: Slot) -> Cell:
-        if not slot.operands:
+    def _cell(self, cell: CellSpec) -> Cell:
+        if not cell.operands:
             return Cell()
-        published, notes = _published(slot), list[str]()
-        ours = authors = None
-        if not any(each.keys.get("unmeasured") for each in slot.operands):
-            needs = [each.ours for each in slot.operands if each.ours]
+        parts = [*cell.operands, *filter(None, [cell.printed])]
+        notes = [*cell.notes, *(note for each in parts for note in each.notes)]
+        published, ours, authors = _published(cell), None, None
+        if cell.ours:
+            ours = self._counterpart(cell, cell.ours, published, notes, is_authors=False)
+        elif not any(each.keys.unmeasured for each in cell.operands):
             ours = Counterpart(absent=Absence.NO_CODE)
-            if len(needs) == len(slot.operands):
-                ours = self._counterpart(slot, needs, published, notes, is_authors=False)
-        needs = [each.authors for each in slot.operands if each.authors]
-        if len(needs) == len(slot.operands):
-            authors = self._counterpart(slot, needs, published, notes, is_authors=True)
-        figure = (
-            slot.printed.figure if slot.printed else None if slot.form else slot.operands[0].figure
-        )
-        parts = [*slot.operands, *filter(None, [slot.printed])]
-        notes = [*(note for each in parts for note in each.notes), *notes]
-        notes += [_WORKED_OUT] * (published.value is not None and not figure)
+        if cell.authors:
+            authors = self._counterpart(cell, cell.authors, published, notes, is_authors=True)
+        figure = None if cell.form and not cell.printed else parts[-1].figure
+        if published.value is not None and not figure:
+            notes.append(_WORKED_OUT)
         return Cell(
-            unit=self._unit(slot, published),
+            unit=self._unit(cell, published),
             published=published.value,
             figure=figure,
             ours=ours,
@@ -133,10 +135,9 @@ class _Filler:
             notes=tuple(dict.fromkeys(notes)),
         )
 
-    def _unit(self, slot: Slot, published: _Published) -> str:
+    def _unit(self, cell: CellSpec, published: _Published) -> str:
         """With nothing published, that of the counter: an x86 one may count ticks."""
-        need = slot.operands[0].ours
-        reading = need and self._known.best(need, self._sitting)
+        reading = self._results.best(cell.ours[0], self._interleaving) if cell.ours else None
         if not reading or (published.unit and published.value is not None):
             return published.unit
         if published.unit.endswith("cycles") and reading.unit == "ticks":
@@ -145,40 +146,41 @@ class _Filler:
 
     def _counterpart(
         self,
-        slot: Slot,
-        needs: Sequence[Need],
+        cell: CellSpec,
+        quantities: Sequence[Quantity],
         published: _Published,
         notes: list[str],
         is_authors: bool,
     ) -> Counterpart:
         """Adds to the notes."""
-        subject = ", ".join(dict.fromkeys(need.code.label for need in needs))
-        target = ", ".join(dict.fromkeys(need.target for need in needs))
+        subject = ", ".join(dict.fromkeys(quantity.code.label for quantity in quantities))
+        target = ", ".join(dict.fromkeys(quantity.target for quantity in quantities))
         readings: list[Reading] = []
-        for need in needs:
-            reading = self._known.best(need, self._sitting)
+        for quantity in quantities:
+            reading = self._results.best(quantity, self._interleaving)
             if not reading or reading.value is None:
-                absent, runs = self._absence(need, reading, notes)
+                absent, runs = self._absence(quantity, reading, notes)
                 return Counterpart(absent=absent, subject=subject, target=target, runs=runs)
             readings.append(reading)
-        self._used += zip(needs, readings, strict=True)
+            notes += self._warnings(quantity)
+        self._used += zip(quantities, readings, strict=True)
         values = [reading.value or 0 for reading in readings]
-        value = combined(slot.form, *values) if slot.form else values[0]
+        value = _combine(cell.form, *values) if cell.form else values[0]
         runs = tuple(dict.fromkeys(reading.run.id for reading in readings))
         if value is None:
             return Counterpart(absent=Absence.NONE, subject=subject, target=target, runs=runs)
         value /= published.per_unit
         basis = readings[0].run.provenance.environment.basis
-        if self._has_several_targets and not needs[0].is_length:
+        if self._has_several_targets and not quantities[0].is_length:
             notes += (provenance.where(reading.run) for reading in readings)
-        if is_timed_apart(slot, needs, readings):
+        if is_timed_apart(cell, quantities, readings):
             notes.append(_APART)
-        has_ratio = published.value and value and slot.form != "saving"
+        has_ratio = published.value and value and cell.form != "saving"
         ratio = value / published.value if has_ratio and published.value else None
-        verdict, tolerance = _verdict(slot, needs, readings, value, published, is_authors)
+        verdict, tolerance = _verdict(cell, quantities, readings, value, published, is_authors)
         return Counterpart(
             value=int(value) if value == int(value) else round(value, 6),
-            margin=_margin(slot.form, readings, value) if self._margins else None,
+            margin=_margin(cell.form, readings, value) if self._margins else None,
             ratio=ratio and round(ratio, 6),
             verdict=verdict,
             tolerance=tolerance,
@@ -188,35 +190,44 @@ class _Filler:
             runs=runs,
         )
 
+    def _warnings(self, quantity: Quantity) -> list[str]:
+        """What costs the code its rank on the leaderboard, though it has this figure."""
+        runs = self._results.runs(quantity)
+        warnings = [_describe_failure(quantity, *each) for each in current.failures(runs)]
+        if any(map(current.is_other_version, runs)):
+            warnings.append(f"{quantity.code.label} is of another version of its scheme.")
+        return warnings
+
     def _absence(
-        self, need: Need, reading: Reading | None, notes: list[str]
+        self, quantity: Quantity, reading: Reading | None, notes: list[str]
     ) -> tuple[Absence, tuple[str, ...]]:
         if reading:
-            notes.append(f"For {need.code.label}, {reading.why}.")
-            self._used.append((need, reading))
+            notes.append(f"For {quantity.code.label}, {reading.why}.")
+            self._used.append((quantity, reading))
             return Absence.NONE, (reading.run.id,)
-        if failure := self._known.failure(need):
+        if failure := self._results.blocking_failure(quantity):
             run, check = failure
-            notes.append(
-                f"{need.code.label} failed {check.job} in run {run.id[:8]}: {check.detail}"
-            )
+            notes.append(_describe_failure(quantity, run, check))
             self._failed.append(run)
             return Absence.FAILED, (run.id,)
-        if not need.is_offered:
-            notes.append(f"{need.code.label} does not offer {need.operation}.")
-        elif why := self._known.excuse(need):
-            notes.append(f"For {need.code.label}, {need.job} gave nothing: {why}.")
-        elif need.can_be_run:
+        if not quantity.is_offered:
+            notes.append(f"{quantity.code.label} does not offer {quantity.operation}.")
+        elif why := self._results.skip_reason(quantity):
+            notes.append(f"For {quantity.code.label}, {quantity.job.name} gave nothing: {why}.")
+        elif quantity.can_be_run:
             return Absence.NOT_RUN, ()
         return Absence.NONE, ()
 
 
-def is_timed_apart(slot: Slot, needs: Sequence[Need], readings: Sequence[Reading]) -> bool:
-    """Whether it is a ratio of two timings on the host that were not taken in turns."""
-    if slot.form in (None, "sum") or not all(need.is_timed_on_host for need in needs):
+def _describe_failure(quantity: Quantity, run: Run, check: Check) -> str:
+    return f"{quantity.code.label} failed {check.job} in run {run.id[:8]}: {check.detail}"
+
+
+def is_timed_apart(cell: CellSpec, side: Sequence[Quantity], readings: Sequence[Reading]) -> bool:
+    """Whether it is a ratio of two noisy timings that were not interleaved."""
+    if cell.form in (None, "sum") or not all(quantity.is_noisy for quantity in side):
         return False
-    sittings = {sitting_of(reading.run) for reading in readings}
-    return None in sittings or len(sittings) > 1
+    return not are_interleaved(reading.run for reading in readings)
 
 
 def _margin(form: Form | None, readings: Sequence[Reading], value: float) -> float | None:
@@ -229,8 +240,8 @@ def _margin(form: Form | None, readings: Sequence[Reading], value: float) -> flo
 
 
 def _verdict(
-    slot: Slot,
-    needs: Sequence[Need],
+    cell: CellSpec,
+    quantities: Sequence[Quantity],
     readings: Sequence[Reading],
     value: float,
     published: _Published,
@@ -239,22 +250,47 @@ def _verdict(
     """With the tolerance, if one was applied."""
     if published.value is None:
         return None, None
-    need, reading, keys = needs[0], readings[0], slot.operands[0].keys
-    if all(each.is_length for each in needs):
-        if slot.form:
-            parts = list(map(_of_length, slot.operands, needs, readings))
-            return verdicts.of_derived_length(
-                value, published.value, published.decimals, parts
-            ), None
-        tolerance = None if need.statistic == "declared" else keys.get("tolerance")
-        return _of_length(slot.operands[0], need, reading), tolerance
-    if is_authors and not slot.form and published.value and verdicts.is_judged(need, reading, keys):
-        tolerance = keys["tolerance"]
-        return verdicts.within(value / published.value, tolerance, need, reading), tolerance
+    quantity, reading, keys = quantities[0], readings[0], cell.operands[0].keys
+    if all(each.is_length for each in quantities):
+        parts = list(map(_length_verdict, cell.operands, quantities, readings))
+        if not cell.form:
+            return parts[0], None if quantity.statistic == "declared" else keys.tolerance
+        if abs(value - published.value) < 10**-published.decimals:
+            return Verdict.MATCHES, None
+        is_explained = Verdict.EXPLAINED in parts and Verdict.DIFFERS not in parts
+        return Verdict.EXPLAINED if is_explained else Verdict.DIFFERS, None
+    is_candidate = is_authors and not cell.form and is_judged(quantity, reading, keys)
+    if is_candidate and published.value and keys.tolerance is not None:
+        return judge(value / published.value, keys.tolerance, quantity, reading), keys.tolerance
     return Verdict.COMPARED, None
 
 
-def _of_length(operand: Operand, need: Need, reading: Reading) -> Verdict | None:
+def _length_verdict(operand: Translated, quantity: Quantity, reading: Reading) -> Verdict | None:
+    """A paper may round or truncate, so less than one in its last digit is no difference."""
     if not (figure := operand.figure):
         return None
-    return verdicts.of_length(reading.value or 0, figure, operand.per_unit, need, operand.keys)
+    tolerance = 0 if quantity.statistic == "declared" else operand.keys.tolerance or 0
+    distance = abs((reading.value or 0) / operand.per_unit - figure.value)
+    if distance < 10**-figure.decimals or distance <= tolerance / 100 * figure.value:
+        return Verdict.MATCHES
+    return Verdict.EXPLAINED if reading.value in (operand.keys.expected or ()) else Verdict.DIFFERS
+
+
+def is_judged(quantity: Quantity, reading: Reading, keys: Keys) -> bool:
+    """Of the authors' code: whether it ran on the paper's kind of machine."""
+    machine = re.escape(keys.machine or "")
+    here = reading.run.provenance.environment.machine
+    is_same = bool(machine and re.search(rf"(?<!\w){machine}(?!\w)", here))
+    return is_same and (quantity.metric, quantity.statistic) in _JUDGED
+
+
+def judge(ratio: float, tolerance: float, quantity: Quantity, reading: Reading) -> Verdict:
+    """The whole interval must lie inside the tolerance, or the whole of it outside."""
+    is_sampled = quantity.metric == "cycles" and not quantity.steps
+    if is_sampled and reading.margin is None:
+        return Verdict.UNDECIDED
+    distance, doubt = abs(ratio - 1), ratio * (reading.margin or 0)
+    if distance + doubt <= tolerance / 100:
+        return Verdict.REPRODUCED
+    is_sure = not is_sampled or quantity.attempts or reading.samples >= _SAMPLES_TO_DISAGREE
+    return Verdict.DIFFERS if is_sure and distance - doubt > tolerance / 100 else Verdict.UNDECIDED

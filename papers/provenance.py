@@ -2,25 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..core.catalog import FindingKind
+from ..core.current import is_imported
 from ..core.results import BUNDLED_OWNER, Run
+from ..core.text import counted
 from .cells import Absence, Cell, Verdict
-from .evidence import sitting_of
-from .needs import Need, Reading
+from .quantities import Quantity, Reading
+from .results import are_interleaved
 
 NOTICEABLE_MARGIN = 0.025
 
 
 def where(run: Run) -> str:
     environment = run.provenance.environment
-    if environment.basis == "published":
+    if is_imported(run):
         return f"Published by others, for {environment.machine}."
     return f"{environment.basis.capitalize()} on {run.target}."
 
 
-def remarks(used: Sequence[tuple[Need, Reading]]) -> tuple[str, ...]:
-    taken = [(need, reading) for need, reading in used if not need.is_length]
-    targets = dict.fromkeys(need.target for need, _ in taken)
-    return tuple(_how([pair for pair in taken if pair[0].target == each]) for each in targets)
+def remarks(used: Sequence[tuple[Quantity, Reading]]) -> tuple[str, ...]:
+    taken = [(quantity, reading) for quantity, reading in used if not quantity.is_length]
+    targets = dict.fromkeys(quantity.target for quantity, _ in taken)
+    return tuple(_method([pair for pair in taken if pair[0].target == each]) for each in targets)
 
 
 def legend(cells: Sequence[Cell]) -> Iterator[str]:
@@ -63,46 +66,49 @@ def of_sources(runs: Iterable[Run]) -> list[str]:
     sources: dict[tuple[str, ...], list[Run]] = {}
     for run in runs:
         source = run.provenance
-        if source.environment.basis != "published":
+        if not is_imported(run):
             key = run.scheme, run.implementation, source.owner, source.revision.source_hash
             sources.setdefault(key, []).append(run)
     return [_source(sources[key]) for key in sorted(sources)]
 
 
-def _how(taken: Sequence[tuple[Need, Reading]]) -> str:
-    timed = [(need, reading) for need, reading in taken if need.job == "speed"]
+def _method(taken: Sequence[tuple[Quantity, Reading]]) -> str:
+    timed = [(quantity, reading) for quantity, reading in taken if quantity.is_timing]
     words = [where(taken[0][1].run).removesuffix(".")]
     if any(reading.unit == "ticks" for _, reading in timed):
         words.append("in ticks of its counter")
-    if counts := {r.samples if n.steps else n.samples_in(r.run) for n, r in timed} - {0}:
-        words.append(f"from {_span(counts)} sample{'s' * (counts != {1})}")
-    on_host = [(need, reading.run) for need, reading in timed if need.is_timed_on_host]
-    if len({(need.code, need.optimisation, need.operation) for need, _ in on_host}) > 1:
-        sittings = {sitting_of(run) for _, run in on_host}
-        is_together = len(sittings) == 1 and None not in sittings
-        words.append("all timed in turns" if is_together else "each timed apart")
+    if counts := {r.samples if q.steps else q.samples_in(r.run) for q, r in timed} - {0}:
+        least = f"{min(counts):,} to " if len(counts) > 1 else ""
+        words.append(f"from {least}{counted(max(counts), 'sample')}")
+    noisy = [(quantity, reading.run) for quantity, reading in timed if quantity.is_noisy]
+    if len({(each.code, each.optimisation, each.operation) for each, _ in noisy}) > 1:
+        is_interleaved = are_interleaved(run for _, run in noisy)
+        words.append("all interleaved" if is_interleaved else "each timed apart")
     return ", ".join(words) + "."
 
 
 def _machine(run: Run) -> str:
     environment, conditions = run.provenance.environment, run.provenance.conditions
-    parts = [f"{run.target}, {environment.basis}: {environment.machine}", environment.counter]
-    parts += ["a virtual machine"] * bool(conditions.get("virtual_machine"))
-    parts += [f"turbo {conditions['turbo']}"] if "turbo" in conditions else []
-    parts += [f"timing model {environment.timing_model}"] * bool(environment.timing_model)
-    parts += [f"harness {environment.harness}"] * (environment.basis != "published")
+    parts = (
+        f"{run.target}, {environment.basis}: {environment.machine}",
+        environment.counter,
+        "a virtual machine" if conditions.get("virtual_machine") else None,
+        f"turbo {conditions['turbo']}" if "turbo" in conditions else None,
+        environment.timing_model and f"timing model {environment.timing_model}",
+        None if is_imported(run) else f"harness {environment.harness}",
+    )
     return "; ".join(filter(None, parts))
 
 
 def _setup(machine: str, compiler: str, runs: Sequence[Run]) -> str:
     sources = [run.provenance for run in runs]
-    if sources[0].environment.basis == "published":
+    if is_imported(runs[0]):
         return f"{machine}."
-    levels = _listed(flag for source in sources for flag in source.build.flags[:1])
+    levels = _join(flag for source in sources for flag in source.build.flags[:1])
     days = sorted({f"{source.started:%Y-%m-%d}" for source in sources})
     return (
-        f"{machine}; {compiler} {levels}; seed {_listed(str(source.seed) for source in sources)}; "
-        f"pqrig {_listed(source.pqrig for source in sources)}; "
+        f"{machine}; {compiler} {levels}; seed {_join(str(source.seed) for source in sources)}; "
+        f"pqrig {_join(source.pqrig for source in sources)}; "
         f"{' to '.join(dict.fromkeys([days[0], days[-1]]))}."
     )
 
@@ -110,16 +116,17 @@ def _setup(machine: str, compiler: str, runs: Sequence[Run]) -> str:
 def _source(runs: Sequence[Run]) -> str:
     source = runs[0].provenance
     whose = "" if source.owner == BUNDLED_OWNER else f" ({source.owner})"
-    hashing = _listed(run.provenance.build.hash_name for run in runs)
+    ids = _join(run.id[:8] for run in runs)
+    hashing = _join(run.provenance.build.hash_name for run in runs)
     return (
         f"{runs[0].scheme}/{runs[0].implementation}{whose}: "
         f"source {source.revision.source_hash[:12]}, "
-        f"hash code {hashing}; run{'s' * (len(runs) > 1)} {_listed(run.id[:8] for run in runs)}."
+        f"hash library {hashing}; {'runs' if runs[1:] else 'run'} {ids}."
     )
 
 
 def _warnings(runs: Sequence[Run]) -> list[str]:
-    """A caveat follows the sets that have it, which need not be all of their family."""
+    """A caveat follows the sets that have it, which quantity not be all of their family."""
     lines: list[str] = []
     sets: dict[str, list[str]] = {}
     for run in runs:
@@ -127,15 +134,11 @@ def _warnings(runs: Sequence[Run]) -> list[str]:
         if scheme.standing and ("broken" in scheme.standing or "withdrawn" in scheme.standing):
             lines.append(f"{scheme.family} is {scheme.standing}.")
         for finding in (finding for check in run.checks for finding in check.findings):
-            if finding.kind == "caveat" and finding.message:
+            if finding.kind == FindingKind.CAVEAT and finding.message:
                 sets.setdefault(finding.message, []).append(run.scheme)
-    lines += (f"{_listed(names)}: {caveat}" for caveat, names in sets.items())
+    lines += (f"{_join(names)}: {caveat}" for caveat, names in sets.items())
     return list(dict.fromkeys(lines))
 
 
-def _listed(words: Iterable[str]) -> str:
+def _join(words: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(words))
-
-
-def _span(counts: set[int]) -> str:
-    return " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))

@@ -38,7 +38,7 @@ def list_runners(
     cursor: Offset = 0,
 ) -> Runners:
     with service.store.reading() as connection:
-        runners = fleet.listed(connection, service.policy.patience)
+        runners = fleet.load(connection, service.policy.patience)
     wanted = [
         runner
         for runner in runners
@@ -53,7 +53,7 @@ def list_boards(
     service: TheService, target: Line | None = None, limit: Limit = 100, cursor: Offset = 0
 ) -> Boards:
     with service.store.reading() as connection:
-        runners = fleet.listed(connection, service.policy.patience)
+        runners = fleet.load(connection, service.policy.patience)
     boards = [
         Board(**dict(board), runner=runner.name, online=runner.online)
         for runner in runners

@@ -11,8 +11,8 @@ from ...core.ranking import LeaderboardEntry, Measure, ranked
 from ...core.results import FORMAT, Status
 from ...core.service.tasks import Line
 from ...core.text import folded
-from ...db import catalogue, references, runs, submissions
-from ...db.catalogue import Place
+from ...db import references, runs, submissions, summaries
+from ...db.summaries import EnvironmentSummary
 from ...runner.sources import bundled
 from ..context import ID, Admin, Limit, Offset, TheCaller, TheService, paged, refusals
 from .submissions import get_submission
@@ -58,8 +58,8 @@ class Row(BaseModel):
 
 class Leaderboard(BaseModel):
     format: int = FORMAT
-    environment: Place | None
-    environments: list[Place]
+    environment: EnvironmentSummary | None
+    environments: list[EnvironmentSummary]
     rows: list[Row]
     next: int | None
 
@@ -86,7 +86,7 @@ def list_schemes(
         for scheme in (each.scheme for each in bundled.implementations())
     }
     with service.store.reading() as connection:
-        for name, implementation, owner in sorted(catalogue.schemes(connection, caller)):
+        for name, implementation, owner in sorted(summaries.schemes(connection, caller)):
             scheme = found.setdefault(name, Scheme(name=name))
             scheme.implementations.append(Author(name=implementation, owner=owner))
         for each in references.by_folded_name(connection).values():
@@ -107,7 +107,7 @@ def register_reference(service: TheService, admin: Admin, registration: Registra
     if submission.order.private:
         raise InputError("it is private, and the messages that others get may quote a reference")
     with service.store.writing() as connection:
-        submissions.hold_the_door(connection)  # or its archive could be pruned meanwhile
+        submissions.lock(connection)  # or its archive could be pruned meanwhile
         submissions.archives(connection, submission.id)
         made = runs.load(connection, submission.runs)
         own = [run for run in made if f"{run.scheme}/{run.implementation}" == task.label]
@@ -152,9 +152,9 @@ def leaderboard(
     That is the fullest one, unless another of `environments` is named. Cycles are medians.
     """
     with service.store.reading() as connection:
-        places = catalogue.places(connection, caller, target)
+        places = summaries.environments(connection, caller, target)
         place = next((each for each in places if environment in (None, each.id)), None)
-        standings = catalogue.standings(connection, caller, place.id) if place else ()
+        standings = summaries.leaderboard(connection, caller, place.id) if place else ()
     wanted = [
         each
         for each in standings
@@ -166,7 +166,7 @@ def leaderboard(
         Row(
             rank=rank,
             value=each.figure(operation, measure),
-            unranked=None if rank else each.obstacle or "it has no such figure",
+            unranked=None if rank else each.unranked_reason or "it has no such figure",
             standing=each,
         )
         for rank, each in page

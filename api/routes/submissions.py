@@ -113,7 +113,7 @@ def rerun(
 def shown(service: Service, caller: Caller, ids: Sequence[str]) -> list[Submission]:
     with service.store.reading() as connection:
         found = submissions.load(connection, caller, ids)
-        runners = fleet.listed(connection, service.policy.patience)
+        runners = fleet.load(connection, service.policy.patience)
     offered = {o.target for r in runners if r.online for o in r.offers if not o.obstacle}
 
     def seen(task: Task, owner: str) -> Task:

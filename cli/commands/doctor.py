@@ -12,7 +12,7 @@ def command(json: options.Json = False) -> None:
     items = list(diagnose())
     try:
         with context.open_store() as store:
-            items.append(Diagnosis("store", True, str(store.place)))
+            items.append(Diagnosis("store", True, str(store.location)))
     except PqrigError as error:
         remedy = "check PQRIG_HOME and PQRIG_DATABASE_URL"
         items.append(Diagnosis("store", False, str(error), remedy, essential=True))

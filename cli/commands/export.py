@@ -21,7 +21,6 @@ def command(
     ] = _STANDARD,
 ) -> None:
     """FILE must be new. Without it, the runs go to standard output."""
-
     with context.open_store() as store:
         if file == _STANDARD:
             count = export_runs(store, sys.stdout.buffer)

@@ -47,7 +47,6 @@ def command(
         Option(metavar="point|comma", help="The decimal mark, if the file leaves it in doubt."),
     ] = None,
 ) -> None:
-
     if decimal not in (None, "point", "comma"):
         raise InputError("--decimal must be point or comma")
     for said in filter(None, (origin, board, compiler)):
@@ -63,7 +62,7 @@ def command(
                     shutil.copyfileobj(pipe, copy)
                 copy.flush()
                 path = Path(copy.name)
-            with _opened(path) as opened:
+            with _open(path) as opened:
                 head = opened.read(MAX_DOCUMENT_BYTES + 1)
             if not _EXPORT.match(decode(head)):
                 name = "standard input" if file == _STANDARD else file.name
@@ -71,7 +70,7 @@ def command(
             elif origin or board or compiler or decimal:
                 raise InputError(f"{file} is an export, and the options are for pqm4's files")
             else:
-                added, total = import_runs(store, lambda: _opened(path), str(file))
+                added, total = import_runs(store, lambda: _open(path), str(file))
                 outcome = f"Imported {counted(added, 'run')}; {total - added:,} were here already."
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(
@@ -82,9 +81,8 @@ def command(
 
 def _import_pqm4(store: Store, data: bytes, origin: Origin, decimal: Mark | None) -> str:
     """All of its figures, or none."""
-
-    entries = reading.read(data, origin.file, decimal)
-    made = published.as_runs(entries, origin, [each.scheme for each in bundled.implementations()])
+    results = reading.read(data, origin.file, decimal)
+    made = published.as_runs(results, origin, [each.scheme for each in bundled.implementations()])
     with store.writing() as connection:
         added = sum(runs.save(connection, run) for run in made)
     target, environment = made[0].target, runs.environment_key(made[0])
@@ -95,7 +93,7 @@ def _import_pqm4(store: Store, data: bytes, origin: Origin, decimal: Mark | None
     )
 
 
-def _opened(path: Path) -> IO[bytes]:
+def _open(path: Path) -> IO[bytes]:
     with path.open("rb") as file:
         is_compressed = file.read(2) == b"\x1f\x8b"
     return cast(IO[bytes], gzip.open(path)) if is_compressed else path.open("rb")

@@ -23,7 +23,7 @@ def command(
         with store.writing() as connection:
             roles.grant(connection)
             if password := Settings.read().reader_password:
-                terminal.line(f"Grafana's role is {roles.admit_reader(connection, password)}.")
+                terminal.line(f"Grafana's role is {roles.create_reader(connection, password)}.")
         names = [f"runner-{number}" for number in range(1, runners + 1)]
         for path in [credentials / (name + SUFFIX) for name in names] if credentials else []:
             if not path.exists():  # one that was revoked stays so, until its file is removed
@@ -31,4 +31,4 @@ def command(
                     url = tokens.create(connection, path.stem, "runner")
                     path.touch(0o600)
                     path.write_text(f"{url}\n")
-        terminal.line(f"The store at {store.place} is up to date.")
+        terminal.line(f"The store at {store.location} is up to date.")

@@ -1,21 +1,16 @@
 """`pqrig reproduce`."""
 
-from contextlib import ExitStack
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from ...core.errors import ExitStatus, InputError
-from ...papers import bundle as bundles
-from ...papers import catalogue, remake
-from ...papers.checkout import Checkout
-from ...papers.code import Finder
-from ...papers.fill import fill
-from ...papers.slots import blanks
-from .. import context, options, paper_list, table_output
-from ..paper_runs import Course
+from ...core.errors import InputError
+from ...core.request import Request
+from ...papers import reproduce
+from ...papers.reproduce import Reproduction
+from ...papers.sources import Checkout
+from .. import context, options, paper_list, table_output, terminal
 
 
 def command(
@@ -51,7 +46,7 @@ def command(
         int | None, Option(metavar="S", help="Only figures of this seed. [default: any; 1 for new]")
     ] = None,
     board: Annotated[
-        str | None, Option(metavar="T", help="Take the Cortex-M4's figures on this target.")
+        str | None, Option(metavar="T", help="Measure all Cortex-M4 figures on this target.")
     ] = None,
     cc: options.Compiler = None,
     timeout: options.Timeout = None,
@@ -63,39 +58,37 @@ def command(
     bundle: table_output.BundleFile = None,
     json: options.Json = False,
 ) -> None:
-
     out = table_output.Output.chosen(format, json, output, bundle)
     if paper is None:
         paper_list.show(out)
         return
-    course = Course(no_run, again, samples, seed, board, cc, timeout, confined=not no_sandbox)
+    if no_run and (again or cc):
+        raise InputError("--again and --cc are of no use with --no-run")
     is_bundle = paper.endswith(".zip")
     if is_bundle and (tables or authors or bundle or board or samples or seed is not None):
         raise InputError("a bundle is remade whole, with its own code, targets, samples and seeds")
+    given_seed = {} if seed is None else {"seed": seed}
+    request = Request.from_options(
+        targets=board, cc=cc, samples=samples, timeout=timeout, **given_seed
+    )
+    checkouts = [Checkout("authors", path) for path in authors or ()]
+    checkouts += (Checkout("checkout", path) for path in checkout or ())
 
-    with ExitStack() as stack:
-        given = [Checkout("authors", path) for path in authors or ()]
-        given += (Checkout("checkout", path) for path in checkout or ())
-        old = stack.enter_context(bundles.opened(Path(paper))) if is_bundle else None
-        chosen = old.paper if old else catalogue.find(paper).narrowed(tables or ())
-        finder = Finder(chosen.folder, [*given, *(old.checkouts if old else ())])
-        empty = [table.adjusted(course.adjusted) for table in blanks(chosen, finder)]
-        finder.require_all_used()
-        if old:
-            empty = remake.as_before(empty, old.filled)
-        # A bundle is never compared with itself, even where its runs are in the store.
-        passed_over = {run.id for run in old.filled.runs} if old else set[str]()
-        store = stack.enter_context(context.open_store())
+    with (
+        reproduce.prepare(paper, tables or (), checkouts, request) as (layout, original),
+        context.open_store() as store,
+    ):
+        reproduction = Reproduction(store, layout, request, original, again, not no_sandbox)
         if dry_run:
-            course.announce(store, empty, passed_over)
+            for line in reproduction.dry_run(terminal.note):
+                terminal.line(line)
             return
-        known, had_error = course.complete(store, empty, passed_over)
-        filled = fill(chosen, empty, known)
-        if old:
-            filled = remake.beside(empty, filled, old.filled)
+        if no_run:
+            status = (filled := reproduction.from_store()).status
+        else:
+            filled, status = reproduction.run(terminal.note, terminal.progress_bar)
         out.show(filled)
-        if not (tables or old):
-            table_output.note_unplaced(chosen, filled)
-        out.keep_bundle(store, chosen, filled, finder.checkouts)
-    is_rig_at_fault = had_error and filled.status is not ExitStatus.CHECK_FAILED
-    raise typer.Exit(ExitStatus.RIG_FAILED if is_rig_at_fault else filled.status)
+        if not (tables or original):
+            table_output.note_unplaced(layout.paper, filled)
+        out.keep_bundle(store, layout.paper, filled, layout.checkouts)
+    raise typer.Exit(status)

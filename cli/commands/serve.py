@@ -40,7 +40,7 @@ def command(
         site.install(app)
         lines = [f"pqrig is at {address}; its API is described at {address}{PREFIX}/docs"]
         with store.writing() as connection:
-            if store.is_embedded and not tokens.listed(connection):
+            if store.is_embedded and not tokens.load(connection):
                 token = tokens.create(connection, _FIRST_OWNER, "admin")
                 lines.append("Here is a first token, which will not be shown again:")
                 lines.append(f"  export PQRIG_SERVER={address} PQRIG_TOKEN={token}")

@@ -6,13 +6,12 @@ import typer
 from typer import Argument, Option
 
 from ...core.errors import ExitStatus, InputError
-from ...core.request import split_list
-from ...core.service.access import OPERATOR
-from ...papers import catalogue, evidence, stored
-from ...papers.checkout import Checkout
-from ...papers.code import Finder
-from ...papers.fill import fill
-from ...papers.slots import blanks
+from ...core.request import Request, split_list
+from ...papers import store_table
+from ...papers.layout import lay_out
+from ...papers.paper import find_paper
+from ...papers.reproduce import Reproduction
+from ...papers.sources import Checkout
 from .. import context, options, pqm4_table, table_output
 
 
@@ -57,9 +56,8 @@ def command(
     ] = None,
     json: options.Json = False,
 ) -> None:
-
     out = table_output.Output.chosen(format, json, output, bundle, pqm4_table.FORMATS)
-    wanted = stored.Selection(subjects or (), split_list(target), environment, split_list(run))
+    wanted = store_table.Selection(subjects or (), split_list(target), environment, split_list(run))
     is_described = any(subject.endswith(".toml") for subject in wanted.subjects)
     is_pqm4 = out.format in pqm4_table.FORMATS
     if is_described and (len(wanted.subjects) > 1 or target or environment or run):
@@ -71,23 +69,17 @@ def command(
     given = [Checkout("checkout", path) for path in checkout or ()]
 
     with context.open_store() as store:
-        with store.reading() as connection:
-            runs = [] if is_described else stored.select_runs(connection, wanted)
+        if is_described:
+            layout = lay_out(find_paper(wanted.subjects[0]), given)
+            filled = Reproduction(store, layout, Request()).from_store()
+        else:
+            with store.reading() as connection:
+                runs = store_table.select_runs(connection, wanted)
             if is_pqm4:
-                out.write(pqm4_table.written(runs, out.format))
+                out.write(pqm4_table.render(runs, out.format))
                 return
-            if is_described:
-                paper = catalogue.find(wanted.subjects[0])
-            else:
-                paper = stored.described(runs, split_list(columns), statistic)
-            finder = Finder(paper.folder, given)
-            tables = blanks(paper, finder)
-            finder.require_all_used()
-            needs = [need for table in tables for need in table.needs]
-            runs = runs or evidence.load(connection, OPERATOR, needs)
-        filled = fill(paper, tables, evidence.Evidence(runs, needs))
-        filled = filled if is_described else stored.tidied(filled)
+            layout, filled = store_table.tabulate(runs, split_list(columns), statistic, given)
         out.show(filled)
-        table_output.note_unplaced(paper, filled)
-        out.keep_bundle(store, paper, filled, finder.checkouts)
+        table_output.note_unplaced(layout.paper, filled)
+        out.keep_bundle(store, layout.paper, filled, layout.checkouts)
     raise typer.Exit(filled.status if is_described else ExitStatus.OK)

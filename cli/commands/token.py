@@ -37,7 +37,7 @@ def list_tokens(json: options.Json = False) -> None:
     """List them, without their secrets."""
 
     with context.open_store() as store, store.reading() as connection:
-        found = tokens.listed(connection)
+        found = tokens.load(connection)
     if json:
         terminal.print_json(tokens=[each.model_dump(mode="json") for each in found])
         return

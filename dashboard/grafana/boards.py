@@ -6,6 +6,7 @@ from pathlib import Path
 from grafana_foundation_sdk.builders.dashboard import Dashboard, QueryVariable
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
+from ...core.catalog import METRICS
 from ...core.service.policy import Policy
 from .panels import bars, number, rows, series, variable
 
@@ -68,7 +69,7 @@ def _comparison() -> Dashboard:
 
 
 def _published() -> Dashboard:
-    """Imported figures have no standing, and so no part in the other dashboards."""
+    """Imported figures are on no leaderboard, and so have no part in the other dashboards."""
     figures = f"FROM public_runs r JOIN public_metrics m ON m.run = r.id WHERE {_HERE}"
     operations = f"""SELECT operation {figures} AND operation IS NOT NULL
         GROUP BY operation ORDER BY operation <> 'sign', operation"""
@@ -93,12 +94,12 @@ def _published() -> Dashboard:
 def _history() -> Dashboard:
     chosen = f"{_HERE} AND scheme = ${{scheme:sqlstring}} AND $__timeFilter(started)"
 
-    def over_time(metric: str, statistic: str) -> str:
+    def over_time(metric: str) -> str:
         return f"""SELECT started AS time,
                 concat_ws(', ', implementation, owner, branch, build) AS metric, value
             FROM public_runs r JOIN public_metrics m ON m.run = r.id
             WHERE {chosen} AND passed AND NOT proposal
-                AND m.metric = '{metric}' AND statistic = '{statistic}'
+                AND m.metric = '{metric}' AND statistic = '{METRICS[metric].statistic}'
                 AND (operation IS NULL OR operation = ${{operation:sqlstring}}) ORDER BY 1"""
 
     drift = "On x86, runs timed apart drift by up to 2x, so a rise proves no regression."
@@ -111,13 +112,11 @@ def _history() -> Dashboard:
         .with_variable(variable("scheme", schemes))
         .with_variable(_operation())
         .with_panel(
-            series("Median cycles or ticks", "short", over_time("cycles", "median")).description(
-                drift
-            )
+            series("Median cycles or ticks", "short", over_time("cycles")).description(drift)
         )
-        .with_panel(series("Stack", "bytes", over_time("stack", "max")))
-        .with_panel(series("Memory", "bytes", over_time("memory", "max")))
-        .with_panel(series("Code", "bytes", over_time("code", "total")))
+        .with_panel(series("Stack", "bytes", over_time("stack")))
+        .with_panel(series("Memory", "bytes", over_time("memory")))
+        .with_panel(series("Code", "bytes", over_time("code")))
         .with_panel(rows("Runs", runs))
     )
 

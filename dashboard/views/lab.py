@@ -34,7 +34,7 @@ def lab(visit: TheVisit, cursor: Cursor = None) -> Response:
     waiting = list_submissions(service, caller, open=True, limit=_OPEN_SHOWN)
     ended = list_submissions(service, caller, open=False, limit=_ENDED_SHOWN, cursor=cursor)
     with service.store.reading() as connection:
-        runners = fleet.listed(connection, service.policy.patience)
+        runners = fleet.load(connection, service.policy.patience)
     return visit.page(
         "lab.html",
         [

@@ -47,7 +47,7 @@ def leaderboard(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
             *standing_cells.names(standing),
             *standing_cells.verdicts(standing),
             *standing_cells.figures(standing, chosen.operation, measures, chosen.place.basis),
-            Cell(None if rank else standing.obstacle or "it has no such figure"),
+            Cell(None if rank else standing.unranked_reason or "it has no such figure"),
         ]
         for rank, standing in page
     ]

@@ -52,7 +52,7 @@ def overview(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
         theirs = (
             published.source(connection, visit.caller, view.published) if view.published else None
         )
-    theirs = theirs and theirs.named(view.q)
+    theirs = theirs and theirs.search(view.q)
     is_kem = view.size == "signature" and "signature" not in chosen.measures
     size = "ciphertext" if is_kem and "ciphertext" in chosen.measures else view.size
     axes: tuple[Measure, ...] = ("cycles", size, "stack")
@@ -102,7 +102,7 @@ def _points(chosen: Selection, axes: Sequence[Measure]) -> Iterator[tuple[Point,
             figures: dict[Measure, float] = {
                 measure: standing.figure(chosen.operation, measure) or 0 for measure in axes
             }
-            if standing.obstacle or not all(figures.values()):
+            if standing.unranked_reason or not all(figures.values()):
                 continue
             name, scheme = standing_cells.name_of(standing), standing.scheme
             family = scheme.family + f" ({scheme.standing})" * is_discredited(scheme.standing)

@@ -3,11 +3,11 @@
 from fastapi import APIRouter, HTTPException, Response
 
 from ...core.service.tasks import Line
-from ...db import catalogue
+from ...db import summaries
 from ...papers import formats
-from ...papers.catalogue import papers
 from ...papers.cells import Absence
 from ...papers.fill import from_store
+from ...papers.paper import papers
 from .. import links, published
 from ..grids import Cell, Grid, columns
 from ..paper_sheets import Export, TableSheet
@@ -28,7 +28,7 @@ def index(visit: TheVisit) -> Response:
         for name, paper in papers().items()
     ]
     with visit.service.store.reading() as connection:
-        places = catalogue.published_places(connection, visit.caller)
+        places = summaries.imported_environments(connection, visit.caller)
     imported = [
         [
             Cell(place.id[:8], "mono", links.published(place.id)),

@@ -25,15 +25,15 @@ class View(Fields):
 
 @router.get("/published")
 def page(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
-    return _shown(visit, view, "published.html")
+    return _render(visit, view, "published.html")
 
 
 def welcome(visit: Visit, source: str | None = None) -> Response:
     """For a store that has no results of its own."""
-    return _shown(visit, View(source=source), "welcome.html")
+    return _render(visit, View(source=source), "welcome.html")
 
 
-def _shown(visit: Visit, view: View, template: str) -> Response:
+def _render(visit: Visit, view: View, template: str) -> Response:
     with visit.service.store.reading() as connection:
         sources = published.choices(connection, visit.caller)
         newest = published.newest_import(connection, visit.caller)
@@ -42,7 +42,7 @@ def _shown(visit: Visit, view: View, template: str) -> Response:
     operation = view.operation if view.operation in operations else operations[0]
     sizes: list[Measure] = [m for m in published_parts.measures(whole, operation) if m in SIZES]
     size: Measure = view.size if view.size in sizes or not sizes else sizes[0]
-    source = whole.named(view.q)
+    source = whole.search(view.q)
     headings: dict[Measure, str] = {m: published_parts.heading(m) for m in MEASURES}
     axes: tuple[Measure, ...] = (size, "stack")
     drawn = [
@@ -52,7 +52,7 @@ def _shown(visit: Visit, view: View, template: str) -> Response:
     ]
     if not drawn:
         speeds = published_parts.speeds(
-            [e for e in source.entries if e.offers(operation)], [operation]
+            [each for each in source.results if operation in each.operations], [operation]
         )
         drawn = [*filter(None, [charts.bars("Speed", "cycles", "published", [operation], speeds)])]
     return visit.page(

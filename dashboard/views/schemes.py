@@ -11,8 +11,8 @@ from ...api.routes.schemes import list_schemes
 from ...core.ranking import LeaderboardEntry, Measure, ranked
 from ...core.results import BUNDLED_OWNER
 from ...core.service.tasks import Line
-from ...db import catalogue
-from ...db.catalogue import Place
+from ...db import summaries
+from ...db.summaries import EnvironmentSummary
 from ...runner.sources import bundled
 from .. import caveats, charts, links, published, published_parts, standing_cells
 from ..grids import Cell, Column, Grid, badge, columns, facts_of
@@ -28,7 +28,7 @@ _NAMES_LISTED = 8
 
 @dataclass(frozen=True)
 class _Side:
-    place: Place
+    place: EnvironmentSummary
     grid: Grid
     chart: charts.Part | None
     runs: Sequence[str]
@@ -67,9 +67,9 @@ def scheme(visit: TheVisit, name: Line) -> Response:
     known = next((each.scheme for each in bundled.of_set(name)), None)
     with visit.service.store.reading() as connection:
         found = [
-            (place, standings, catalogue.unit_of_time(connection, standings))
-            for place in catalogue.places(connection, visit.caller)
-            if (standings := catalogue.standings(connection, visit.caller, place.id, name))
+            (place, standings, summaries.unit_of_time(connection, standings))
+            for place in summaries.environments(connection, visit.caller)
+            if (standings := summaries.leaderboard(connection, visit.caller, place.id, name))
         ]
         quoted = list(map(_quoted, published.of_set(connection, visit.caller, name)))
     if known and not found and known.name != name:
@@ -94,7 +94,11 @@ def scheme(visit: TheVisit, name: Line) -> Response:
 
 
 def _side(
-    name: str, place: Place, every: Sequence[LeaderboardEntry], unit: str, limit: int | None
+    name: str,
+    place: EnvironmentSummary,
+    every: Sequence[LeaderboardEntry],
+    unit: str,
+    limit: int | None,
 ) -> _Side:
     """The bundled code comes first, led by its reference; then the fastest of the rest."""
     operations = operations_of(every)
@@ -129,7 +133,7 @@ def _side(
     headings = [Column(title, links.run(run)) for title, run in zip(titles, runs, strict=True)]
     facts = {"scheme": name, **facts_of(place.target, place)}
     grid = Grid(f"scheme-{place.id[:8]}", place.target, [Column("figure"), *headings], rows, facts)
-    sound = {t: s for t, s in zip(titles, standings, strict=True) if not s.obstacle}
+    sound = {t: s for t, s in zip(titles, standings, strict=True) if not s.unranked_reason}
     return _Side(place, grid, _bars(place, sound, unit), runs, len(every) - len(standings))
 
 
@@ -137,7 +141,9 @@ def _revision(standing: LeaderboardEntry) -> str:
     return (standing.revision.commit or standing.revision.source_hash)[:8]
 
 
-def _bars(place: Place, standings: dict[str, LeaderboardEntry], unit: str) -> charts.Part | None:
+def _bars(
+    place: EnvironmentSummary, standings: dict[str, LeaderboardEntry], unit: str
+) -> charts.Part | None:
     operations = operations_of(list(standings.values()))
     series = {
         title: [standing.figure(operation, "cycles") for operation in operations]
@@ -149,7 +155,7 @@ def _bars(place: Place, standings: dict[str, LeaderboardEntry], unit: str) -> ch
 
 
 def _quoted(source: Source) -> _Quoted:
-    speeds = published_parts.speeds(source.entries, source.operations)
+    speeds = published_parts.speeds(source.results, source.operations)
     chart = charts.bars("Speed, as published", "cycles", "published", source.operations, speeds)
     return _Quoted(
         source, published_parts.machines(source), published_parts.by_figure(source), chart

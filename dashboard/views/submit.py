@@ -35,7 +35,7 @@ def form(visit: TheVisit) -> Response:
     if not visit.caller.token:
         return visit.page("sign_in.html")
     with visit.service.store.reading() as connection:
-        runners = fleet.listed(connection, visit.service.policy.patience)
+        runners = fleet.load(connection, visit.service.policy.patience)
     offers = [offer for runner in runners if runner.online for offer in runner.offers]
     attended = {offer.target for offer in offers if not offer.obstacle}
     targets = {

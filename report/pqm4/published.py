@@ -1,4 +1,4 @@
-"""Entries as runs of basis `published`. They have no checks, since nothing was checked here."""
+"""Results as runs of basis `published`. They have no checks, since nothing was checked here."""
 
 import hashlib
 import json
@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 
 from ...core.manifest import Scheme
+from ...core.published import PublishedResult
 from ...core.results import Build, Environment, Metric, Provenance, Revision, Run, SchemeIdentity
 from ...core.text import folded, printable
-from .layout import NAME_THERE, OWNER, SECTIONS, SPEED, TARGET, Entry
+from .layout import ORIGINAL_NAME, OWNER, SECTIONS, SPEED, TARGET
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,16 @@ class Origin:
     compiler: str | None = None
 
 
-def as_runs(entries: Sequence[Entry], origin: Origin, bundled: Sequence[Scheme]) -> list[Run]:
+def as_runs(
+    results: Sequence[PublishedResult], origin: Origin, bundled: Sequence[Scheme]
+) -> list[Run]:
     """Ids follow from the figures and from what is said of them, not from the file's name or form.
 
     Each file is an environment of its own, since two may be from different boards.
     """
     figures = [
-        (e.kind, e.scheme, e.implementation, e.executions, [e.row(each) for each in SECTIONS])
-        for e in entries
+        (e.kind, e.scheme, e.implementation, e.samples, [each.row(e) for each in SECTIONS])
+        for e in results
     ]
     digest = _digest([figures, origin.citation, origin.board, origin.compiler])
     file = printable(origin.file)
@@ -48,9 +51,9 @@ def as_runs(entries: Sequence[Entry], origin: Origin, bundled: Sequence[Scheme])
     now, release = datetime.now(UTC), version("pqrig")
     return [
         Run(
-            id=_digest([digest, entry.kind, entry.scheme, entry.implementation]),
+            id=_digest([digest, result.kind, result.scheme, result.implementation]),
             scheme=scheme.parameter_set,
-            implementation=entry.implementation,
+            implementation=result.implementation,
             target=TARGET,
             provenance=Provenance(
                 scheme=scheme,
@@ -62,13 +65,13 @@ def as_runs(entries: Sequence[Entry], origin: Origin, bundled: Sequence[Scheme])
                 started=now,
                 pqrig=release,
                 command=shlex.join(["pqrig", "import", file]),
-                conditions={"origin": origin.citation or file, NAME_THERE: entry.scheme},
+                conditions={"origin": origin.citation or file, ORIGINAL_NAME: result.scheme},
             ),
             checks=(),
-            metrics=tuple(_metrics(entry)),
+            metrics=tuple(_metrics(result)),
         )
-        for entry in entries
-        for scheme in [_identity(entry, known.get(folded(entry.scheme)))]
+        for result in results
+        for scheme in [_identity(result, known.get(folded(result.scheme)))]
     ]
 
 
@@ -76,27 +79,27 @@ def _digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
 
 
-def _identity(entry: Entry, ours: Scheme | None) -> SchemeIdentity:
-    """A bundled set goes by our name and has its standing. Its version is not known."""
+def _identity(result: PublishedResult, ours: Scheme | None) -> SchemeIdentity:
+    """A bundled set gets our name and its scheme status. Its version is not known."""
     return SchemeIdentity(
-        family=ours.family if ours else entry.scheme,
+        family=ours.family if ours else result.scheme,
         version="",
-        parameter_set=ours.name if ours else entry.scheme,
-        kind=entry.kind,
+        parameter_set=ours.name if ours else result.scheme,
+        kind=result.kind,
         standing=ours.standing if ours else None,
         level=ours.parameters.level if ours else None,
     )
 
 
-def _metrics(entry: Entry) -> Iterator[Metric]:
+def _metrics(result: PublishedResult) -> Iterator[Metric]:
     for section in SECTIONS:
-        for key in section.columns[entry.kind].values():
-            if key not in entry.figures:
+        for key in section.columns[result.kind].values():
+            if key not in result.figures:
                 continue
             figure = Metric(
-                **key._asdict(), value=entry.figures[key], unit=section.unit, basis="published"
+                **key._asdict(), value=result.figures[key], unit=section.unit, basis="published"
             )
             yield figure
-            if section is SPEED and key.statistic == "mean" and entry.executions:
-                count = {"statistic": "count", "value": entry.executions, "unit": "samples"}
+            if section is SPEED and key.statistic == "mean" and result.samples:
+                count = {"statistic": "count", "value": result.samples, "unit": "samples"}
                 yield figure.model_copy(update=count)

@@ -1,4 +1,4 @@
-"""From either file to entries. Columns are known by their headings, wherever they stand."""
+"""From either file to results. Columns are known by their headings, wherever they stand."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ...core.errors import InputError
 from ...core.model import document_text
+from ...core.published import FigureKey, PublishedResult
 from .. import spreadsheet
 from ..spreadsheet import Field, Mark, Row
 from .layout import (
@@ -16,8 +17,6 @@ from .layout import (
     SIZE,
     SPEED,
     SPREAD,
-    Entry,
-    Key,
     Section,
 )
 
@@ -36,7 +35,7 @@ class _Table:
     headings: Sequence[str]
     scheme: int
     implementation: int
-    columns: Mapping[int, Sequence[Key]]
+    columns: Mapping[int, Sequence[FigureKey]]
     """By position. In Markdown, one has an operation's mean, minimum and maximum."""
 
 
@@ -47,10 +46,10 @@ class _Line:
     scheme: str
     implementation: str
     executions: int | None
-    fields: Mapping[Key, Field]
+    fields: Mapping[FigureKey, Field]
 
 
-def read(data: bytes, name: str, decimal: Mark | None = None) -> list[Entry]:
+def read(data: bytes, name: str, decimal: Mark | None = None) -> list[PublishedResult]:
     """In the order of their names. Raises InputError at anything that could be misread."""
     if data.startswith(_WORKBOOKS):
         raise InputError(f"{name}: it is a workbook or an archive; save its sheet as CSV")
@@ -65,7 +64,7 @@ def read(data: bytes, name: str, decimal: Mark | None = None) -> list[Entry]:
         decimal = decimal or "point"  # Markdown, which no spreadsheet has saved
     counts = (line.fields.values() for line in lines if line.table.section is not HASHING)
     numbers = spreadsheet.whole_numbers((field for each in counts for field in each), decimal)
-    entries: dict[tuple[str, str, str], Entry] = {}
+    results: dict[tuple[str, str, str], PublishedResult] = {}
     for line in lines:
         figures = {
             key: numbers[field] if field in numbers else spreadsheet.percentage(field)
@@ -73,16 +72,16 @@ def read(data: bytes, name: str, decimal: Mark | None = None) -> list[Entry]:
         }
         _require_consistent(line, figures)
         names = line.table.kind, line.scheme, line.implementation
-        entry = entries.setdefault(names, Entry(*names))
-        entry.executions = entry.executions or line.executions
-        if line.executions not in (None, entry.executions) or any(
-            entry.figures.setdefault(key, value) != value for key, value in figures.items()
+        result = results.setdefault(names, PublishedResult(*names[1:], kind=line.table.kind))
+        result.samples = result.samples or line.executions
+        if line.executions not in (None, result.samples) or any(
+            result.figures.setdefault(key, value) != value for key, value in figures.items()
         ):
             raise InputError(
                 f"{line.place}: {line.scheme}/{line.implementation} "
                 "has other figures further up; keep one of the two rows"
             )
-    return [entries[names] for names in sorted(entries)]
+    return [results[names] for names in sorted(results)]
 
 
 def _bare(heading: str) -> str:
@@ -131,15 +130,15 @@ def _table(cells: Sequence[str], titled_kind: str | None, place: str) -> _Table:
         raise InputError(f"{place}: these are not the columns of one of pqm4's tables: {given}")
     ((section, kind, columns),) = fitting
     scheme, implementation = (found.index(_bare(heading)) for heading in NAME_HEADINGS)
-    placed = {found.index(heading): keys for heading, keys in columns.items()}
-    return _Table(section, kind, cells, scheme, implementation, placed)
+    by_position = {found.index(heading): keys for heading, keys in columns.items()}
+    return _Table(section, kind, cells, scheme, implementation, by_position)
 
 
-def _spellings(section: Section, kind: str) -> Iterator[dict[str, list[Key]]]:
+def _spellings(section: Section, kind: str) -> Iterator[dict[str, list[FigureKey]]]:
     columns = section.columns[kind]
     yield {_bare(heading): [key] for heading, key in columns.items()}
     if section is SPEED:
-        shared: dict[str, list[Key]] = {}
+        shared: dict[str, list[FigureKey]] = {}
         for heading, key in columns.items():
             shared.setdefault(_bare(heading.partition("(")[0]), []).append(key)
         yield shared
@@ -162,7 +161,7 @@ def _line(cells: Sequence[str], table: _Table, place: str) -> _Line:
             raise InputError(f"{place}: {heading} is blank; remove any row of totals or units")
         if len(name) > _MAX_NAME or not name.isprintable():
             raise InputError(f"{place}: {heading} must be up to {_MAX_NAME} printable characters")
-    fields: dict[Key, Field] = {}
+    fields: dict[FigureKey, Field] = {}
     for at, keys in table.columns.items():
         field = Field(cells[at], f"{place}, {table.headings[at]}")
         if field.text:
@@ -178,7 +177,7 @@ def _spread(field: Field) -> list[Field]:
     return [Field(text, field.place) for text in parts.groups()]
 
 
-def _require_consistent(line: _Line, figures: Mapping[Key, float]) -> None:
+def _require_consistent(line: _Line, figures: Mapping[FigureKey, float]) -> None:
     """What pqm4 writes always meets this, so it shows a cell that was shifted or cut."""
     columns = line.table.section.columns[line.table.kind].values()
     if line.table.section is SIZE and len(figures) == len(columns):

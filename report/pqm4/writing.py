@@ -1,10 +1,11 @@
-"""From entries to either file, byte for byte as pqm4 lays it out."""
+"""From results to either file, byte for byte as pqm4 lays it out."""
 
 import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
 
+from ...core.published import PublishedResult
 from ..table_formats import csv_cell, markdown_text
 from .layout import (
     HASHING,
@@ -14,7 +15,6 @@ from .layout import (
     SECTIONS,
     SPEED,
     SPREAD,
-    Entry,
     Section,
 )
 
@@ -23,22 +23,22 @@ _PLAIN_NAME = re.compile(r"[A-Za-z0-9]+([._+-][A-Za-z0-9]+)*")
 """Markdown leaves such a name alone, since an underscore inside a word is no emphasis."""
 
 
-def as_csv(entries: Sequence[Entry]) -> str:
+def as_csv(results: Sequence[PublishedResult]) -> str:
     def rows() -> Iterator[list[str]]:
         for section in SECTIONS:
             yield [section.title]
             for kind, title in KINDS.items():
                 yield from ([title], [*NAME_HEADINGS, *section.columns[kind]])
-                for entry in _listed(entries, section, kind):
-                    scheme = csv_cell(entry.scheme) + _executions(entry, section)
-                    yield [scheme, csv_cell(entry.implementation), *_numbers(entry, section, "")]
+                for result in _rows_of(results, section, kind):
+                    scheme = csv_cell(result.scheme) + _executions(result, section)
+                    yield [scheme, csv_cell(result.implementation), *_numbers(result, section, "")]
 
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerows(row + [""] * (_CSV_COLUMNS - len(row)) for row in rows())
     return text.getvalue()
 
 
-def as_markdown(entries: Sequence[Entry]) -> str:
+def as_markdown(results: Sequence[PublishedResult]) -> str:
     def line(cells: Sequence[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
@@ -48,28 +48,30 @@ def as_markdown(entries: Sequence[Entry]) -> str:
             for kind, title in KINDS.items():
                 headings = _markdown_headings(section, kind)
                 yield from (f"## {title}", line(headings), line(["-" * len(h) for h in headings]))
-                for entry in _listed(entries, section, kind):
-                    yield line(_markdown_cells(entry, section))
+                for result in _rows_of(results, section, kind):
+                    yield line(_markdown_cells(result, section))
 
     return "".join(f"{each}\n" for each in lines())
 
 
-def _listed(entries: Sequence[Entry], section: Section, kind: str) -> list[Entry]:
-    present = (entry for entry in entries if entry.kind == kind and entry.is_in(section))
-    return sorted(present, key=lambda entry: (entry.scheme, entry.implementation))
+def _rows_of(
+    results: Sequence[PublishedResult], section: Section, kind: str
+) -> list[PublishedResult]:
+    present = (result for result in results if result.kind == kind and section.has(result))
+    return sorted(present, key=lambda result: (result.scheme, result.implementation))
 
 
-def _executions(entry: Entry, section: Section) -> str:
-    return f" ({entry.executions} executions)" if section is SPEED and entry.executions else ""
+def _executions(result: PublishedResult, section: Section) -> str:
+    return f" ({result.samples} executions)" if section is SPEED and result.samples else ""
 
 
-def _numbers(entry: Entry, section: Section, grouping: str) -> list[str]:
+def _numbers(result: PublishedResult, section: Section, grouping: str) -> list[str]:
     """pqm4 cuts the fraction off a mean. A figure that is lacking is blank, never zero."""
 
-    def written(value: float) -> str:
+    def format_number(value: float) -> str:
         return f"{value:.1f}" if section is HASHING else f"{int(value):{grouping}}"
 
-    return ["" if value is None else written(value) for value in entry.row(section)]
+    return ["" if value is None else format_number(value) for value in section.row(result)]
 
 
 def _markdown_headings(section: Section, kind: str) -> list[str]:
@@ -79,18 +81,18 @@ def _markdown_headings(section: Section, kind: str) -> list[str]:
     return [heading.lower() for heading in (*NAME_HEADINGS, *timed)]
 
 
-def _markdown_cells(entry: Entry, section: Section) -> list[str]:
+def _markdown_cells(result: PublishedResult, section: Section) -> list[str]:
     scheme, implementation = (
         name if _PLAIN_NAME.fullmatch(name) else markdown_text(name)
-        for name in (entry.scheme, entry.implementation)
+        for name in (result.scheme, result.implementation)
     )
-    cells = _numbers(entry, section, ",")
+    cells = _numbers(result, section, ",")
     if section is HASHING:
         cells = [cell and f"{cell}%" for cell in cells]
     if section is SPEED:
         spreads = (cells[at : at + len(SPREAD)] for at in range(0, len(cells), len(SPREAD)))
         cells = [
-            " <br /> ".join(map("{}: {}".format, SPREAD.values(), spread)) * all(spread)
+            " <br /> ".join(map("{}: {}".format, SPREAD.values(), spread)) if all(spread) else ""
             for spread in spreads
         ]
-    return [scheme + _executions(entry, section), implementation, *cells]
+    return [scheme + _executions(result, section), implementation, *cells]

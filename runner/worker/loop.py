@@ -89,16 +89,16 @@ class Worker:
             self.stop()
             announcer.join()
             with suppress(StoreError), self._store.writing() as connection:
-                fleet.retire(connection, self._id)
+                fleet.unregister(connection, self._id)
 
     @property
     def _targets(self) -> list[str]:
         return [offer.target for offer in self._presence.offers if not offer.obstacle]
 
-    def _describe(self, rig: Rig) -> fleet.Presence:
+    def _describe(self, rig: Rig) -> fleet.RunnerInfo:
         boards = [b for b in board_statuses() if b.target in (self._wanted or [b.target])]
         attached = {board.target for board in boards}
-        return fleet.Presence(
+        return fleet.RunnerInfo(
             id=self._id,
             name=self._name,
             host=_host(),
@@ -116,7 +116,7 @@ class Worker:
         while True:
             self._refresh()
             with suppress(StoreError, OSError), self._store.writing() as connection:
-                fleet.announce(connection, self._presence, self._policy.patience)
+                fleet.heartbeat(connection, self._presence, self._policy.patience)
                 if self._alive:
                     self._alive.touch()
             if self._stopping.wait(self._policy.patience_seconds / 4):
@@ -157,7 +157,9 @@ class Worker:
             logger.info("task abandoned", extra=about)
         finally:
             with suppress(_Stopped):
-                self._retry_until_stored(lambda connection: fleet.end_turn(connection, self._id))
+                self._retry_until_stored(
+                    lambda connection: fleet.release_host(connection, self._id)
+                )
 
     def _evaluate(
         self, attempt: Attempt, assignment: TaskSpec, archives: dict[str, bytes]
@@ -171,8 +173,8 @@ class Worker:
             def transaction(connection: Connection) -> bool:
                 if not attempt.report(connection, activity, progress, log):
                     raise _Lost
-                fleet.announce(connection, self._presence, self._policy.patience)
-                return fleet.has_turn(connection, self._presence, alone, self._policy.patience)
+                fleet.heartbeat(connection, self._presence, self._policy.patience)
+                return fleet.acquire_host(connection, self._presence, alone, self._policy.patience)
 
             if self._stopping.is_set():
                 raise _Stopped

@@ -15,7 +15,7 @@ from driver import pqrig
 from pages import HOSTILE, full_run
 from pqrig.core.service.access import ANYONE
 from pqrig.dashboard.grafana import boards, panels
-from pqrig.db import catalogue, fleet, roles, tables
+from pqrig.db import fleet, roles, summaries, tables
 from pqrig.db.engine import postgresql_url
 from service.support import Service
 
@@ -52,11 +52,11 @@ def lab(postgresql_server):
     service.claim(service.ada.submit())
     service.ada.submit(private=True)
     board = {"name": "left", "target": "stm32f4discovery", "out_of_service": "no answer"}
-    runner = fleet.Presence(id="1", name="r1", host="h", version="1", offers=[], boards=[board])
+    runner = fleet.RunnerInfo(id="1", name="r1", host="h", version="1", offers=[], boards=[board])
     with service.store.writing() as connection:
         connection.execute(tables.tasks.update().values(attempts=2))
-        fleet.announce(connection, runner, timedelta(seconds=30))
-        role = roles.admit_reader(connection, "it's 100% secret")
+        fleet.heartbeat(connection, runner, timedelta(seconds=30))
+        role = roles.create_reader(connection, "it's 100% secret")
     login = {"user": role, "password": "it's 100% secret", "autocommit": True}
     with closing(service.store), psycopg.connect(url, **login) as reader:
         yield service, reader
@@ -139,7 +139,8 @@ def test_the_view_ranks_what_the_leaderboard_ranks(lab):
     service, reader = lab
     with service.store.reading() as connection:
         ours = {
-            s.implementation: not s.obstacle for s in catalogue.standings(connection, ANYONE, None)
+            s.implementation: not s.unranked_reason
+            for s in summaries.leaderboard(connection, ANYONE, None)
         }
     assert dict(reader.execute("SELECT implementation, ranked FROM public_standings")) == ours
     assert set(ours.values()) == {True, False}

@@ -9,7 +9,7 @@ from pages import HOSTILE, full_run, rows_of
 from pqrig.core.results import Check, Finding
 from pqrig.dashboard import links
 from pqrig.db.runs import environment_key
-from pqrig.papers.catalogue import papers
+from pqrig.papers.paper import papers
 from pqrig.runner.sources import bundled
 
 

@@ -17,7 +17,7 @@ from alembic import command
 from pqrig.core.results import FullRun
 from pqrig.core.service.access import ANYONE, OPERATOR, as_seen_by
 from pqrig.core.service.tasks import TaskResult
-from pqrig.db import catalogue, submissions, tables, transfer
+from pqrig.db import submissions, summaries, tables, transfer
 from pqrig.db.engine import _config, connect, embedded_url
 from pqrig.db.store import Store
 from sqlalchemy import LargeBinary, select, text
@@ -112,8 +112,8 @@ def test_every_row_survives_and_other_versions_lose_their_rank(url):
                     row["assignment"]["order"]["timeout"] = 60
             assert all(row in found for row in rows_of(table)) and len(found) == len(rows_of(table))
         assert len(submissions.archives(connection, loaded[0].provenance.submission)) == 1
-        standings = catalogue.standings(connection, OPERATOR, None)
-        assert {each.implementation: each.obstacle for each in standings} == {
+        standings = summaries.leaderboard(connection, OPERATOR, None)
+        assert {each.implementation: each.unranked_reason for each in standings} == {
             "later": "it is of another version of toy",
             "mended": None,
             "mine": None,

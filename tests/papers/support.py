@@ -7,7 +7,7 @@ from itertools import count
 from pqrig.cli.context import open_store
 from pqrig.core import statistics
 from pqrig.core.results import Run
-from pqrig.papers.code import shipped
+from pqrig.papers.sources import shipped
 
 SIMULATOR = "m4-sim:stm32f407"
 

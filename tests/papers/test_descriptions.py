@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from papers.support import cells_of, described, one_table, run_of, stored
 from pqrig.core.errors import InputError
-from pqrig.papers.figures import read_figures
+from pqrig.papers.paper import read_figures
 
 ROW, COLUMN = '{ set = "ml-dsa-44" }', '{ operation = "sign" }'
 MANY = str([str(number) for number in range(30)])

@@ -8,11 +8,11 @@ from papers.support import SIMULATOR, cells_of, described, one_table, run_of, st
 from pqrig.cli.context import open_store
 from pqrig.core.results import CallStacks, Series
 from pqrig.core.service.access import ANYONE
-from pqrig.papers import verdicts
-from pqrig.papers.catalogue import papers
-from pqrig.papers.code import shipped
-from pqrig.papers.fill import from_store
-from pqrig.papers.needs import Need, Reading
+from pqrig.papers.description import Keys
+from pqrig.papers.fill import from_store, is_judged, judge
+from pqrig.papers.paper import papers
+from pqrig.papers.quantities import Quantity, Reading
+from pqrig.papers.sources import shipped
 
 REF, AVX2 = "qtesla-p-I/ref", "qtesla-p-I/avx2"
 SIGN = ("4", "qTESLA-p-I ref median", "sign")
@@ -47,7 +47,7 @@ def test_equal_cycles_of_other_code_are_not_called_reproduced():
         {"basis": "published"},
         {"target": "m4-sim"},
         {"checks": {"taint": "fail"}},
-        {"checks": {"dudect": "error"}},
+        {"checks": {"regression": "pass"}},
     ],
     ids=str,
 )
@@ -85,7 +85,7 @@ def test_a_table_of_two_targets_says_which_each_figure_is_from(tmp_path):
     assert "1 ticks" in text and "2 cycles" in text
 
 
-def test_a_ratio_prefers_runs_timed_in_turns_and_says_if_they_were_not():
+def test_a_ratio_prefers_runs_interleaved_and_says_if_they_were_not():
     place = "4-avx2", "qTESLA-p-I", "sign"
     stored(run_of(REF, {"sign": [1000]}), run_of(AVX2, {"sign": [900]}))
     cell = filled("qtesla", "4-avx2")[place]
@@ -166,12 +166,12 @@ def test_a_profile_with_a_restart_in_it_gives_no_steps():
 def test_a_private_run_is_shown_to_no_one_else():
     stored(run_of(REF, {"sign": [1000]}, private=True))
     with open_store() as store, store.reading() as connection:
-        paper = papers()["qtesla"].narrowed(["4"])
+        paper = papers()["qtesla"].with_tables(["4"])
         assert from_store(paper, connection).runs
         assert not from_store(paper, connection, ANYONE).runs
 
 
-NEED = Need(shipped("hawk-256", "ref"), SIMULATOR, "O3", "sign", "cycles", "mean")
+QUANTITY = Quantity(shipped("hawk-256", "ref"), SIMULATOR, "O3", "sign", "cycles", "mean")
 
 
 @pytest.mark.parametrize(
@@ -190,14 +190,14 @@ NEED = Need(shipped("hawk-256", "ref"), SIMULATOR, "O3", "sign", "cycles", "mean
 )
 def test_the_whole_interval_decides(ratio, margin, samples, verdict):
     reading = Reading(run_of("hawk-256/ref"), 1, "cycles", samples, margin)
-    assert verdicts.within(ratio, 3, NEED, reading) == verdict
+    assert judge(ratio, 3, QUANTITY, reading) == verdict
 
 
 def test_the_authors_code_is_judged_only_on_the_paper_s_machine():
-    def is_judged(machine, need=NEED):
+    def counts(machine, quantity=QUANTITY):
         reading = Reading(run_of(REF, machine=machine), 1)
-        return verdicts.is_judged(need, reading, {"machine": "i7-6700", "tolerance": 10})
+        return is_judged(quantity, reading, Keys(machine="i7-6700"))
 
-    assert is_judged("Intel(R) Core(TM) i7-6700 CPU")
-    assert not is_judged("Intel(R) Core(TM) i7-6700K CPU")
-    assert not is_judged("Intel(R) Core(TM) i7-6700 CPU", replace(NEED, statistic="stdev"))
+    assert counts("Intel(R) Core(TM) i7-6700 CPU")
+    assert not counts("Intel(R) Core(TM) i7-6700K CPU")
+    assert not counts("Intel(R) Core(TM) i7-6700 CPU", replace(QUANTITY, statistic="stdev"))

@@ -11,12 +11,11 @@ from markdown_it import MarkdownIt
 from pages import HOSTILE
 from papers.support import described, one_table, run_of, stored
 from pqrig.papers import formats, wording
-from pqrig.papers.catalogue import papers
 from pqrig.papers.cells import Counterpart
-from pqrig.papers.code import Finder
-from pqrig.papers.evidence import Evidence
 from pqrig.papers.fill import fill
-from pqrig.papers.slots import blanks
+from pqrig.papers.layout import lay_out
+from pqrig.papers.paper import papers
+from pqrig.papers.results import Results
 
 TABLE = one_table(
     '{ set = ["ml-dsa-44", "ml-dsa-65"] }',
@@ -86,8 +85,8 @@ def test_users_words_stay_text(tmp_path):
 def full(request):
     """With a wide figure of ours, and of the authors', beside every published one."""
     paper = papers()[request.param]
-    tables = blanks(paper, Finder())
-    filled = fill(paper, tables, Evidence([], [need for table in tables for need in table.needs]))
+    layout = lay_out(paper)
+    filled = fill(layout, Results([], layout.quantities))
 
     def beside(cell):
         if not (cell.ours and cell.published):

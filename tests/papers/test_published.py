@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 from driver import pqrig
 from papers.support import cells_of
-from pqrig.papers import charted, formats, wording
-from pqrig.papers.catalogue import papers
-from pqrig.papers.code import Finder
-from pqrig.papers.evidence import Evidence
+from pqrig.core.catalog import M4, X86
+from pqrig.papers import formats, wording
 from pqrig.papers.fill import fill
-from pqrig.papers.slots import blanks
+from pqrig.papers.layout import lay_out
+from pqrig.papers.paper import papers
+from pqrig.papers.published import published_results
+from pqrig.papers.results import Results
 
 COUNTS = {
     "qtesla": 103,
@@ -41,8 +42,8 @@ def has_a_counterpart(figure):
 @pytest.fixture(scope="module", params=COUNTS)
 def unfilled(request):
     paper = papers()[request.param]
-    tables = blanks(paper, Finder())
-    return paper, tables, fill(paper, tables, Evidence([], [n for t in tables for n in t.needs]))
+    layout = lay_out(paper)
+    return paper, layout, fill(layout, Results([], layout.quantities))
 
 
 def test_the_list_has_the_five_papers_and_their_668_figures():
@@ -67,12 +68,11 @@ def test_every_figure_is_in_a_table_in_every_format(unfilled):
 
 
 def test_every_figure_of_a_bundled_set_has_something_to_run(unfilled):
-    _, tables, filled = unfilled
-    slots = [slot for table in tables for slot in table.slots]
-    for slot, cell in zip(slots, filled.cells, strict=True):
+    _, layout, filled = unfilled
+    for spec, cell in zip(layout.cells, filled.cells, strict=True):
         if cell.figure and has_a_counterpart(cell.figure.words):
             assert cell.ours and cell.ours.absent == "not run", cell.figure
-            assert len(slot.needs) == len(slot.operands) and all(n.can_be_run for n in slot.needs)
+            assert len(spec.ours) == len(spec.operands) and all(q.can_be_run for q in spec.ours)
 
 
 def test_every_rule_applies_to_something(unfilled):
@@ -89,14 +89,17 @@ def test_a_misprint_stands_beside_the_figure_as_printed():
 
 
 def test_figures_for_charts_are_in_cycles_and_bytes():
-    found = {
-        (each.paper, each.set, each.figure.implementation, each.operation, each.statistic): each
-        for each in charted.published()
-        if each.metric == "cycles"
-    }
-    assert found["qtesla", "qtesla-p-I", "avx2", "sign", "median"].value == 1_370_400
-    assert found["haetae", "ml-dsa-44", "pqm4", "verify", "mean"].target == "m4-sim:stm32f407"
-    assert found["hawk-m4", "hawk-256", "ref", "sign", "mean"].value == 1_001_410.1  # no step's
+    def cycles(paper, cpu, operation, statistic):
+        return {
+            (each.parameter_set, each.implementation): each.figures.get(key)
+            for each in published_results(papers()[paper], cpu)
+            for key in [(operation, "cycles", statistic)]
+        }
+
+    assert cycles("qtesla", X86, "sign", "median")["qtesla-p-I", "avx2"] == 1_370_400
+    assert cycles("haetae", M4, "verify", "mean")["ml-dsa-44", "pqm4"]
+    assert ("ml-dsa-44", "pqm4") not in cycles("haetae", X86, "verify", "mean")
+    assert cycles("hawk-m4", M4, "sign", "mean")["hawk-256", "ref"] == 1_001_410.1  # no step's
 
 
 @pytest.mark.slow

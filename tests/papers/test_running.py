@@ -40,7 +40,7 @@ def test_it_says_what_it_will_run_and_runs_only_what_is_missing(table, tmp_path)
     assert cells_of(pqrig("table", more, "--json"))[SIGN]["ours"]["absent"] == "not run"
 
 
-def test_timings_on_the_host_are_taken_in_turns_and_one_that_fails_drops_out(tmp_path):
+def test_timings_on_the_host_are_interleaved_and_one_that_fails_drops_out(tmp_path):
     toy.signature(tmp_path / "good")
     toy.signature(tmp_path / "bad", files={"broken.c": "not C"})
     columns = """{ operation = "sign", samples = 12 }, { operation = "verify", samples = 2 },

@@ -9,6 +9,7 @@ from benchmarks_csv import CSV
 from hypothesis import given
 from hypothesis import strategies as st
 from pqrig.core.errors import InputError
+from pqrig.core.published import FigureKey, PublishedResult
 from pqrig.report.pqm4 import layout, reading, writing
 from pqrig.report.spreadsheet import Field, whole_numbers
 
@@ -30,9 +31,9 @@ def saved(delimiter=",", grouping="", decimal=".", each_row=list, **dialect):
 
 def test_each_figure_is_read_as_what_it_is():
     kem, hawk = read(CSV)
-    assert (kem.kind, kem.scheme, kem.executions) == ("kem", "some_kem", 10)
+    assert (kem.kind, kem.scheme, kem.samples) == ("kem", "some_kem", 10)
     assert kem.figures["decaps", "cycles", "min"] == 123456789011
-    assert (hawk.kind, hawk.implementation, hawk.executions) == ("signature", "ref", 100)
+    assert (hawk.kind, hawk.implementation, hawk.samples) == ("signature", "ref", 100)
     assert hawk.figures["sign", "cycles", "max"] == 3000006
     assert hawk.figures["verify", "stack", "max"] == 6203
     assert hawk.figures["keygen", "hashing", "mean"] == 50.1
@@ -134,9 +135,9 @@ def test_damage_gives_a_message_or_entries_that_can_be_written(at, length, inser
 
 @given(st.sampled_from(list(layout.KINDS)), st.integers(0, 10**14), st.integers(0, 1000))
 def test_both_layouts_keep_every_figure(kind, number, permille):
-    entry = layout.Entry(kind, "a_b-1", "m4f", 7)
+    entry = PublishedResult("a_b-1", "m4f", kind=kind, samples=7)
     for section in layout.SECTIONS:
         value = permille / 10 if section is layout.HASHING else number
         entry.figures |= dict.fromkeys(section.columns[kind].values(), value)
-    entry.figures[layout.Key(None, "code", "total")] = 3 * number
+    entry.figures[FigureKey(None, "code", "total")] = 3 * number
     assert read(writing.as_csv([entry])) == read(writing.as_markdown([entry])) == [entry]

@@ -150,7 +150,7 @@ def test_a_runners_role_can_do_only_a_runners_work(postgresql):
         assert runner.execute("SELECT content FROM uploads").fetchall() == [(archive(),)]
 
         with service.store.writing() as connection:
-            tokens.revoke(connection, tokens.listed(connection)[-1].id)
+            tokens.revoke(connection, tokens.load(connection)[-1].id)
         with pytest.raises(psycopg.OperationalError):
             until(lambda: not runner.execute("SELECT 1"), 10)
     with pytest.raises(psycopg.OperationalError):

@@ -16,7 +16,7 @@ MINUTE = timedelta(minutes=1)
 
 def presence(name, host="h", targets=("x86",), **more):
     offers = [TargetInfo(target=target, architecture="x86", **more) for target in targets]
-    return fleet.Presence(id=name, name=name, host=host, version="0", offers=offers, boards=[])
+    return fleet.RunnerInfo(id=name, name=name, host=host, version="0", offers=offers, boards=[])
 
 
 def test_from_queued_to_stored(service):
@@ -97,19 +97,19 @@ def test_one_key_makes_one_submission(service):
 
 
 def test_a_submission_and_its_jobs_are_one_transaction(service, monkeypatch):
-    issue = dispatch.issue
+    issue = dispatch.enqueue
 
     def failing_on_the_second(connection, task, target):
         if target != "x86":
             raise ZeroDivisionError
         return issue(connection, task, target)
 
-    monkeypatch.setattr(dispatch, "issue", failing_on_the_second)
+    monkeypatch.setattr(dispatch, "enqueue", failing_on_the_second)
     with pytest.raises(ZeroDivisionError):
         service.ada.send(targets=["x86", "m4-sim"])
     assert service.rows(tables.submissions) == service.rows(tables.tasks) == []
     with service.store.reading() as connection:
-        assert not dispatch.waiting(connection, [])
+        assert not dispatch.still_queued(connection, [])
 
 
 def test_cancel_and_rerun(service):
@@ -128,9 +128,9 @@ def test_cancel_and_rerun(service):
 def test_a_runner_thought_dead_cannot_add_its_results(service):
     submission = service.ada.submit()
     first = service.claim(submission)
-    maintenance.requeue_the_lost(service.store, MINUTE)
+    maintenance.requeue_lost(service.store, MINUTE)
     assert service.ada.again(submission)["state"] == "running"
-    maintenance.requeue_the_lost(service.store, NO_TIME)
+    maintenance.requeue_lost(service.store, NO_TIME)
     with service.store.writing() as connection:
         assert not first.claim(connection)
     second = service.claim(submission, "r2")
@@ -145,7 +145,7 @@ def test_attempts_are_bounded(service):
     submission = service.ada.submit()
     for _ in range(maintenance.MAX_ATTEMPTS):
         service.claim(submission)
-        maintenance.requeue_the_lost(service.store, NO_TIME)
+        maintenance.requeue_lost(service.store, NO_TIME)
     ended = service.ada.again(submission)
     assert (ended["state"], ended["exit_status"]) == ("failed", 3)
     assert ended["tasks"][0]["problem"]["message"] == "gave up after 3 attempts: r1 fell silent"
@@ -175,21 +175,21 @@ def test_results_of_something_else_are_not_stored_even_in_part(service):
 def test_a_ticket_that_was_drawn_and_never_used_is_issued_again(service):
     submission = service.ada.submit()
     first = service.attempt(submission)
-    maintenance.requeue_the_lost(service.store, NO_TIME)
+    maintenance.requeue_lost(service.store, NO_TIME)
     assert service.attempt(submission) == first
     with service.store.writing() as connection:
         connection.execute(text("UPDATE procrastinate_jobs SET status = 'doing'"))
-    maintenance.requeue_the_lost(service.store, NO_TIME)
+    maintenance.requeue_lost(service.store, NO_TIME)
     with service.store.reading() as connection:
-        assert dispatch.waiting(connection, []) == {service.attempt(submission).ticket}
+        assert dispatch.still_queued(connection, []) == {service.attempt(submission).ticket}
     assert service.attempt(submission) != first
 
 
 def test_a_task_that_no_runner_can_take_says_so(service):
     submission = service.ada.submit(targets=["x86", "m4-sim"])
     with service.store.writing() as connection:
-        fleet.announce(connection, presence("a"), MINUTE)
-        fleet.announce(connection, presence("b", targets=["m4-sim"], obstacle="no gcc"), MINUTE)
+        fleet.heartbeat(connection, presence("a"), MINUTE)
+        fleet.heartbeat(connection, presence("b", targets=["m4-sim"], obstacle="no gcc"), MINUTE)
     said = [(t["unattended"], t["activity"]) for t in service.ada.again(submission)["tasks"]]
     assert said == [(False, ""), (True, "no runner offers m4-sim")]
     assert [r["name"] for r in service.anyone.json("/runners", target="x86")["runners"]] == ["a"]
@@ -197,7 +197,7 @@ def test_a_task_that_no_runner_can_take_says_so(service):
 
 def test_boards_need_a_scope_of_their_own(service):
     with service.store.writing() as connection:
-        fleet.announce(connection, presence("lab", targets=["bench"], board=True), MINUTE)
+        fleet.heartbeat(connection, presence("lab", targets=["bench"], board=True), MINUTE)
     for caller in (service.ada, service.admin):
         assert caller.send(targets=["bench"]).status_code == 403
     submission = service.user("ada", boards=True).submit(targets=["bench"])
@@ -207,12 +207,12 @@ def test_boards_need_a_scope_of_their_own(service):
 def test_timed_work_has_its_host_to_itself(service):
     def turn(name, alone, host="h", patience=MINUTE):
         with service.store.writing() as connection:
-            fleet.announce(connection, presence(name, host), MINUTE)
-            return fleet.has_turn(connection, presence(name, host), alone, patience)
+            fleet.heartbeat(connection, presence(name, host), MINUTE)
+            return fleet.acquire_host(connection, presence(name, host), alone, patience)
 
     def leave(name):
         with service.store.writing() as connection:
-            fleet.end_turn(connection, name)
+            fleet.release_host(connection, name)
 
     assert (turn("a", False), turn("b", False)) == (True, True)
     assert (turn("timed", True), turn("late", False), turn("far", True, "h2")) == (
@@ -226,5 +226,5 @@ def test_timed_work_has_its_host_to_itself(service):
     assert (turn("timed", True), turn("late", False)) == (True, False)
     assert until(lambda: turn("late", False, patience=NO_TIME))  # once the first is thought dead
     with service.store.writing() as connection:
-        fleet.announce(connection, presence("timed"), NO_TIME)
+        fleet.heartbeat(connection, presence("timed"), NO_TIME)
     assert not turn("timed", True)

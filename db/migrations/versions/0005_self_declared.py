@@ -36,7 +36,7 @@ def upgrade() -> None:
 
 def _unset_timeouts(connection: sa.Connection) -> None:
     """`submissions.order` is public, and stays as it was sent."""
-    for key, assignment in connection.execute(sa.select(*_tasks.c["id", "assignment"])).all():
+    for key, assignment in connection.execute(sa.select(_tasks.c.id, _tasks.c.assignment)).all():
         if assignment["order"]["timeout"] == _UNSET_TIMEOUT:
             assignment["order"]["timeout"] = None
             connection.execute(
@@ -46,7 +46,7 @@ def _unset_timeouts(connection: sa.Connection) -> None:
 
 def _mark_deliveries(connection: sa.Connection) -> None:
     """Runs that were delivered, and not yet stored. The service deals with a damaged delivery."""
-    query = sa.select(*_tasks.c["id", "delivery"]).where(_tasks.c.delivery.is_not(None))
+    query = sa.select(_tasks.c.id, _tasks.c.delivery).where(_tasks.c.delivery.is_not(None))
     for key, packed in connection.execute(query).all():
         with suppress(zlib.error, ValueError, LookupError, TypeError, RecursionError):
             delivery = json.loads(zlib.decompressobj().decompress(packed, _MAX_DELIVERY_BYTES))

@@ -1,53 +1,44 @@
-"""One figure that is wanted of some code, and how to read it from a run."""
+"""A quantity that a cell wants of some code, and how to read it from a run."""
 
 import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from ..core import catalog
 from ..core.results import Run
+from ..core.statistics import summary
 from ..core.text import counted
-from .code import Code
+from .sources import Code
 
-CODE_SIZES = ("text", "data", "bss", "code")
-
-JOBS = {
-    **dict.fromkeys(("cycles", "share", "share_of_runs", "attempts", "flash_read"), "speed"),
-    **dict.fromkeys(("single_attempt_cycles", "qspi_cycles"), "speed"),
-    **dict.fromkeys(("stack", "heap", "memory"), "stack"),
-    "hashing": "hashing",
+_DERIVED = {
+    kind.name: kind
+    for kind in (catalog.MetricKind("share", "mean"), catalog.MetricKind("share_of_runs", "exact"))
 }
-"""By metric. Any other is a size."""
+"""Metrics that no run has, and that are worked out from the profile or the samples of job speed."""
+METRICS = catalog.METRICS | _DERIVED
 
-_OF_CYCLES = (
-    "median",
-    "mean",
-    "min",
-    "max",
-    "q1",
-    "q3",
-    "p99",
-    "stq1",
-    "stq2",
-    "stq3",
-    "stdev",
-    "cv",
-)
-_STATISTICS = {
-    **dict.fromkeys(("cycles", "single_attempt_cycles"), _OF_CYCLES),
-    **dict.fromkeys(("share", "attempts", "flash_read", "hashing"), ("mean",)),
-    **dict.fromkeys(("stack", "heap", "memory"), ("max",)),
-    **dict.fromkeys(CODE_SIZES, ("total",)),
-    "share_of_runs": ("exact",),
-    "qspi_cycles": ("estimate",),
+_FURTHER_STATISTICS = {
+    "median": ("mean", "min", "max", "q1", "q3", "p99", "stq1", "stq2", "stq3", "stdev", "cv"),
+    "declared": ("min", "mean", "max"),
 }
-_OF_SIZES = ("declared", "min", "mean", "max")
+"""Of timings and of lengths, by their usual statistic."""
 _SAME_CALL = 0.01
+
+
+def metric_kind(metric: str) -> catalog.MetricKind:
+    return METRICS.get(metric) or catalog.value_size(metric)
 
 
 def statistics_of(metric: str) -> tuple[str, ...]:
     """The usual one first."""
-    return _STATISTICS.get(metric, _OF_SIZES)
+    usual = metric_kind(metric).statistic
+    return usual, *_FURTHER_STATISTICS.get(usual, ())
+
+
+def is_length(metric: str) -> bool:
+    """Of a key, a signature or the like, which no machine and no compiler changes."""
+    return metric_kind(metric).statistic == "declared"
 
 
 @dataclass(frozen=True)
@@ -63,7 +54,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Need:
+class Quantity:
     code: Code
     target: str
     optimisation: str
@@ -82,18 +73,21 @@ class Need:
     build: str = ""
 
     @property
-    def job(self) -> str:
-        return JOBS.get(self.metric, "size")
+    def job(self) -> catalog.Job:
+        return catalog.SPEED if self.metric in _DERIVED else catalog.job_of(self.metric)
+
+    @property
+    def is_timing(self) -> bool:
+        return self.job is catalog.SPEED
 
     @property
     def is_length(self) -> bool:
-        """Of a key, a signature or the like, which no machine and no compiler changes."""
-        return self.job == "size" and self.metric not in CODE_SIZES
+        return is_length(self.metric)
 
     @property
-    def is_timed_on_host(self) -> bool:
-        """So that it depends on how fast the machine happened to be."""
-        return self.job == "speed" and self.target == "x86"
+    def is_noisy(self) -> bool:
+        """It depends on how fast the machine happened to be, so only interleaved runs compare."""
+        return self.is_timing and catalog.target(self.target).noisy
 
     @property
     def is_offered(self) -> bool:
@@ -103,16 +97,16 @@ class Need:
 
     @property
     def can_be_run(self) -> bool:
-        is_of_the_past = self.environment or self.build
-        return bool(self.code.implementation and self.is_offered and not is_of_the_past)
+        is_pinned = self.environment or self.build
+        return bool(self.code.implementation and self.is_offered and not is_pinned)
 
     @property
     def is_sampled(self) -> bool:
         """Whether the number of its samples can be chosen."""
-        return self.job == "speed" or (self.is_length and self.statistic != "declared")
+        return self.is_timing or (self.is_length and self.statistic != "declared")
 
     @property
-    def called(self) -> str | None:
+    def called_operation(self) -> str | None:
         """The operation that must run for it."""
         if not (self.is_length and self.is_sampled and self.code.implementation):
             return self.operation
@@ -120,11 +114,17 @@ class Need:
         names = (name for name, value in interface.values.items() if value.label == self.metric)
         return interface.producer(next(names, ""))
 
+    def is_built_like(self, run: Run) -> bool:
+        return run.provenance.build.flags[:1] == (f"-{self.optimisation}",)
+
     def samples_in(self, run: Run) -> int:
-        if self.job == "speed":
+        if self.is_timing:
             return int(run.figure(self.operation, "cycles", "count") or 0)
         lengths = (len(series.values) for series in run.samples if series.metric == self.metric)
         return next(lengths, 0) if self.is_sampled else 0
+
+    def has_enough_samples(self, run: Run) -> bool:
+        return self.samples_in(run) >= (self.samples or 0)
 
     def read(self, run: Run) -> Reading | None:
         """None if the run did not take this figure."""
@@ -157,8 +157,6 @@ class Need:
         return Reading(run, value / self.divide_by, unit, count, margin)
 
     def _of_attempts(self, run: Run, attempts: int) -> Reading | None:
-        from ..core.statistics import summary
-
         series = {each.metric: each for each in run.samples if each.operation == self.operation}
         if "cycles" not in series:
             return None
@@ -183,7 +181,9 @@ class Need:
             usual = calls and calls.value
             if not usual or abs(total / profile.samples / usual - 1) > _SAME_CALL:
                 return None  # its profile is of other calls
-        chains = [({*map(_plain, chain.split(";"))}, own) for chain, own in profile.stacks.items()]
+        chains = [
+            ({*map(_source_name, chain.split(";"))}, own) for chain, own in profile.stacks.items()
+        ]
         cycles = 0.0
         for function, weight in self.steps:
             inclusive = sum(own for functions, own in chains if function in functions)
@@ -195,6 +195,6 @@ class Need:
         return Reading(run, cycles / profile.samples / self.divide_by, "cycles", profile.samples)
 
 
-def _plain(function: str) -> str:
+def _source_name(function: str) -> str:
     """Without what the compiler or the profiler adds: ntt.part.0, ntt (ntt.c)."""
     return re.split(r"[. ]", function)[0]
