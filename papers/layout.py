@@ -256,7 +256,8 @@ def _require_possible(quantity: Quantity) -> None:
             problem = f"unknown {noun} {word}" if word else f"it needs an {noun}"
             raise InputError(f"{problem}; there are: {', '.join(known)}")
 
-    if implementation := quantity.code.implementation:
+    # A table of whatever is stored may have a KEM's columns above a signature scheme's row.
+    if (implementation := quantity.code.implementation) and not quantity.is_pinned:
         interface = implementation.scheme.interface
         labels = [value.label for value in interface.values.values() if value.label]
         require("metric", quantity.metric, [*(m for m in METRICS if not is_length(m)), *labels])

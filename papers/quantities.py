@@ -97,8 +97,13 @@ class Quantity:
 
     @property
     def can_be_run(self) -> bool:
-        is_pinned = self.environment or self.build
-        return bool(self.code.implementation and self.is_offered and not is_pinned)
+        is_of_the_store = self.environment or self.build
+        return bool(self.code.implementation and self.is_offered and not is_of_the_store)
+
+    @property
+    def is_pinned(self) -> bool:
+        """It names both its environment and its build, as in a table of whatever is stored."""
+        return bool(self.environment and self.build)
 
     @property
     def is_sampled(self) -> bool:

@@ -126,8 +126,7 @@ class Results:
     def _in_setup(
         self, quantity: Quantity, found: Mapping[Quantity, Mapping[Setup, Sequence[T]]]
     ) -> list[T]:
-        is_pinned = quantity.environment and quantity.build
-        chosen = None if is_pinned else self._setups.get(quantity.target)
+        chosen = None if quantity.is_pinned else self._setups.get(quantity.target)
         return [
             x for setup, some in found[quantity].items() if chosen in (None, setup) for x in some
         ]

@@ -159,6 +159,8 @@ def _row(run: Run, every: Sequence[Run]) -> dict[str, str]:
         words.append(f"({source.owner})")
     if any(r.provenance.revision.source_hash != source.revision.source_hash for r in same_owner):
         words.append(source.revision.source_hash[:8])
+    if source.private and not all(r.provenance.private for r in same_owner):
+        words.append("private")
     if any(r.provenance.build.label != source.build.label for r in every):
         words.append(source.build.label)
     if any(r.provenance.build.hash_name != source.build.hash_name for r in same_owner):

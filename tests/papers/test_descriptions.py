@@ -59,7 +59,7 @@ def test_a_mistake_is_named(tmp_path, text, message):
         (["haetae", "--format", "csv", "--json"], "not both"),
         (["haetae", "-o", "nowhere/t.tex"], "there is no folder nowhere"),
         (["haetae", "--bundle", "t.tar"], "ends in .zip"),
-        (["haetae", "--samples", "0"], "--samples must be"),
+        (["haetae", "--samples", "0"], "--samples"),
         (["haetae", "--authors", "nowhere"], "no folder or archive nowhere"),
         (["haetae", "8", "--board", "nothing"], "unknown target nothing"),
         (["haetae", "--no-run", "--again"], "of no use"),

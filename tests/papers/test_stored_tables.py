@@ -46,6 +46,19 @@ def test_each_environment_has_its_table_and_the_newest_figures(runs):
     ]
 
 
+def test_a_kem_and_a_bundled_signature_scheme_share_a_table():
+    scheme = {"family": "toy", "version": "", "parameter_set": "toy", "kind": "kem"}
+    stored(
+        run_of("ml-dsa-44/ref", {"sign": [9]}),
+        run_of("toy/ref", {"encaps": [5]}, {"ciphertext": 32}, scheme=scheme, source_hash="aaaa"),
+    )
+    assert values() == {
+        ("ml-dsa-44/ref", "sign"): 9,
+        ("toy/ref", "encaps"): 5,
+        ("toy/ref", "ciphertext"): 32,
+    }
+
+
 def test_rows_and_columns_can_be_chosen(runs):
     only_hawk = {("hawk-256/m4", "sign"): 30, ("hawk-256/m4", "sign stack"): 4000}
     assert values("hawk256") == values("*/m4") == values("--target", SIMULATOR) == only_hawk
