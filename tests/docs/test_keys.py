@@ -14,7 +14,7 @@ from pqrig.core.service.policy import Policy
 from pqrig.core.service.tasks import SubmitOptions
 from pqrig.core.settings import FromEnvironment, Settings
 from pqrig.papers.description import Description
-from pqrig.papers.figures import Figure
+from pqrig.papers.paper import Figure
 from pqrig.runner.firmware import board
 from pqrig.runner.hil.lab import Lab
 from pqrig.runner.sources.overrides import Overrides
