@@ -15,7 +15,7 @@ BUNDLED_OWNER = "pqrig"
 LOCAL_OWNER = "local"
 
 REGRESSION = "regression"
-"""The check that a run has if it was held to a base revision."""
+"""The check that a run has if the gate compared it with a base revision."""
 INTERLEAVING = "sitting"
 """The condition whose value runs share if they were timed interleaved."""
 

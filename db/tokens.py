@@ -40,11 +40,11 @@ def create(connection: Connection, owner: str, role: Role, boards: bool = False)
         raise InputError(f"the name {owner} is reserved")
     key, secret = secrets.token_hex(6), secrets.token_urlsafe(32)
     if role == "runner":
-        credential, digest = roles.create(connection, key, secret), None
+        credential, stored = roles.create(connection, key, secret), None
     else:
         credential = f"pqrig_{key}_{secret}"
-        digest = _digest(credential)
-    row = {"id": key, "owner": owner, "role": role, "digest": digest, "boards": boards}
+        stored = digest(credential)
+    row = {"id": key, "owner": owner, "role": role, "digest": stored, "boards": boards}
     connection.execute(insert(tokens).values(**row, created=now(connection), window_writes=0))
     return credential
 
@@ -70,7 +70,7 @@ def authenticate(connection: Connection, credential: str) -> Caller | None:
         return None
     query = select(tokens).where(tokens.c.id == parts[1], tokens.c.revoked.is_(None))
     row = connection.execute(query).first()
-    if not row or not hmac.compare_digest(row.digest or "", _digest(credential)):
+    if not row or not hmac.compare_digest(row.digest or "", digest(credential)):
         return None
     return caller_of(row)
 
@@ -93,6 +93,6 @@ def count_write(connection: Connection, key: str, limit: int) -> timedelta | Non
     return None
 
 
-def _digest(credential: str) -> str:
-    """A token has 256 random bits, so it needs no salt and no slow hash."""
+def digest(credential: str) -> str:
+    """A secret has 256 random bits, so it needs no salt and no slow hash."""
     return hashlib.sha256(credential.encode()).hexdigest()

@@ -14,8 +14,7 @@ from ..core.text import counted
 from ..db.store import Store
 from ..runner import Progress, Rig, open_rig
 from ..runner.build.toolchain import find_toolchain
-from . import remake
-from .bundle import open_bundle
+from .bundle import compare, open_bundle, with_inputs_of
 from .cells import Filled
 from .fill import fill
 from .layout import Layout, lay_out
@@ -39,7 +38,7 @@ def prepare(
         return
     with open_bundle(Path(subject)) as bundle:
         layout = _apply_request(lay_out(bundle.paper, [*checkouts, *bundle.checkouts]), request)
-        yield remake.with_inputs_of(layout, bundle.filled), bundle.filled
+        yield with_inputs_of(layout, bundle.filled), bundle.filled
 
 
 def _apply_request(layout: Layout, request: Request) -> Layout:
@@ -133,7 +132,7 @@ class Reproduction:
 
     def _fill(self, results: Results) -> Filled:
         filled = fill(self.layout, results)
-        return remake.compare(self.layout, filled, self.original) if self.original else filled
+        return compare(self.layout, filled, self.original) if self.original else filled
 
 
 def _describe(steps: Sequence[Step]) -> list[str]:

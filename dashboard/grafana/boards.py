@@ -142,7 +142,7 @@ def _lab() -> Dashboard:
     runners = f"SELECT name, {_ONLINE} AS online, busy, version, seen FROM public_runners"
     boards = f"SELECT name, target, runner, {_ONLINE} AS online, out_of_service FROM public_boards"
     limits = Policy()
-    full, task = limits.queue_depth, limits.task_minutes * 60
+    full, task = limits.queue_depth, round(limits.task_minutes * 60)
     waiting = f"SELECT count(*) {queued}"
     return (
         _board("lab", "lab health", "now-7d")
