@@ -13,22 +13,25 @@ from ..core.errors import InputError
 from ..core.results import BUNDLED_OWNER, FORMAT
 from ..core.text import counted
 from ..db.store import Store
-from ..papers import bundle, formats
+from ..papers import bundle
 from ..papers.cells import Filled
+from ..papers.output import formats
 from ..papers.paper import Paper
 from ..papers.sources import Checkout
-from . import terminal
+from ..report.table import abridge
+from . import files, terminal
 
 FORMATS = ("text", "markdown", "latex", "csv")
 _BY_SUFFIX = {"txt": "text", "md": "markdown", "tex": "latex", "csv": "csv", "json": "json"}
 
 File = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE", help="Its suffix can choose the format.")
+    Path | None,
+    Option("--output", "-o", metavar="FILE", help="Write here. Its suffix can choose the format."),
 ]
 BundleFile = Annotated[
     Path | None,
     Option(
-        "--bundle", metavar="FILE.zip", help="Also write what others need to remake the tables."
+        "--bundle", metavar="FILE.zip", help="Also write what others need to reproduce the tables."
     ),
 ]
 
@@ -48,24 +51,20 @@ class Output:
         bundle: Path | None,
         more_formats: Sequence[str] = (),
     ) -> Self:
-        """A mistake shows now, and not after an hour's runs."""
+        """Checks the options, before anything is run."""
         name = _BY_SUFFIX.get((format or "").lower(), (format or "").lower())
         if name not in ("", "json", *FORMATS, *more_formats):
             known = ", ".join([*FORMATS, *more_formats])
             raise InputError(f"unknown format {format}; there are: {known}")
         if json and name not in ("", "json"):
             raise InputError("give --json or --format, not both")
-        for path in filter(None, (file, bundle)):
-            if path.is_dir() or not path.parent.is_dir():
-                problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-                raise InputError(f"cannot write {path}: {problem}")
+        files.require_writable(file, bundle)
         if bundle and (bundle.suffix != ".zip" or bundle == file):
             raise InputError("--bundle needs a name of its own that ends in .zip")
         by_suffix = _BY_SUFFIX.get(file.suffix[1:].lower()) if file else None
         return cls("json" if json else name or by_suffix or "text", file, bundle)
 
     def show(self, filled: Filled) -> None:
-
         if self.format == "json":
             document = {"format": FORMAT, **filled.model_dump(mode="json")}
             self.write(json.dumps(document, indent=1) + "\n")
@@ -76,19 +75,18 @@ class Output:
 
     def write(self, text: str) -> None:
         if self.file:
-            _save(self.file, text.encode())
+            files.save(self.file, text.encode())
         else:
             sys.stdout.write(text)
 
     def keep_bundle(
-        self, store: Store, paper: Paper, filled: Filled, checkouts: "Sequence[Checkout]"
+        self, store: Store, paper: Paper, filled: Filled, checkouts: Sequence[Checkout]
     ) -> None:
         if not self.bundle:
             return
-
         runs = [store.load(run.id) for run in filled.runs]
-        _save(self.bundle, bundle.packed(paper, filled, runs, checkouts))
-        terminal.note(f"Wrote {self.bundle}; `pqrig reproduce {self.bundle}` remakes it.")
+        files.save(self.bundle, bundle.packed(paper, filled, runs, checkouts))
+        terminal.note(f"Wrote {self.bundle}; `pqrig reproduce {self.bundle}` reproduces it.")
         sources = {each.code.digest for checkout in checkouts for each in checkout.used.values()}
         if lacking := {
             f"{run.scheme}/{run.implementation}": None
@@ -96,23 +94,15 @@ class Output:
             if run.provenance.owner != BUNDLED_OWNER
             and run.provenance.revision.source_hash not in {*sources, ""}  # none, if imported
         }:
-            names = ", ".join(list(lacking)[:5]) + ", …" * (len(lacking) > 5)
+            names = abridge(list(lacking), 5)
             terminal.note(f"It lacks the sources of {names}; --checkout FOLDER adds them.")
 
 
 def note_unplaced(paper: Paper, filled: Filled) -> None:
     """A mistyped word would otherwise drop a published figure in silence."""
-
     shown = frozenset(cell.figure for cell in filled.cells)
     if unplaced := [figure for figure in paper.figures if figure not in shown]:
         words = ", ".join(f"{name} {word}" for name, word in unplaced[0].words.items() if word)
         terminal.note(
             f"No cell shows {counted(len(unplaced), 'published figure')}; one has {words}."
         )
-
-
-def _save(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None

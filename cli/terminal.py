@@ -7,22 +7,15 @@ from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from rich import box, progress
+from rich import progress
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from ..core.results import FORMAT, Run, Status
+from ..core.results import FORMAT, Run
 from ..core.text import printable
+from ..report.table import Table
+from ..report.writers.terminal import as_rich, text
 from ..runner.jobs.context import Progress
-
-STATUS_STYLES = {
-    Status.PASS: "green",
-    Status.FAIL: "bold red",
-    Status.INCONCLUSIVE: "yellow",
-    Status.SKIPPED: "dim",
-    Status.ERROR: "bold magenta",
-}
 
 _PIPED_WIDTH = 160
 
@@ -36,18 +29,6 @@ def _console(stderr: bool) -> Console:
 out, err = _console(stderr=False), _console(stderr=True)
 
 
-def text(content: object, style: str = "") -> Text:
-    return Text(printable(str(content)), style=style)
-
-
-def standing(run: Run) -> Text:
-    """To follow a scheme's name. A warning stands out."""
-    words = run.provenance.scheme.standing
-    if not words:
-        return Text()
-    return text(f"  ({words})", "red" if "broken" in words or "withdrawn" in words else "")
-
-
 def line(*parts: str | Text) -> None:
     """Leaves wrapping to the terminal, so that a command can be copied whole."""
     out.print(Text.assemble(*(text(p) if isinstance(p, str) else p for p in parts)), soft_wrap=True)
@@ -58,14 +39,11 @@ def note(message: str) -> None:
     err.print(text(message), soft_wrap=True)
 
 
-def table(left: Sequence[str], right: Sequence[str] = ()) -> Table:
-    """Its columns fold where they do not fit, since a figure must never lose a digit."""
-    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for heading in left:
-        result.add_column(text(heading), overflow="fold")
-    for heading in right:
-        result.add_column(text(heading), justify="right", overflow="fold")
-    return result
+def print_table(table: Table) -> None:
+    """With its notes, but without its title."""
+    out.print(as_rich(table))
+    for mark, words in table.notes:
+        line(text(f"{mark} {words}".strip(), "dim"))
 
 
 def print_json(**document: Any) -> None:

@@ -94,6 +94,16 @@ class MetricKind:
     """The gate fails a revision in which it grows."""
     series: tuple[str, ...] = ()
     """The raw samples behind it. A maximum is the sum of their maxima, plus a constant."""
+    label: str = ""
+    """What a run's table calls it, between the operation and the unit, if not its name."""
+    decimals: int | None = None
+    """How many a table shows, if not as many as the value needs."""
+    omit_if_zero: bool = False
+    """A run's table leaves it out if it is zero for every operation."""
+
+    @property
+    def words(self) -> str:
+        return self.name.replace("_", " ")
 
 
 def value_size(label: str, ranked: bool = False) -> MetricKind:
@@ -101,19 +111,19 @@ def value_size(label: str, ranked: bool = False) -> MetricKind:
     return MetricKind(label, "declared", per_operation=False, ranked=ranked, gated=True)
 
 
-CYCLES = MetricKind("cycles", "median", ranked=True, series=("cycles",))
+CYCLES = MetricKind("cycles", "median", ranked=True, series=("cycles",), label="median")
 STACK = MetricKind("stack", "max", ranked=True, series=("stack",))
-HEAP = MetricKind("heap", "max", series=("heap",))
+HEAP = MetricKind("heap", "max", series=("heap",), omit_if_zero=True)
 MEMORY = MetricKind("memory", "max", ranked=True, gated=True, series=("stack", "heap"))
 CODE = MetricKind("code", "total", per_operation=False, ranked=True, gated=True)
 SECTIONS = tuple(MetricKind(name, "total", per_operation=False) for name in ("text", "data", "bss"))
 
 _OF_SPEED = (
     CYCLES,
-    MetricKind("single_attempt_cycles", "median"),
-    MetricKind("attempts", "mean", series=("attempts",)),
-    MetricKind("flash_read", "mean"),
-    MetricKind("qspi_cycles", "estimate"),
+    MetricKind("single_attempt_cycles", "median", label="median of one attempt"),
+    MetricKind("attempts", "mean", series=("attempts",), label="mean", decimals=2),
+    MetricKind("flash_read", "mean", label="reads from flash"),
+    MetricKind("qspi_cycles", "estimate", label="from QSPI flash, at least"),
 )
 _VALUES = ("public_key", "secret_key", "verification_key", "signature", "ciphertext")
 _OF_SIZE = (*(value_size(label, ranked=True) for label in _VALUES), *SECTIONS, CODE)
@@ -145,7 +155,7 @@ JOBS = (
     SPEED,
     Job("stack", (STACK, HEAP, MEMORY)),
     SIZE,
-    Job("hashing", (MetricKind("hashing", "mean"),), timed=True),
+    Job("hashing", (MetricKind("hashing", "mean", decimals=1),), timed=True),
     TAINT,
     Job("dudect", establishes="constant time", default=False, timed=True),
 )
@@ -169,6 +179,24 @@ def metric_kind(name: str, statistic: str) -> MetricKind | None:
     """The metric that a figure stands for, or None if it is only a further statistic."""
     kind = METRICS.get(name) or value_size(name)
     return kind if kind.statistic == statistic else None
+
+
+INTERLEAVED_SERIES = "paired_cycles"
+"""The samples of interleaved timing."""
+INTERLEAVED_MEAN, INTERLEAVED_RATIO = "mean_cycles", "cycles_over_base"
+"""The metrics that the gate makes of them."""
+
+
+def displayed_metrics(with_mean: bool) -> list[MetricKind]:
+    """Those of a run's table, in order. Imported figures have a mean, and no median."""
+    mean = [MetricKind(CYCLES.name, "mean", label="mean")] if with_mean else []
+    return [
+        CYCLES,
+        *mean,
+        MetricKind(INTERLEAVED_MEAN, "base", label="mean of its base"),
+        MetricKind(INTERLEAVED_MEAN, "revision", label="mean beside its base"),
+        *(kind for kind in METRICS.values() if kind is not CYCLES),
+    ]
 
 
 def job_of(metric: str) -> Job:

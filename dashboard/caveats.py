@@ -3,24 +3,23 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from ..core.current import is_other_version
+from ..core.catalog import FindingKind
+from ..core.current import is_imported
 from ..core.ranking import LeaderboardEntry
 from ..core.results import BUNDLED_OWNER, Run
+from ..report import run_view
 from ..runner.sources import bundled
 from ..runner.sources.description import Implementation
-
-NOT_CHECKED = "These figures are published ones. pqrig has neither measured nor checked this code."
 
 
 def of_run(run: Run) -> Iterator[str]:
     """A note's message is empty for those who may not read it."""
-    if run.provenance.environment.basis == "published":
-        yield NOT_CHECKED
+    yield from run_view.remarks(run)
+    if is_imported(run):
         return
-    if is_other_version(run):
-        yield f"It is of another version of {run.scheme}, and is not ranked."
     notes = (finding for check in run.checks for finding in check.findings)
-    noted = [note.message for note in notes if note.kind in ("caveat", "no room") and note.message]
+    kinds = FindingKind.CAVEAT, FindingKind.NO_ROOM
+    noted = [note.message for note in notes if note.kind in kinds and note.message]
     known = _bundled(run.scheme, run.implementation, run.provenance.owner)
     yield from noted or (caveat for _, caveat in known)
 

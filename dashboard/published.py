@@ -14,8 +14,8 @@ from ..core.text import folded
 from ..db import summaries
 from ..papers.paper import papers
 from ..papers.published import published_results
-from . import links
-from .selection import in_usual_order
+from ..report import links
+from .filters import in_usual_order
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from ..core.published import VAGUE_STATISTICS, FigureKey, PublishedResult
 from ..core.ranking import Measure
-from ..report.table_formats import shown
+from ..report.table import Cell, Column, Table, badge, columns, format_value
 from . import charts
-from .grids import Cell, Column, Grid, badge, columns
+from .charts.scatter import Point
+from .filters import MEASURES, figure_rows, is_discredited
 from .published import Source
-from .scatter import Point
-from .selection import MEASURES, figure_rows, is_discredited
 
 
 def heading(measure: Measure) -> str:
@@ -37,8 +36,8 @@ def points(
             f"{result.name} ({status})" if is_discredited(status) else result.name,
             f"published: {source.title}",
             result.machine,
-            f"cycles: {shown(figures['cycles'])} ({_statistic(keys['cycles'])})",
-            f"{heading(x)}: {shown(figures[x])}",
+            f"cycles: {format_value(figures['cycles'])} ({_statistic(keys['cycles'])})",
+            f"{heading(x)}: {format_value(figures[x])}",
         ]
         if any(result.notes.get(keys[measure]) for measure in axes):
             lines.append("see the notes under the table")
@@ -49,7 +48,7 @@ def points(
     return found
 
 
-def by_implementation(source: Source, operation: str) -> Grid:
+def by_implementation(source: Source, operation: str) -> Table:
     """A row for each, in the source's own order."""
     shown_measures, notes = measures(source, operation), _Notes()
     results = [result for result in source.results if operation in result.operations]
@@ -73,10 +72,12 @@ def by_implementation(source: Source, operation: str) -> Grid:
         Column("statistic of cycles", hidden=True),
     ]
     facts = {"operation": operation, "basis": "published", "source": source.citation}
-    return Grid("published", "Published, and not ranked", headings, rows, facts, notes=notes.listed)
+    return Table(
+        headings, rows, "Published, and not ranked", "published", facts, notes=notes.listed
+    )
 
 
-def by_figure(source: Source) -> Grid:
+def by_figure(source: Source) -> Table:
     """A column for each implementation."""
     notes, rows = _Notes(), list[list[Cell]]()
     for measure, operation in figure_rows(source.operations):
@@ -89,8 +90,14 @@ def by_figure(source: Source) -> Grid:
         *(Column(result.name, source.link(result)) for result in source.results),
     ]
     facts = {"basis": "published", "source": source.citation, "machine": machines(source)}
-    return Grid(
-        f"published-{source.key[:32]}", source.title, headings, rows, facts, notes=notes.listed
+    return Table(
+        headings,
+        rows,
+        source.title,
+        f"published-{source.key[:32]}",
+        facts,
+        notes.listed,
+        label_columns=1,
     )
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from datetime import datetime
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -12,8 +11,10 @@ from typing import Any, cast
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..core.text import counted, printable
-from . import links
-from .grids import badge
+from ..report import links, run_view
+from ..report.table import badge
+from . import caveats
+from .charts import samples
 
 _HERE = Path(__file__).parent
 
@@ -23,17 +24,13 @@ ASSETS = {
 }
 
 
-def policy(sources: str, styles: str) -> str:
-    """The Content-Security-Policy. Plotly adds an empty <style>, and fills it by script."""
+def content_security_policy(sources: str, styles: str) -> str:
+    """Plotly adds an empty <style>, and fills it by script."""
     empty = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
     return (
         f"default-src 'none'; script-src {sources}; style-src {styles} {empty}; "
         "img-src 'self' data: blob:; connect-src 'self'; form-action 'self'; base-uri 'none'"
     )
-
-
-def moment(when: datetime | None) -> str | None:
-    return when and f"{when:%Y-%m-%d %H:%M}"
 
 
 @cache
@@ -72,7 +69,9 @@ cast("dict[str, Any]", _templates.globals).update(
     badge=badge,
     counted=counted,
     links=links,
-    moment=moment,
+    run_view=run_view,
+    run_caveats=caveats.of_run,
+    sample_charts=samples,
     pairs=_pairs,
     map_styles=_map_styles,
 )

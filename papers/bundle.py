@@ -29,8 +29,8 @@ from ..runner.sources.packing import pack
 from . import provenance
 from .cells import Absence, Cell, Counterpart, Filled, FilledTable, Row, Verdict
 from .description import Description, Word
-from .formats import SUFFIXES, WRITERS
 from .layout import CellSpec, Layout, TableLayout
+from .output.formats import SUFFIXES, WRITERS
 from .paper import Figure, Paper
 from .quantities import Quantity
 from .sources import Checkout, Code, Role, shipped

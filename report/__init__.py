@@ -1,1 +1,1 @@
-"""From runs to tables and documents. It runs nothing, and opens no store."""
+"""From runs to tables, and from tables to each format. It runs nothing and opens no store."""

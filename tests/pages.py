@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 from pqrig.core.results import CallStacks, Metric
+from pqrig.db.runs import environment_key
+from pqrig.report import links
 from service.support import made_up_run
 
 HOSTILE = "=<img src=x onerror=alert(1)>'\"%{x}$_\\input{a}|&"
@@ -27,6 +29,10 @@ def full_run(label="toy/mine", cycles=(100, 110), stack=500, signature=48, statu
     profile = CallStacks(operation="sign", samples=1, stacks={f"[sign];secret_{HOSTILE}": 9})
     parts = {"metrics": (*run.metrics, *metrics), "samples": (*run.samples, depths)}
     return run.model_copy(update=parts | {"profiles": (profile,)})
+
+
+def history_link(run):
+    return links.history(run.scheme, run.implementation, run.provenance.owner, environment_key(run))
 
 
 def rows_of(text):

@@ -16,7 +16,7 @@ from ...core.results import FORMAT, Metric, Run, Series
 from ...core.service.access import Caller, as_seen_by
 from ...core.service.tasks import Line
 from ...db import runs
-from ...report.table_formats import csv_cell
+from ...report.writers.csv import csv_cell
 from ..context import ID, Id, Service, TheCaller, TheService, refusals
 
 router = APIRouter(tags=["runs"])

@@ -6,6 +6,8 @@ import typer
 
 from ...core.errors import ExitStatus, InputError
 from ...core.settings import Settings
+from ...report.table import Cell, Table
+from ...report.writers.terminal import text
 from ...runner.engine.board_check import BoardCheck, check, chosen_boards
 from ...runner.engine.rig import open_rig
 from ...runner.hil.lab import BoardStatus, Lab, board_statuses, read_lab
@@ -42,26 +44,23 @@ def list_boards(context: typer.Context, json: options.Json = False) -> None:
 
 
 def _print_boards(lab: Lab, boards: list[BoardStatus]) -> None:
-
-    table = terminal.table(["board", "target", "probe", "state"])
-    for board in boards:
-        state = terminal.text("in service", "green")
+    def state(board: BoardStatus) -> Cell:
         if not board.in_service:
-            state = terminal.text(f"out of service: {board.out_of_service}", "yellow")
-        elif problem := probe_problem(lab.boards[board.name]):
-            state = terminal.text(problem, "yellow")
-        table.add_row(*map(terminal.text, (board.name, board.target, board.serial)), state)
-    terminal.out.print(table)
+            return Cell(f"out of service: {board.out_of_service}", "wary")
+        problem = probe_problem(lab.boards[board.name])
+        return Cell(problem, "wary") if problem else Cell("in service", "good")
+
+    rows = [(board.name, board.target, board.serial, state(board)) for board in boards]
+    terminal.print_table(Table.of(["board", "target", "probe", "state"], [], rows))
 
 
 def _print_probes(probes: list[ProbeStatus]) -> None:
-
-    table = terminal.table(["probe", "serial", "USB port", "board", "access"])
-    for probe in probes:
-        cells = (probe.make, probe.serial, probe.port, probe.board or "not listed")
-        access = terminal.text(probe.problem or "yes", "yellow" if probe.problem else "green")
-        table.add_row(*map(terminal.text, cells), access)
-    terminal.out.print(table)
+    rows = [
+        (probe.make, probe.serial, probe.port, probe.board or "not listed", access)
+        for probe in probes
+        for access in [Cell(probe.problem, "wary") if probe.problem else Cell("yes", "good")]
+    ]
+    terminal.print_table(Table.of(["probe", "serial", "USB port", "board", "access"], [], rows))
     if entries := [probe.entry for probe in probes if probe.entry]:
         terminal.line()
         terminal.line("Add to the lab file, and then run `pqrig boards check`:")
@@ -79,7 +78,7 @@ def check_boards(
 ) -> None:
     """Time kernels of known cost on each board. One that passes is put back in service."""
 
-    checkups: list[BoardCheck] = []
+    results: list[BoardCheck] = []
     with open_rig([]) as rig:
         if not (boards := chosen_boards(rig, names or [])):
             raise InputError(
@@ -87,27 +86,30 @@ def check_boards(
                 "virtual:stm32f4discovery needs no hardware"
             )
         for name, target in boards.items():
-            checkups.append(check(rig, name, target))
+            results.append(check(rig, name, target))
             if not json:
-                _print(checkups[-1], "virtual" if target.is_virtual else "measured")
+                _print_check(results[-1], "virtual" if target.is_virtual else "measured")
     if json:
-        terminal.print_json(boards=[checkup.model_dump(mode="json") for checkup in checkups])
-    if any(checkup.problem for checkup in checkups):
+        terminal.print_json(boards=[result.model_dump(mode="json") for result in results])
+    if any(result.problem for result in results):
         raise typer.Exit(ExitStatus.RIG_FAILED)
 
 
-def _print(checkup: BoardCheck, heading: str) -> None:
-
-    verdict = terminal.text(f"sound, at {(checkup.clock_hz or 0) / 1e6:.1f} MHz", "green")
-    if checkup.problem:
-        verdict = terminal.text(checkup.problem, "bold red")
-    terminal.line(terminal.text(checkup.name, "bold"), ": ", verdict)
-    if checkup.timings:
-        table = terminal.table(["cycles of"], ["Arm's manual", "simulated", heading, "difference"])
-        for timing in checkup.timings:
-            documented = " to ".join(f"{cycles:,}" for cycles in dict.fromkeys(timing.documented))
-            difference = f"{timing.measured / timing.simulated - 1:+.1%}"
-            figures = (documented, f"{timing.simulated:,}", f"{timing.measured:,}", difference)
-            table.add_row(*map(terminal.text, (timing.kernel, *figures)))
-        terminal.out.print(table)
+def _print_check(result: BoardCheck, heading: str) -> None:
+    passed = f"sound, at {(result.clock_hz or 0) / 1e6:.1f} MHz"
+    verdict = text(result.problem, "bold red") if result.problem else text(passed, "green")
+    terminal.line(text(result.name, "bold"), ": ", verdict)
+    rows = [
+        (
+            timing.kernel,
+            " to ".join(f"{cycles:,}" for cycles in dict.fromkeys(timing.documented)),
+            timing.simulated,
+            timing.measured,
+            f"{timing.measured / timing.simulated - 1:+.1%}",
+        )
+        for timing in result.timings
+    ]
+    if rows:
+        figures = ["Arm's manual", "simulated", heading, "difference"]
+        terminal.print_table(Table.of(["cycles of"], figures, rows))
     terminal.line()

@@ -10,8 +10,9 @@ from ...core.catalog import SPEED
 from ...core.errors import ExitStatus, InputError
 from ...core.request import Request
 from ...core.results import exit_status
+from ...report.writers.terminal import text
 from ...runner import compare, open_rig, plan_together, resolve_one
-from .. import context, options, report, terminal
+from .. import context, options, run_output, terminal
 
 _Target = Annotated[
     str | None,
@@ -58,10 +59,10 @@ def command(
         ratios = [ratio.model_dump() | {"fails": ratio in slower} for ratio in comparison.ratios]
         terminal.print_json(runs=terminal.runs_json(comparison.runs), ratios=ratios)
     else:
-        report.print_comparison(comparison.runs, comparison.ratios)
+        run_output.print_comparison(comparison.runs, comparison.ratios)
         for ratio in slower:
             message = f"{ratio.operation} is slower by more than {fail_above:g}%"
-            terminal.line(terminal.text(message, "bold red"))
+            terminal.line(text(message, "bold red"))
     raise typer.Exit(
         ExitStatus.CHECK_FAILED if slower else exit_status(comparison.runs, [SPEED.name])
     )

@@ -3,6 +3,7 @@
 import typer
 
 from ...core.errors import ExitStatus, PqrigError
+from ...report.writers.terminal import text
 from ...runner.engine.doctor import Diagnosis, diagnose
 from .. import context, options, terminal
 
@@ -22,9 +23,9 @@ def command(json: options.Json = False) -> None:
     else:
         width = max(len(item.name) for item in items)
         for item in items:
-            mark = terminal.text("yes", "green") if item.works else terminal.text("no ", "yellow")
+            mark = text("yes", "green") if item.works else text("no ", "yellow")
             terminal.line(f"{item.name:{width}}  ", mark, f"  {item.detail}")
             if item.remedy and not item.works:
-                terminal.line(" " * (width + 7), terminal.text(item.remedy, "dim"))
+                terminal.line(" " * (width + 7), text(item.remedy, "dim"))
     if any(item.essential and not item.works for item in items):
         raise typer.Exit(ExitStatus.RIG_FAILED)

@@ -8,7 +8,7 @@ from typer import Argument
 from ...core.request import Request
 from ...core.results import Run, exit_status
 from ...runner import counterpart, gate, open_rig, plan, resolve_all
-from .. import ci_reports, context, options, report, terminal
+from .. import context, options, run_output, terminal
 
 
 @options.takes_request(*options.MATRIX, "jobs", *options.SAMPLING, "cases")
@@ -38,6 +38,6 @@ def command(
             with terminal.progress_bar(str(spec)) as progress:
                 runs.append(gate(rig, spec, old, request, limits, progress))
             store.save(runs[-1])
-    report.print_outcome(runs, json)
-    ci_reports.write(runs, junit, summary)
+    run_output.print_outcome(runs, json)
+    run_output.write_ci_files(runs, junit, summary)
     raise typer.Exit(exit_status(runs, request.demanded_jobs))

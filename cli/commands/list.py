@@ -1,9 +1,10 @@
 """`pqrig list`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument
 
+from ...report import scheme_list
 from ...runner.sources import bundled
 from ...runner.sources.subjects import resolve_all
 from .. import options, terminal
@@ -12,36 +13,15 @@ from .. import options, terminal
 def command(
     subjects: Annotated[
         list[str] | None,
-        Argument(metavar="[SUBJECT]...", help="Folders or names. [default: what is bundled]"),
+        Argument(metavar="[SUBJECT]...", help="Folders or names. [default: the bundled schemes]"),
     ] = None,
     only: options.Only = None,
     json: options.Json = False,
 ) -> None:
-
     families = dict.fromkeys(each.scheme.family for each in bundled.implementations())
-    schemes: dict[str, dict[str, Any]] = {}
-    for each in resolve_all(subjects or list(families), only or [], None):
-        scheme, values = each.scheme, each.scheme.interface.values
-        described = {
-            "name": scheme.name,
-            "family": scheme.family,
-            "version": scheme.version,
-            "kind": scheme.interface.kind,
-            "level": scheme.parameters.level,
-            "standing": scheme.standing,
-            "sizes": {values[n].label or n: size for n, size in scheme.parameters.sizes.items()},
-            "implementations": list[str](),
-        }
-        schemes.setdefault(scheme.name, described)["implementations"].append(each.name)
+    found = resolve_all(subjects or list(families), only or [], None)
+    schemes = scheme_list.describe((each.scheme, each.name) for each in found)
     if json:
-        terminal.print_json(schemes=list(schemes.values()))
-        return
-    labels = list(dict.fromkeys(label for row in schemes.values() for label in row["sizes"]))
-    headings = ["level", *(label.replace("_", " ") for label in labels)]
-    table = terminal.table(["scheme", "implementations", "standing"], headings)
-    for row in schemes.values():
-        sizes = (f"{row['sizes'][label]:,}" if label in row["sizes"] else "" for label in labels)
-        names = ", ".join(row["implementations"])
-        cells = row["name"], names, row["standing"] or "", row["level"] or "", *sizes
-        table.add_row(*map(terminal.text, cells))
-    terminal.out.print(table)
+        terminal.print_json(schemes=schemes)
+    else:
+        terminal.print_table(scheme_list.as_table(schemes))

@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ...core import catalog, flame_graph
+from ...core import catalog
 from ...core.errors import InputError
 from ...core.request import Request
 from ...core.results import exit_status
+from ...report import flame_graph
 from ...runner import PROFILE_CHECK, Profiled, open_rig, plan_together, profile, resolve_one
-from .. import context, options, profile_report, report, terminal
+from .. import context, options, profile_output, run_output, terminal
 
 _SIMULATOR = catalog.default_target(catalog.M4)
 _Target = Annotated[
@@ -75,17 +76,17 @@ def command(
     profiles = [each for each in results if isinstance(each, Profiled)]
     is_complete = len(profiles) == len(results)
     if json:
-        documents = [profile_report.as_json(each) for each in profiles]
+        documents = [profile_output.as_json(each) for each in profiles]
         terminal.print_json(runs=terminal.runs_json(runs), profiles=documents)
     elif is_complete:
-        profile_report.print_profiles(profiles, top or None, instructions)
+        profile_output.print_profiles(profiles, top or None, instructions)
     else:
         for run in runs:
-            report.print_checks(run)
+            run_output.print_checks(run)
     for path, render in ((flame, flame_graph.svg), (folded, flame_graph.folded)):
         if path and is_complete:
             try:
-                path.write_text(render(profile_report.flames(profiles)), encoding="utf-8")
+                path.write_text(render(profile_output.flames(profiles)), encoding="utf-8")
             except OSError as error:
                 raise InputError(f"cannot write {path}: {error.strerror}") from None
     raise typer.Exit(exit_status(runs, [PROFILE_CHECK]))

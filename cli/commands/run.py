@@ -9,7 +9,7 @@ from typer import Argument, Option
 from ...core.request import Request
 from ...core.results import Run, exit_status
 from ...runner import evaluate, open_rig, plan, require_readable_vectors, resolve_all
-from .. import context, options, report, terminal
+from .. import context, options, run_output, terminal
 
 
 @options.takes_request(
@@ -54,10 +54,10 @@ def command(
             with terminal.progress_bar(f"[{number}/{len(specs)}] {spec}") as progress:
                 runs.append(evaluate(rig, spec, request, progress))
             if not json:
-                report.print_checks(runs[-1])
+                run_output.print_checks(runs[-1])
             store.save(runs[-1])
     if json:
         terminal.print_json(runs=terminal.runs_json(runs))
     elif not brief:
-        report.print_figures(runs)
+        run_output.print_figures(runs)
     raise typer.Exit(exit_status(runs, request.demanded_jobs))

@@ -14,7 +14,7 @@ from typer import Option
 from ...api.app import LOOPBACK, PREFIX, create_app
 from ...core.errors import InputError, PqrigError
 from ...core.service.policy import Policy
-from ...dashboard import site
+from ...dashboard import routing
 from ...db import tokens
 from ...db.store import Store
 from ...runner.worker.loop import Worker
@@ -37,7 +37,7 @@ def command(
     with _listening(host, port) as listener, context.open_store() as store:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         app = create_app(store, policy, loopback_only=host in LOOPBACK)
-        site.install(app)
+        routing.install(app)
         lines = [f"pqrig is at {address}; its API is described at {address}{PREFIX}/docs"]
         with store.writing() as connection:
             if store.is_embedded and not tokens.load(connection):

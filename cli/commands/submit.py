@@ -17,7 +17,7 @@ from ...core.service.tasks import SubmitOptions
 from ...runner.sources import bundled
 from ...runner.sources.packing import pack
 from ...runner.sources.subjects import is_path, unknown_name
-from .. import ci_reports, context, options, report, terminal
+from .. import context, options, run_output, terminal
 from ..client import Client
 
 _POLL_SECONDS = 0.5
@@ -93,10 +93,10 @@ def command(
         for task in submission.tasks
         if task.state != "done"
     ]
-    report.print_outcome(runs, json, submission=submission.model_dump(mode="json"))
+    run_output.print_outcome(runs, json, submission=submission.model_dump(mode="json"))
     for problem in problems:
         terminal.note(f"pqrig: {problem}")
-    ci_reports.write(runs, junit, summary, problems)
+    run_output.write_ci_files(runs, junit, summary, problems)
     raise typer.Exit(submission.exit_status or 0)
 
 

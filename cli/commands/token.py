@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from ...db import tokens
+from ...report.table import Table
 from .. import context, options, terminal
 
 command = Typer(add_completion=False, rich_markup_mode=None, no_args_is_help=True)
@@ -19,14 +20,15 @@ class Role(StrEnum):
 
 @command.command()
 def create(
-    name: Annotated[str, Argument(metavar="NAME", help="Whose it is. Results bear this name.")],
+    name: Annotated[
+        str, Argument(metavar="NAME", help="The owner, whose name is shown on its results.")
+    ],
     role: Role = Role.submitter,
     boards: Annotated[
-        bool, Option("--boards", help="Let it run code on boards, which such code can ruin.")
+        bool, Option("--boards", help="Allow it to run code on boards, which such code can damage.")
     ] = False,
 ) -> None:
-    """Print a new token, once. A runner's is a database URL."""
-
+    """Create a token and print it, once. A runner's token is a database URL."""
     with context.open_store() as store, store.writing() as connection:
         credential = tokens.create(connection, name, role.value, boards)
     print(credential)
@@ -34,26 +36,25 @@ def create(
 
 @command.command("list")
 def list_tokens(json: options.Json = False) -> None:
-    """List them, without their secrets."""
-
+    """List the tokens, without their secrets."""
     with context.open_store() as store, store.reading() as connection:
         found = tokens.load(connection)
     if json:
         terminal.print_json(tokens=[each.model_dump(mode="json") for each in found])
         return
-    table = terminal.table(["id", "name", "role", "boards", "made", "revoked"])
-    for each in found:
-        dates = (f"{moment:%Y-%m-%d}" if moment else "" for moment in (each.created, each.revoked))
-        table.add_row(
-            *map(terminal.text, (each.id, each.owner, each.role, "yes" * each.boards, *dates))
-        )
-    terminal.out.print(table)
+    rows = [
+        (each.id, each.owner, each.role, "yes" if each.boards else "", *dates)
+        for each in found
+        for dates in [(when and f"{when:%Y-%m-%d}" for when in (each.created, each.revoked))]
+    ]
+    terminal.print_table(Table.of(["id", "name", "role", "boards", "created", "revoked"], [], rows))
 
 
 @command.command()
-def revoke(id: Annotated[str, Argument(metavar="ID", help="As `list` shows it.")]) -> None:
-    """End a token. A runner is cut off at once."""
-
+def revoke(
+    id: Annotated[str, Argument(metavar="ID", help="The id that `pqrig token list` shows.")],
+) -> None:
+    """Revoke a token. A runner that uses it is disconnected at once."""
     with context.open_store() as store, store.writing() as connection:
         token = tokens.revoke(connection, id)
     terminal.line(f"Revoked {token.id}, the {token.role} token of {token.owner}.")

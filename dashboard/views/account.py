@@ -5,7 +5,7 @@ from fastapi.responses import JSONResponse
 
 from ...api.context import TheCaller, unauthorised
 from .. import session
-from ..visit import TheVisit
+from ..context import ThePageContext
 
 router = APIRouter()
 
@@ -16,16 +16,16 @@ def go_to(address: str) -> Response:
 
 
 @router.post("/sign-in")
-def sign_in(visit: TheVisit, bearer: TheCaller) -> Response:
+def sign_in(context: ThePageContext, bearer: TheCaller) -> Response:
     """The token comes in a header, which no other site's page can send: nobody is signed in
     against their will."""
     if not bearer.token:
         raise unauthorised("signing in needs a token")
-    session.begin(visit.service, visit.request, bearer.token, response := go_to("/submit"))
+    session.begin(context.service, context.request, bearer.token, response := go_to("/submit"))
     return response
 
 
 @router.post("/sign-out")
-def sign_out(visit: TheVisit) -> Response:
-    session.end(visit.service, visit.request, response := go_to("/"))
+def sign_out(context: ThePageContext) -> Response:
+    session.end(context.service, context.request, response := go_to("/"))
     return response

@@ -8,8 +8,8 @@ from pydantic import StringConstraints
 from ...api.context import ID
 from ...api.routes.runs import visible_run
 from ...core.errors import InputError
-from ..sheets import ComparisonSheet
-from ..visit import TheVisit
+from ...report.comparison_view import MOST_COMPARED, Comparison
+from ..context import ThePageContext
 
 router = APIRouter()
 
@@ -17,15 +17,17 @@ _Ids = Annotated[list[Annotated[str, StringConstraints(pattern=ID)]] | None, Que
 
 
 @router.get("/compare")
-def compare(visit: TheVisit, run: _Ids = None) -> Response:
+def compare(context: ThePageContext, run: _Ids = None) -> Response:
     ids = list(dict.fromkeys(run or ()))
-    if len(ids) > ComparisonSheet.MOST:
-        raise InputError(f"{len(ids)} runs are more than the limit of {ComparisonSheet.MOST}")
+    if len(ids) > MOST_COMPARED:
+        raise InputError(f"{len(ids)} runs are more than the limit of {MOST_COMPARED}")
     if len(ids) < 2:
-        return visit.page("compare.html", sheet=None)
-    sheet = ComparisonSheet([visible_run(visit.service, visit.caller, each) for each in ids])
+        return context.page("compare.html", comparison=None)
+    comparison = Comparison([visible_run(context.service, context.caller, each) for each in ids])
     bases = {
-        name: visit.changed(run=list(dict.fromkeys([each.id, *ids])))
-        for name, each in list(sheet.runs.items())[1:]
+        name: context.changed(run=list(dict.fromkeys([each.id, *ids])))
+        for name, each in list(comparison.runs.items())[1:]
     }
-    return visit.page("compare.html", sheet.grids, sheet=sheet, bases=bases)
+    return context.page(
+        "compare.html", [comparison.ratios, comparison.figures], comparison=comparison, bases=bases
+    )

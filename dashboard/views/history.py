@@ -14,12 +14,12 @@ from ...core.results import Run
 from ...core.service.access import as_seen_by
 from ...core.service.tasks import Line
 from ...db import runs
-from ...report.table_formats import shown
-from .. import charts, links, run_tables
-from ..grids import Cell, Column, Grid, badge, columns, facts_of
-from ..rendering import moment
-from ..selection import MEASURES
-from ..visit import Fields, TheVisit
+from ...report import links, run_view
+from ...report.run_view import environment_facts, format_time
+from ...report.table import Cell, Column, Table, badge, columns, format_value
+from .. import charts
+from ..context import FormFields, ThePageContext
+from ..filters import MEASURES
 
 router = APIRouter()
 
@@ -32,7 +32,7 @@ _MARKS = {
 }
 
 
-class View(Fields):
+class View(FormFields):
     scheme: Line
     implementation: Line
     owner: Line
@@ -44,12 +44,12 @@ class View(Fields):
 
 
 @router.get("/history")
-def page(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
+def page(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
     wanted = runs.Filter(**view.model_dump(include=set(runs.Filter.model_fields)))
-    with visit.service.store.reading() as connection:
+    with context.service.store.reading() as connection:
         # One more than is shown, for the oldest to be held to.
-        ids = runs.find(connection, visit.caller, wanted, _RUNS + 1, view.cursor)
-        found = [as_seen_by(visit.caller, run) for run in runs.load(connection, ids[::-1])]
+        ids = runs.find(connection, context.caller, wanted, _RUNS + 1, view.cursor)
+        found = [as_seen_by(context.caller, run) for run in runs.load(connection, ids[::-1])]
         if not found:
             raise HTTPException(404, f"there are no such runs of {view.scheme}")
         operations = [*dict.fromkeys(m.operation for r in found for m in r.metrics if m.operation)]
@@ -57,12 +57,12 @@ def page(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
         found = runs.with_series(connection, found, operation, history.series_behind(view.measure))
     steps = [s for s in history.steps(found, operation, view.measure) if s.run.id in ids[:_RUNS]]
     newest, title = found[-1], _title(found, operation, view.measure)
-    return visit.page(
+    return context.page(
         "history.html",
-        [_grid(newest, steps[::-1], title)],
+        [_table(newest, steps[::-1], title)],
         view=view,
         run=newest,
-        name=run_tables.name_of(newest),
+        name=run_view.name(newest),
         operations=operations,
         operation=operation,
         measures={
@@ -72,8 +72,8 @@ def page(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
         },
         chart=_chart(steps, title),
         drift=history.DRIFT,
-        earlier=view.cursor and visit.changed(cursor=None),
-        later=len(ids) > _RUNS and visit.changed(cursor=ids[_RUNS - 1]),
+        earlier=view.cursor and context.changed(cursor=None),
+        later=len(ids) > _RUNS and context.changed(cursor=ids[_RUNS - 1]),
     )
 
 
@@ -89,13 +89,13 @@ def _commit(run: Run) -> str:
     return revision.commit[:10] if revision.commit else f"source {revision.source_hash[:6]}"
 
 
-def _grid(newest: Run, steps: Sequence[Step], title: str) -> Grid:
+def _table(newest: Run, steps: Sequence[Step], title: str) -> Table:
     environment = newest.provenance.environment
     rows = [
         [
             Cell(_commit(step.run), "mono", links.run(step.run.id)),
             Cell(step.run.provenance.revision.branch, "name"),
-            Cell(moment(step.run.provenance.started)),
+            Cell(format_time(step.run.provenance.started)),
             Cell(step.run.provenance.build.label),
             Cell(step.value, environment.basis + " void" * (step.judgement == "failed")),
             badge(step.judgement),
@@ -107,8 +107,11 @@ def _grid(newest: Run, steps: Sequence[Step], title: str) -> Grid:
     branch = Column("branch", hidden=not any(row[1].value for row in rows))
     headings = [Column("commit"), branch, *columns("started (UTC)", "build", title)]
     headings += columns("change", "evidence")
-    facts = {"implementation": run_tables.name_of(newest), **facts_of(newest.target, environment)}
-    return Grid("history", "Runs", [*headings, Column("run", hidden=True)], rows, facts)
+    facts = {
+        "implementation": run_view.name(newest),
+        **environment_facts(newest.target, environment),
+    }
+    return Table([*headings, Column("run", hidden=True)], rows, "Runs", "history", facts)
 
 
 def _chart(every: Sequence[Step], title: str) -> charts.Part | None:
@@ -122,7 +125,9 @@ def _chart(every: Sequence[Step], title: str) -> charts.Part | None:
             "x": positions,
             "y": [step.value for step in some],
             "hoverinfo": "text",
-            "hovertext": [charts.text(_commit(s.run), shown(s.value), s.reason) for s in some],
+            "hovertext": [
+                charts.text(_commit(s.run), format_value(s.value), s.reason) for s in some
+            ],
             "customdata": [links.run(step.run.id) for step in some],
             **style,
         }

@@ -11,10 +11,10 @@ from ...core.service.submissions import Submission
 from ...core.service.tasks import OPEN
 from ...db import fleet
 from ...db.fleet import Runner
-from .. import links
-from ..grids import Cell, Grid, badge, columns
-from ..rendering import moment
-from ..visit import TheVisit
+from ...report import links
+from ...report.run_view import format_time
+from ...report.table import Cell, Table, badge, columns
+from ..context import ThePageContext
 
 router = APIRouter()
 
@@ -29,13 +29,13 @@ _OUTCOMES = {
 
 
 @router.get("/lab")
-def lab(visit: TheVisit, cursor: Cursor = None) -> Response:
-    service, caller = visit.service, visit.caller
+def lab(context: ThePageContext, cursor: Cursor = None) -> Response:
+    service, caller = context.service, context.caller
     waiting = list_submissions(service, caller, open=True, limit=_OPEN_SHOWN)
     ended = list_submissions(service, caller, open=False, limit=_ENDED_SHOWN, cursor=cursor)
     with service.store.reading() as connection:
         runners = fleet.load(connection, service.policy.patience)
-    return visit.page(
+    return context.page(
         "lab.html",
         [
             _submissions("queue", "Queue", waiting.submissions[::-1]),
@@ -44,12 +44,12 @@ def lab(visit: TheVisit, cursor: Cursor = None) -> Response:
             _submissions("ended", "Ended", ended.submissions),
         ],
         is_cut=waiting.next is not None,
-        earlier=cursor and visit.changed(cursor=None),
-        later=ended.next and visit.changed(cursor=ended.next),
+        earlier=cursor and context.changed(cursor=None),
+        later=ended.next and context.changed(cursor=ended.next),
     )
 
 
-def _submissions(key: str, title: str, submissions: Sequence[Submission]) -> Grid:
+def _submissions(key: str, title: str, submissions: Sequence[Submission]) -> Table:
     def row(submission: Submission) -> list[Cell]:
         tasks, status = submission.tasks, submission.exit_status
         labels = list(dict.fromkeys(task.label for task in tasks))
@@ -61,16 +61,16 @@ def _submissions(key: str, title: str, submissions: Sequence[Submission]) -> Gri
             Cell(labels[0] + more, "name", links.submission(submission.id)),
             Cell(submission.owner),
             Cell(", ".join(dict.fromkeys(task.target for task in tasks)), "prose"),
-            Cell(moment(submission.created)),
+            Cell(format_time(submission.created)),
             badge(_OUTCOMES[status] if status is not None and is_judged else submission.state),
             Cell(f"{ended} of {len(tasks)}", note=activity),
         ]
 
     headings = columns("submission", "owner", "targets", "sent (UTC)", "state", "tasks ended")
-    return Grid(key, title, headings, [row(each) for each in submissions])
+    return Table(headings, [row(each) for each in submissions], title, key)
 
 
-def _runners(runners: Sequence[Runner]) -> Grid:
+def _runners(runners: Sequence[Runner]) -> Table:
     rows = [
         [
             Cell(runner.name, "name"),
@@ -80,15 +80,15 @@ def _runners(runners: Sequence[Runner]) -> Grid:
                 "prose",
             ),
             Cell(runner.version),
-            Cell(moment(runner.seen)),
+            Cell(format_time(runner.seen)),
         ]
         for runner in runners
     ]
     headings = columns("runner", "state", "targets", "version", "last seen (UTC)")
-    return Grid("runners", "Runners", headings, rows)
+    return Table(headings, rows, "Runners", "runners")
 
 
-def _boards(runners: Sequence[Runner]) -> Grid:
+def _boards(runners: Sequence[Runner]) -> Table:
     rows = [
         [
             Cell(board.name, "name"),
@@ -101,4 +101,4 @@ def _boards(runners: Sequence[Runner]) -> Grid:
         for state in ["in service" if runner.online else "offline"]
         for board in runner.boards
     ]
-    return Grid("boards", "Boards", columns("board", "state", "target", "runner", "reason"), rows)
+    return Table(columns("board", "state", "target", "runner", "reason"), rows, "Boards", "boards")

@@ -7,13 +7,14 @@ from fastapi import APIRouter, Query, Response
 
 from ...core.ranking import LeaderboardEntry, Measure
 from ...core.service.tasks import Line
-from ...report.table_formats import shown
-from .. import caveats, charts, links, published, published_parts, scatter, standing_cells
-from ..grids import Cell, Column, Grid
+from ...report import links
+from ...report.table import Cell, Column, Table, format_value
+from .. import caveats, charts, leaderboard_cells, published, published_parts
+from ..charts import scatter
+from ..charts.scatter import Point
+from ..context import ThePageContext
+from ..filters import MEASURES, SIZES, Choices, Selection, Size, is_discredited, select
 from ..published import Source
-from ..scatter import Point
-from ..selection import MEASURES, SIZES, Choices, Selection, Size, is_discredited, select
-from ..visit import TheVisit
 from .published import welcome
 
 router = APIRouter()
@@ -44,13 +45,13 @@ def _front(points: Mapping[Point, LeaderboardEntry], *axes: Measure) -> list[Poi
 
 
 @router.get("/")
-def overview(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
-    if not (chosen := select(visit, view)):
-        return welcome(visit, view.published)
-    with visit.service.store.reading() as connection:
-        sources = published.choices(connection, visit.caller)
+def overview(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
+    if not (chosen := select(context, view)):
+        return welcome(context, view.published)
+    with context.service.store.reading() as connection:
+        sources = published.choices(connection, context.caller)
         theirs = (
-            published.source(connection, visit.caller, view.published) if view.published else None
+            published.source(connection, context.caller, view.published) if view.published else None
         )
     theirs = theirs and theirs.search(view.q)
     is_kem = view.size == "signature" and "signature" not in chosen.measures
@@ -60,17 +61,17 @@ def overview(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
     left = [point for point in points if point.fits]
     front = _front(points, *axes)
     others = sorted(set(left).difference(front), key=lambda p: (p.figures["cycles"], p.hint))
-    listed = [points[point] for point in (front + others)[: None if visit.is_export else _ROWS]]
-    grids = [_grid(chosen, listed, len(front), axes)]
-    grids += [published_parts.by_implementation(theirs, chosen.operation)] if theirs else []
+    listed = [points[point] for point in (front + others)[: None if context.is_export else _ROWS]]
+    tables = [_table(chosen, listed, len(front), axes)]
+    tables += [published_parts.by_implementation(theirs, chosen.operation)] if theirs else []
     quoted: dict[Measure, list[Point]] = {
         x: published_parts.points(theirs, chosen.operation, x, chosen.limits) if theirs else []
         for x in axes[1:]
     }
     headings = _headings(chosen, theirs)
-    return visit.page(
+    return context.page(
         "overview.html",
-        grids,
+        tables,
         chosen=chosen,
         view=view,
         size=size,
@@ -104,11 +105,11 @@ def _points(chosen: Selection, axes: Sequence[Measure]) -> Iterator[tuple[Point,
             }
             if standing.unranked_reason or not all(figures.values()):
                 continue
-            name, scheme = standing_cells.name_of(standing), standing.scheme
+            name, scheme = leaderboard_cells.name_of(standing), standing.scheme
             family = scheme.family + f" ({scheme.standing})" * is_discredited(scheme.standing)
-            lines = (f"{chosen.heading(m)}: {shown(value)}" for m, value in figures.items())
+            lines = (f"{chosen.heading(m)}: {format_value(value)}" for m, value in figures.items())
             hint = charts.text(name, standing.build, *lines)
-            href = links.run(standing_cells.run_of(standing))
+            href = links.run(leaderboard_cells.run_of(standing))
             yield Point(name, family, chosen.place.basis, figures, hint, href, fits), standing
 
 
@@ -119,30 +120,32 @@ def _headings(chosen: Selection, theirs: Source | None) -> dict[Measure, str]:
     return headings
 
 
-def _grid(
+def _table(
     chosen: Selection, standings: Sequence[LeaderboardEntry], front: int, axes: Sequence[Measure]
-) -> Grid:
+) -> Table:
     measures: list[Measure] = [*dict.fromkeys([*axes, *chosen.limits])]
     headings = [Column(chosen.heading(measure)) for measure in measures]
     rows = [
         [
-            *standing_cells.names(standing),
+            *leaderboard_cells.names(standing),
             Cell("on the front", "badge busy") if at < front else Cell(None),
-            *standing_cells.figures(standing, chosen.operation, measures, chosen.place.basis),
-            *standing_cells.verdicts(standing),
+            *leaderboard_cells.figures(standing, chosen.operation, measures, chosen.place.basis),
+            *leaderboard_cells.verdicts(standing),
         ]
         for at, standing in enumerate(standings)
     ]
-    return Grid(
-        "overview",
-        "What is left" if chosen.limits else "Implementations",
+    return Table(
         [
-            *standing_cells.NAME_COLUMNS,
+            *leaderboard_cells.NAME_COLUMNS,
             Column("Pareto"),
             *headings,
-            *standing_cells.VERDICT_COLUMNS,
+            *leaderboard_cells.VERDICT_COLUMNS,
         ],
         rows,
+        "What is left" if chosen.limits else "Implementations",
+        "overview",
         chosen.facts,
-        [(standing_cells.run_of(each), standing_cells.name_of(each)) for each in standings],
+        runs=[
+            (leaderboard_cells.run_of(each), leaderboard_cells.name_of(each)) for each in standings
+        ],
     )

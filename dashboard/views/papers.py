@@ -4,20 +4,23 @@ from fastapi import APIRouter, HTTPException, Response
 
 from ...core.service.tasks import Line
 from ...db import summaries
-from ...papers import formats
-from ...papers.cells import Absence
+from ...papers.cells import Absence, Filled
 from ...papers.fill import from_store
+from ...papers.output import formats
+from ...papers.output.tables import for_page
 from ...papers.paper import papers
-from .. import links, published
-from ..grids import Cell, Grid, columns
-from ..paper_sheets import Export, TableSheet
-from ..visit import TheVisit
+from ...report import links
+from ...report.table import Cell, Table, columns
+from .. import published
+from ..context import Export, ThePageContext
 
 router = APIRouter()
 
+_FORMATS = {suffix: name for name, suffix in formats.SUFFIXES.items()}
+
 
 @router.get("/papers")
-def index(visit: TheVisit) -> Response:
+def index(context: ThePageContext) -> Response:
     printed = [
         [
             Cell(name, "name", links.paper(name)),
@@ -27,8 +30,8 @@ def index(visit: TheVisit) -> Response:
         ]
         for name, paper in papers().items()
     ]
-    with visit.service.store.reading() as connection:
-        places = summaries.imported_environments(connection, visit.caller)
+    with context.service.store.reading() as connection:
+        places = summaries.imported_environments(connection, context.caller)
     imported = [
         [
             Cell(place.id[:8], "mono", links.published(place.id)),
@@ -38,31 +41,40 @@ def index(visit: TheVisit) -> Response:
         ]
         for place in places
     ]
-    grids = [
-        Grid("papers", "Publications", columns("paper", "citation", "tables", "figures"), printed),
-        Grid(
-            "imported",
-            "Imported figures",
+    tables = [
+        Table(columns("paper", "citation", "tables", "figures"), printed, "Publications", "papers"),
+        Table(
             columns("environment", "origin", "machine", "implementations"),
             imported,
+            "Imported figures",
+            "imported",
         ),
     ]
-    return visit.page("papers.html", grids)
+    return context.page("papers.html", tables)
 
 
 @router.get("/papers/{name}")
-def paper(visit: TheVisit, name: Line) -> Response:
+def paper(context: ThePageContext, name: Line) -> Response:
     if name not in papers():
         raise HTTPException(404, f"there is no paper {name}; there are: {', '.join(papers())}")
-    with visit.service.store.reading() as connection:
-        filled = from_store(papers()[name], connection, visit.caller)
-    sheets = [TableSheet(filled, table) for table in filled.tables]
-    return visit.page(
+    with context.service.store.reading() as connection:
+        filled = from_store(papers()[name], connection, context.caller)
+    tables = [for_page(table) for table in filled.tables]
+    exports = {name: _export(filled)}
+    for shown, table in zip(tables, filled.tables, strict=True):
+        alone = filled.model_copy(update={"tables": (table,), "provenance": table.provenance})
+        exports[shown.key] = _export(alone)
+    return context.page(
         "paper.html",
-        [Export(name, filled), *(sheet.export for sheet in sheets)],
+        tables,
+        exports,
         paper=filled,
-        sheets=sheets,
         summary=formats.summary(filled),
         is_incomplete=any(c.ours and c.ours.absent is Absence.NOT_RUN for c in filled.cells),
         sources=published.of_paper(name),
     )
+
+
+def _export(filled: Filled) -> Export:
+    """The same as `pqrig reproduce` writes."""
+    return lambda suffix: formats.WRITERS[_FORMATS[suffix]](filled)

@@ -6,9 +6,10 @@ from fastapi import APIRouter, Query, Response
 
 from ...core.ranking import Measure
 from ...core.service.tasks import Line
-from .. import charts, published, published_parts, scatter
-from ..selection import MEASURES, SIZES, Size
-from ..visit import Fields, TheVisit, Visit
+from .. import charts, published, published_parts
+from ..charts import scatter
+from ..context import FormFields, PageContext, ThePageContext
+from ..filters import MEASURES, SIZES, Size
 
 router = APIRouter()
 
@@ -16,7 +17,7 @@ _FIRST_PAPER = "haetae-m4"
 """It has sizes, cycles and stacks of several schemes."""
 
 
-class View(Fields):
+class View(FormFields):
     source: Line | None = None
     operation: Line = "sign"
     size: Size = "signature"
@@ -24,20 +25,20 @@ class View(Fields):
 
 
 @router.get("/published")
-def page(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
-    return _render(visit, view, "published.html")
+def page(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
+    return _render(context, view, "published.html")
 
 
-def welcome(visit: Visit, source: str | None = None) -> Response:
+def welcome(context: PageContext, source: str | None = None) -> Response:
     """For a store that has no results of its own."""
-    return _render(visit, View(source=source), "welcome.html")
+    return _render(context, View(source=source), "welcome.html")
 
 
-def _render(visit: Visit, view: View, template: str) -> Response:
-    with visit.service.store.reading() as connection:
-        sources = published.choices(connection, visit.caller)
-        newest = published.newest_import(connection, visit.caller)
-        whole = published.source(connection, visit.caller, view.source or newest or _FIRST_PAPER)
+def _render(context: PageContext, view: View, template: str) -> Response:
+    with context.service.store.reading() as connection:
+        sources = published.choices(connection, context.caller)
+        newest = published.newest_import(connection, context.caller)
+        whole = published.source(connection, context.caller, view.source or newest or _FIRST_PAPER)
     operations = whole.operations or [view.operation]
     operation = view.operation if view.operation in operations else operations[0]
     sizes: list[Measure] = [m for m in published_parts.measures(whole, operation) if m in SIZES]
@@ -55,7 +56,7 @@ def _render(visit: Visit, view: View, template: str) -> Response:
             [each for each in source.results if operation in each.operations], [operation]
         )
         drawn = [*filter(None, [charts.bars("Speed", "cycles", "published", [operation], speeds)])]
-    return visit.page(
+    return context.page(
         template,
         [published_parts.by_implementation(source, operation)],
         view=view,

@@ -10,9 +10,10 @@ from ...api.context import ID, Id
 from ...api.routes import runs
 from ...core.results import Basis
 from ...core.service.tasks import Line
-from .. import run_tables
-from ..sheets import RunSheet
-from ..visit import Fields, TheVisit
+from ...db.runs import environment_key
+from ...report import run_view
+from ..charts.samples import leakage_growth
+from ..context import FormFields, ThePageContext
 from .published import welcome
 
 router = APIRouter()
@@ -20,7 +21,7 @@ router = APIRouter()
 _ROWS = 25
 
 
-class View(Fields):
+class View(FormFields):
     scheme: Line | None = None
     implementation: Line | None = None
     owner: Line | None = None
@@ -32,37 +33,42 @@ class View(Fields):
 
 
 @router.get("/runs")
-def index(visit: TheVisit, view: Annotated[View, Query()]) -> Response:
+def index(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
     wanted = view.model_dump(exclude_none=True)
-    page = runs.list_runs(visit.service, visit.caller, runs.RunQuery(**wanted, limit=_ROWS))
+    page = runs.list_runs(context.service, context.caller, runs.RunQuery(**wanted, limit=_ROWS))
     if not (page.runs or wanted):
-        return welcome(visit)
-    return visit.page(
+        return welcome(context)
+    return context.page(
         "runs.html",
-        [run_tables.index(page.runs)],
+        [run_view.index(page.runs)],
         view=view,
-        earlier=view.cursor and visit.changed(cursor=None),
-        later=page.next and visit.changed(cursor=page.next),
+        earlier=view.cursor and context.changed(cursor=None),
+        later=page.next and context.changed(cursor=page.next),
     )
 
 
 @router.get("/runs/{id}")
-def run(visit: TheVisit, id: Id) -> Response:
-    sheet = RunSheet(runs.visible_run(visit.service, visit.caller, id))
-    may_read = visit.caller.may_read_sources_of(sheet.run.provenance.owner)
-    return visit.page("run.html", sheet.grids, sheet=sheet, may_read=may_read)
+def run(context: ThePageContext, id: Id) -> Response:
+    found = runs.visible_run(context.service, context.caller, id)
+    return context.page(
+        "run.html",
+        run_view.tables(found),
+        run=found,
+        environment=environment_key(found),
+        may_read=context.caller.may_read_sources_of(found.provenance.owner),
+    )
 
 
 @router.get("/runs/{id}/samples.csv")
-def samples(visit: TheVisit, id: Id) -> Response:
+def samples(context: ThePageContext, id: Id) -> Response:
     """The API's own, for a browser that has a cookie and no token."""
-    response = runs.get_samples(visit.service, visit.caller, id, "csv")
+    response = runs.get_samples(context.service, context.caller, id, "csv")
     assert isinstance(response, Response)
     return response
 
 
 @router.get("/runs/{id}/leakage")
-def leakage(visit: TheVisit, id: Id, operation: Line) -> Response:
+def leakage(context: ThePageContext, id: Id, operation: Line) -> Response:
     """Apart from the page, since it computes the test a dozen times over."""
-    sheet = RunSheet(runs.visible_run(visit.service, visit.caller, id))
-    return JSONResponse(sheet.leakage(operation))
+    found = runs.visible_run(context.service, context.caller, id)
+    return JSONResponse(leakage_growth(found, operation))

@@ -13,12 +13,14 @@ from ...core.results import BUNDLED_OWNER
 from ...core.service.tasks import Line
 from ...db import summaries
 from ...db.summaries import EnvironmentSummary
+from ...report import links
+from ...report.run_view import environment_facts
+from ...report.table import Cell, Column, Table, badge, columns
 from ...runner.sources import bundled
-from .. import caveats, charts, links, published, published_parts, standing_cells
-from ..grids import Cell, Column, Grid, badge, columns, facts_of
+from .. import caveats, charts, leaderboard_cells, published, published_parts
+from ..context import ThePageContext
+from ..filters import MEASURES, figure_rows, operations_of
 from ..published import Source
-from ..selection import MEASURES, figure_rows, operations_of
-from ..visit import TheVisit
 
 router = APIRouter()
 
@@ -29,7 +31,7 @@ _NAMES_LISTED = 8
 @dataclass(frozen=True)
 class _Side:
     place: EnvironmentSummary
-    grid: Grid
+    table: Table
     chart: charts.Part | None
     runs: Sequence[str]
     left_out: int
@@ -39,14 +41,14 @@ class _Side:
 class _Quoted:
     source: Source
     machines: str
-    grid: Grid
+    table: Table
     chart: charts.Part | None
 
 
 @router.get("/schemes")
-def index(visit: TheVisit) -> Response:
+def index(context: ThePageContext) -> Response:
     rows: list[list[Cell]] = []
-    for scheme in list_schemes(visit.service, visit.caller, limit=sys.maxsize).schemes:
+    for scheme in list_schemes(context.service, context.caller, limit=sys.maxsize).schemes:
         names = list(dict.fromkeys(each.name for each in scheme.implementations))
         listed = ", ".join(names[:_NAMES_LISTED]) + ", …" * (len(names) > _NAMES_LISTED)
         rows.append(
@@ -59,30 +61,30 @@ def index(visit: TheVisit) -> Response:
             ]
         )
     headings = columns("scheme", "standing", "level", "version", "implementations with results")
-    return visit.page("schemes.html", [Grid("schemes", "Parameter sets", headings, rows)])
+    return context.page("schemes.html", [Table(headings, rows, "Parameter sets", "schemes")])
 
 
 @router.get("/scheme")
-def scheme(visit: TheVisit, name: Line) -> Response:
+def scheme(context: ThePageContext, name: Line) -> Response:
     known = next((each.scheme for each in bundled.of_set(name)), None)
-    with visit.service.store.reading() as connection:
+    with context.service.store.reading() as connection:
         found = [
             (place, standings, summaries.unit_of_time(connection, standings))
-            for place in summaries.environments(connection, visit.caller)
-            if (standings := summaries.leaderboard(connection, visit.caller, place.id, name))
+            for place in summaries.environments(connection, context.caller)
+            if (standings := summaries.leaderboard(connection, context.caller, place.id, name))
         ]
-        quoted = list(map(_quoted, published.of_set(connection, visit.caller, name)))
+        quoted = list(map(_quoted, published.of_set(connection, context.caller, name)))
     if known and not found and known.name != name:
-        return RedirectResponse(visit.changed(name=known.name))
+        return RedirectResponse(context.changed(name=known.name))
     if not (found or known or quoted):
         raise HTTPException(404, f"there is no scheme {name}")
     found.sort(key=lambda each: (each[0].target != "x86", each[0].target))
-    limit = None if visit.is_export else _SIDE_BY_SIDE
+    limit = None if context.is_export else _SIDE_BY_SIDE
     sides = [_side(name, place, standings, unit, limit) for place, standings, unit in found]
     identity = found[0][1][0].scheme if found else None
-    return visit.page(
+    return context.page(
         "scheme.html",
-        [side.grid for side in (*sides, *quoted)],
+        [side.table for side in (*sides, *quoted)],
         name=name,
         scheme=known or identity,
         level=known.parameters.level if known else identity and identity.level,
@@ -108,18 +110,19 @@ def _side(
     standings = standings[:limit]
     several_builds = len({each.build for each in standings}) > 1
     titles = [
-        standing_cells.name_of(each).removeprefix(f"{name}/") + f", {each.build}" * several_builds
+        leaderboard_cells.name_of(each).removeprefix(f"{name}/")
+        + f", {each.build}" * several_builds
         for each in standings
     ]
 
     def figures(title: str, operation: str, measure: Measure) -> list[Cell]:
-        cells = (standing_cells.figures(s, operation, [measure], place.basis) for s in standings)
+        cells = (leaderboard_cells.figures(s, operation, [measure], place.basis) for s in standings)
         return [Cell(title), *(cell for (cell,) in cells)]
 
-    verdicts = zip(*map(standing_cells.verdicts, standings), strict=True)
+    verdicts = zip(*map(leaderboard_cells.verdicts, standings), strict=True)
     rows = [
         [Cell(column.heading), *cells]
-        for column, cells in zip(standing_cells.VERDICT_COLUMNS, verdicts, strict=True)
+        for column, cells in zip(leaderboard_cells.VERDICT_COLUMNS, verdicts, strict=True)
     ]
     for measure, operation in figure_rows(operations):
         title = f"median {unit}" if measure == "cycles" else f"{MEASURES[measure]}, bytes"
@@ -129,12 +132,14 @@ def _side(
     rows.append(
         [Cell("history, up to"), *(Cell(_revision(s), "mono", next(pasts)) for s in standings)]
     )
-    runs = [standing_cells.run_of(each) for each in standings]
+    runs = [leaderboard_cells.run_of(each) for each in standings]
     headings = [Column(title, links.run(run)) for title, run in zip(titles, runs, strict=True)]
-    facts = {"scheme": name, **facts_of(place.target, place)}
-    grid = Grid(f"scheme-{place.id[:8]}", place.target, [Column("figure"), *headings], rows, facts)
+    facts = {"scheme": name, **environment_facts(place.target, place)}
+    table = Table(
+        f"scheme-{place.id[:8]}", place.target, [Column("figure"), *headings], rows, facts
+    )
     sound = {t: s for t, s in zip(titles, standings, strict=True) if not s.unranked_reason}
-    return _Side(place, grid, _bars(place, sound, unit), runs, len(every) - len(standings))
+    return _Side(place, table, _bars(place, sound, unit), runs, len(every) - len(standings))
 
 
 def _revision(standing: LeaderboardEntry) -> str:

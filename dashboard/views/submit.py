@@ -18,8 +18,8 @@ from ...core.model import validate
 from ...core.service.tasks import SubmitOptions
 from ...db import fleet
 from ...db.runs import environment_key
-from .. import links, run_tables
-from ..visit import TheVisit, Visit
+from ...report import links, run_view
+from ..context import PageContext, ThePageContext
 from .account import go_to
 
 router = APIRouter()
@@ -31,29 +31,29 @@ _SINGLES = ("scheme", "seed", "budget", "repository", "branch", "commit", "priva
 
 
 @router.get("/submit")
-def form(visit: TheVisit) -> Response:
-    if not visit.caller.token:
-        return visit.page("sign_in.html")
-    with visit.service.store.reading() as connection:
-        runners = fleet.load(connection, visit.service.policy.patience)
+def form(context: ThePageContext) -> Response:
+    if not context.caller.token:
+        return context.page("sign_in.html")
+    with context.service.store.reading() as connection:
+        runners = fleet.load(connection, context.service.policy.patience)
     offers = [offer for runner in runners if runner.online for offer in runner.offers]
     attended = {offer.target for offer in offers if not offer.obstacle}
     targets = {
         offer.target: offer.target in attended
-        for offer in (*visit.service.built_in_targets, *offers)
-        if visit.caller.may_use_boards or not offer.board
+        for offer in (*context.service.built_in_targets, *offers)
+        if context.caller.may_use_boards or not offer.board
     }
     jobs = {job.name: job.default for job in OPTIONAL_JOBS}
-    return visit.page("submit.html", targets=targets, jobs=jobs, max_files=MAX_FILES)
+    return context.page("submit.html", targets=targets, jobs=jobs, max_files=MAX_FILES)
 
 
 @router.post("/submit")
-async def submit(visit: TheVisit, request: Request) -> Response:
+async def submit(context: ThePageContext, request: Request) -> Response:
     async with request.form(max_files=MAX_FILES) as fields:
-        return go_to(links.submission(await run_in_threadpool(_queued, visit, fields)))
+        return go_to(links.submission(await run_in_threadpool(_queued, context, fields)))
 
 
-def _queued(visit: Visit, fields: FormData) -> str:
+def _queued(context: PageContext, fields: FormData) -> str:
     for name in _LISTS:
         if not fields.getlist(name):
             raise InputError(f"choose at least one of the {name}")
@@ -71,7 +71,7 @@ def _queued(visit: Visit, fields: FormData) -> str:
         raise InputError("choose a folder or an archive, and not both")
     sent = _packed(folder) if folder else (archive[0].filename or "", archive[0].file.read())
     order = validate(SubmitOptions, given, "the form")
-    return intake.submit(visit.service, visit.caller, order, [sent], None)[0]
+    return intake.submit(context.service, context.caller, order, [sent], None)[0]
 
 
 def _packed(files: Sequence[UploadFile]) -> intake.Archive:
@@ -85,23 +85,23 @@ def _packed(files: Sequence[UploadFile]) -> intake.Archive:
 
 
 @router.get("/submissions/{id}")
-def follow(visit: TheVisit, id: Id) -> Response:
-    submission = submissions.get_submission(visit.service, visit.caller, id)
+def follow(context: ThePageContext, id: Id) -> Response:
+    submission = submissions.get_submission(context.service, context.caller, id)
     made = runs.list_runs(
-        visit.service, visit.caller, runs.RunQuery(submission=id, limit=200, cursor=None)
+        context.service, context.caller, runs.RunQuery(submission=id, limit=200, cursor=None)
     )
     boards = {r.target: links.to("/leaderboard", environment=environment_key(r)) for r in made.runs}
-    grids = [run_tables.index(made.runs)]
-    return visit.page("submission.html", grids, submission=submission, boards=boards)
+    tables = [run_view.index(made.runs)]
+    return context.page("submission.html", tables, submission=submission, boards=boards)
 
 
 @router.post("/submissions/{id}/cancel")
-def cancel(visit: TheVisit, id: Id) -> Response:
-    submissions.cancel(visit.service, visit.caller, id)
+def cancel(context: ThePageContext, id: Id) -> Response:
+    submissions.cancel(context.service, context.caller, id)
     return go_to(links.submission(id))
 
 
 @router.post("/submissions/{id}/rerun")
-def rerun(visit: TheVisit, id: Id) -> Response:
-    again = submissions.rerun(visit.service, visit.caller, Response(), id)
+def rerun(context: ThePageContext, id: Id) -> Response:
+    again = submissions.rerun(context.service, context.caller, Response(), id)
     return go_to(links.submission(again.id))

@@ -9,16 +9,7 @@ from ...core.model import document_text
 from ...core.published import FigureKey, PublishedResult
 from .. import spreadsheet
 from ..spreadsheet import Field, Mark, Row
-from .layout import (
-    HASHING,
-    KINDS,
-    NAME_HEADINGS,
-    SECTIONS,
-    SIZE,
-    SPEED,
-    SPREAD,
-    Section,
-)
+from .layout import HASHING, KINDS, NAME_HEADINGS, SECTIONS, SIZE, SPEED, SPREAD, Section
 
 _MAX_NAME = 100
 _EXECUTIONS = re.compile(r"(.*?) ?\((\d{1,9}) executions?\)", re.IGNORECASE)

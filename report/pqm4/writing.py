@@ -6,17 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...core.published import PublishedResult
-from ..table_formats import csv_cell, markdown_text
-from .layout import (
-    HASHING,
-    KINDS,
-    NAME_HEADINGS,
-    OPERATIONS,
-    SECTIONS,
-    SPEED,
-    SPREAD,
-    Section,
-)
+from ..writers.csv import csv_cell
+from ..writers.markdown import markdown_text
+from .layout import HASHING, KINDS, NAME_HEADINGS, OPERATIONS, SECTIONS, SPEED, SPREAD, Section
 
 _CSV_COLUMNS = 11
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9]+([._+-][A-Za-z0-9]+)*")

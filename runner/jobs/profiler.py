@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from ...core.errors import InputError
-from ...core.flame_graph import pruned
 from ...core.results import CallStacks, Metric
 from ...core.text import decode, printable
 from ..firmware import qspi
@@ -23,6 +22,7 @@ _SECONDS, _MAX_SAMPLES = 2, 10
 _SUGGESTIONS = 5
 _KEPT_SAMPLES, _KEPT_SHARE = 3, 10
 _KEPT_CYCLES = 1_000_000_000
+_KEPT_DEPTH, _KEPT_FRAME_SHARE = 64, 0.0005
 
 
 @dataclass(frozen=True)
@@ -231,6 +231,20 @@ def call_stacks(
         count = len(picked)
         if sum(replies[index].cycles for index in picked) <= _KEPT_CYCLES:
             breakdown = Profiler(context, operation).run(inputs, count, picked)
-            if stacks := pruned(breakdown.stacks):
+            if stacks := prune(breakdown.stacks):
                 kept.append(CallStacks(operation=operation, samples=count, stacks=stacks))
     return kept
+
+
+def prune(stacks: Mapping[tuple[str, ...], int]) -> dict[str, int]:
+    """Folded stacks that are small enough to store: a frame too narrow to see joins its caller."""
+    inclusive, kept = Counter[tuple[str, ...]](), Counter[str]()
+    for stack, cycles in stacks.items():
+        for depth in range(1, min(len(stack), _KEPT_DEPTH) + 1):
+            inclusive[stack[:depth]] += cycles
+    least = _KEPT_FRAME_SHARE * sum(stacks.values())
+    for stack, cycles in stacks.items():
+        frames = enumerate(stack[:_KEPT_DEPTH], 1)
+        names = (name for depth, name in frames if depth == 1 or inclusive[stack[:depth]] >= least)
+        kept[";".join(printable(name).replace(";", ",") for name in names)] += cycles
+    return dict(+kept)

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 from pages import chromium
-from pqrig.dashboard import site
+from pqrig.dashboard import routing
 from pqrig.db.engine import embedded_url
 from service.support import Service
 
@@ -13,7 +13,7 @@ def start(home):
 
     def started(url=None, **policy):
         services.append(Service(url or embedded_url(home), **policy))
-        site.install(services[-1].app)
+        routing.install(services[-1].app)
         return services[-1]
 
     yield started

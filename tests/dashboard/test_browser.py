@@ -5,9 +5,9 @@ import re
 import pytest
 import toy
 from driver import pqrig
-from pages import HOSTILE, SIMULATOR, drawn, full_run, rows_of, watched
+from pages import HOSTILE, SIMULATOR, drawn, full_run, history_link, rows_of, watched
 from playwright.sync_api import expect
-from pqrig.dashboard import links
+from pqrig.report import links
 from service.support import Processes
 
 expect.set_options(timeout=300_000)
@@ -100,7 +100,7 @@ def test_hostile_names_stay_text_on_a_dark_phone(service, address, browser, tmp_
         visit(page, links.scheme(HOSTILE), 1)
         expect(page.locator(".legendtext", has_text=link)).to_have_count(1)
         visit(page, links.run(runs[0].id), 1)
-        visit(page, links.history_of(runs[0]), 1)
+        visit(page, history_link(runs[0]), 1)
         visit(page, links.to("/compare", run=[run.id for run in runs]), 1)
         for path in ("/runs", "/schemes", "/leaderboard"):
             visit(page, path, 0)

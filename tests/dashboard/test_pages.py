@@ -7,15 +7,16 @@ import toy
 from driver import pqrig, run_json
 from hypothesis import given
 from hypothesis import strategies as st
-from pages import HOSTILE, SIMULATOR, full_run, rows_of
+from pages import HOSTILE, SIMULATOR, full_run, history_link, rows_of
 from pqrig.core.errors import InputError
-from pqrig.dashboard import links, run_charts
-from pqrig.dashboard.selection import amount
+from pqrig.dashboard.charts import samples
+from pqrig.dashboard.filters import amount
 from pqrig.dashboard.views.overview import pareto_front
 from pqrig.db import tables, tokens
 from pqrig.db.engine import embedded_url
 from pqrig.db.runs import environment_key
 from pqrig.db.store import Store
+from pqrig.report import links
 from service.support import archive
 
 
@@ -105,7 +106,7 @@ def test_private_runs_and_sources_are_kept_as_in_the_api(service):
         full_run("toy/hidden", owner="ada", private=True),
     )
     own = [links.run(private.id) + end for end in ("", "/samples.csv", "/leakage?operation=sign")]
-    own += [links.history_of(private), f"/compare?run={public.id}&run={private.id}"]
+    own += [history_link(private), f"/compare?run={public.id}&run={private.id}"]
     lists = ("/", "/leaderboard", "/runs", "/schemes", "/scheme?name=toy")
     for user, is_trusted in ((None, False), (service.bob, False), (service.ada, True)):
         if user:
@@ -174,7 +175,7 @@ def test_a_comparison_does_not_take_drift_for_a_change(service):
 
 
 def history(service, runs, **query):
-    address = links.history_of(saved(service, *runs)[0])
+    address = history_link(saved(service, *runs)[0])
     page = service.http.get(
         address + "".join(f"&{k}={v}" for k, v in query.items()) + "&export=history.csv"
     )
@@ -204,12 +205,12 @@ def test_history_marks_only_what_the_evidence_supports(service):
     runs = [revision(n, (c, c), stack=500 + 8 * (n > 1)) for n, c in enumerate((100, 180, 900))]
     assert history(service, runs) == ["unknown", "unknown", "suspect"]
     assert history(service, runs, measure="stack") == ["unknown", "no change", "regression"]
-    assert "timed apart" in service.http.get(links.history_of(runs[0])).text
+    assert "timed apart" in service.http.get(history_link(runs[0])).text
 
 
 def test_the_timing_chart_ends_at_the_statistics_of_the_verdict(tmp_path, home):
     made = run_json(toy.signature(tmp_path / "toy"), "dudect", "--samples", 400).run
-    chart = run_charts.leakage_growth(Store(embedded_url(home)).load(made.id), "sign")
+    chart = samples.leakage_growth(Store(embedded_url(home)).load(made.id), "sign")
     ends = [line["y"][-1] for line in chart["data"]]
     assert ends == [made.figure("sign", "leakage", name) for name in ("z", "dudect_t")]
 

@@ -5,11 +5,11 @@ import json
 import re
 
 from benchmarks_csv import CSV, imported
-from pages import HOSTILE, full_run, rows_of
+from pages import HOSTILE, full_run, history_link, rows_of
 from pqrig.core.results import Check, Finding
-from pqrig.dashboard import links
 from pqrig.db.runs import environment_key
 from pqrig.papers.paper import papers
+from pqrig.report import links
 from pqrig.runner.sources import bundled
 
 
@@ -84,7 +84,7 @@ def test_they_are_drawn_beside_ours_and_keep_nothing_off_the_front(start, url):
         "published"
     ] * 2
     assert exported(service, "/papers", "imported")[0]["implementations"] == "2"
-    assert service.http.get(links.history_of(hawk)).status_code == 200
+    assert service.http.get(history_link(hawk)).status_code == 200
     assert service.http.get("/?published=nothing").status_code == 422
 
 

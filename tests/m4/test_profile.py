@@ -6,10 +6,11 @@ import pytest
 import toy
 from driver import pqrig, run_json
 from m4.support import HERE, SIM, assembly
-from pqrig.core.flame_graph import Flame, folded, pruned, svg
 from pqrig.core.service.access import ANYONE, as_seen_by
 from pqrig.db.engine import embedded_url
 from pqrig.db.store import Store
+from pqrig.report.flame_graph import Flame, folded, svg
+from pqrig.runner.jobs.profiler import prune
 
 SVG = "{http://www.w3.org/2000/svg}"
 LEAF_CYCLES = 10 + 3  # and a return takes three
@@ -170,4 +171,4 @@ def test_a_simulated_run_keeps_stacks_that_travel_with_it(folder, home, tmp_path
 
 def test_pruning_gives_slight_frames_to_their_callers():
     stacks = {("a",): 0, ("a", "b;c"): 9_998, ("a", "d"): 1, ("a", "d", "e"): 1}
-    assert pruned(stacks) == {"a": 2, "a;b,c": 9_998}
+    assert prune(stacks) == {"a": 2, "a;b,c": 9_998}

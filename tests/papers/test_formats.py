@@ -10,10 +10,10 @@ from driver import pqrig
 from markdown_it import MarkdownIt
 from pages import HOSTILE
 from papers.support import described, one_table, run_of, stored
-from pqrig.papers import formats, wording
 from pqrig.papers.cells import Counterpart
 from pqrig.papers.fill import fill
 from pqrig.papers.layout import lay_out
+from pqrig.papers.output import formats, wording
 from pqrig.papers.paper import papers
 from pqrig.papers.results import Results
 

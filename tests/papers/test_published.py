@@ -9,9 +9,9 @@ import pytest
 from driver import pqrig
 from papers.support import cells_of
 from pqrig.core.catalog import M4, X86
-from pqrig.papers import formats, wording
 from pqrig.papers.fill import fill
 from pqrig.papers.layout import lay_out
+from pqrig.papers.output import formats, wording
 from pqrig.papers.paper import papers
 from pqrig.papers.published import published_results
 from pqrig.papers.results import Results

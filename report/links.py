@@ -1,9 +1,6 @@
-"""Addresses of pages. Users' names travel in the query, where any character is safe."""
+"""Addresses of the dashboard's pages. Users' names go in the query, where any character is safe."""
 
 from urllib.parse import urlencode
-
-from ..core.results import Run
-from ..db.runs import environment_key
 
 
 def to(path: str, **query: object) -> str:
@@ -31,14 +28,6 @@ def published(source: str) -> str:
     return to("/published", source=source)
 
 
-def published_with(run: Run) -> str:
-    return published(environment_key(run))
-
-
 def history(scheme: str, implementation: str, owner: str, environment: str) -> str:
     names = {"scheme": scheme, "implementation": implementation, "owner": owner}
     return to("/history", **names, environment=environment)
-
-
-def history_of(run: Run) -> str:
-    return history(run.scheme, run.implementation, run.provenance.owner, environment_key(run))

@@ -2,17 +2,17 @@
 
 import math
 
-from .cells import Absence, Cell, Counterpart, Verdict
-from .provenance import NOTICEABLE_MARGIN
+from ..cells import Absence, Cell, Counterpart, Verdict
+from ..provenance import NOTICEABLE_MARGIN
 
 _SIGNS = {"percent": "%", "x": "\N{MULTIPLICATION SIGN}"}
-_UNSAID = ("", "bool", "level", *_SIGNS)
+_IMPLICIT_UNITS = ("", "bool", "level", *_SIGNS)
 _ABSENT = {Absence.FAILED: "FAILED", Absence.NO_CODE: ""}
 
 
 def unit(cell: Cell) -> str:
-    """For a heading. It is empty if the figure says it itself."""
-    return "" if cell.unit in _UNSAID else cell.unit
+    """For a heading. It is empty if the figure needs none, or has it as a sign."""
+    return "" if cell.unit in _IMPLICIT_UNITS else cell.unit
 
 
 def published(cell: Cell) -> str:
@@ -22,7 +22,7 @@ def published(cell: Cell) -> str:
         return "yes" if cell.published else "no"
     if not cell.figure:
         return _number(cell.published, cell)
-    roughly = "~" * (cell.figure.statistic == "approx")
+    roughly = "~" if cell.figure.statistic == "approx" else ""
     return f"{roughly}{cell.published:,.{cell.figure.decimals}f}{_SIGNS.get(cell.unit, '')}"
 
 

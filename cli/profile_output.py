@@ -1,13 +1,16 @@
-"""Profiles as people read them, and as JSON. Every figure is the mean over the samples."""
+"""Profiles in the terminal, and as JSON. Every figure is the mean over the samples."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..core.flame_graph import Flame
 from ..core.text import counted
+from ..report.flame_graph import Flame
+from ..report.table import Table
+from ..report.writers.terminal import text
 from ..runner.engine.profile import Profiled
 from ..runner.jobs.profiler import Breakdown, FunctionCycles, Inside
-from .terminal import line, out, standing, table, text
+from .run_output import scheme_status
+from .terminal import line, print_table
 
 _SOURCE_WIDTH = 80
 
@@ -34,9 +37,9 @@ def _share(part: int, whole: int) -> str:
 
 def _titles(profiles: Sequence[Profiled]) -> list[str]:
     return [
-        f"{letter * (len(profiles) > 1)}{each.run.scheme}/{each.run.implementation}, "
+        f"{letter}{each.run.scheme}/{each.run.implementation}, "
         f"{each.operation}: {_cycles(each.breakdown.cycles, each.breakdown)} cycles"
-        for letter, each in zip(("A  ", "B  "), profiles, strict=False)
+        for letter, each in zip(("A  ", "B  ") if profiles[1:] else ("",), profiles, strict=True)
     ]
 
 
@@ -44,8 +47,8 @@ def _caption(profiled: Profiled) -> str:
     source = profiled.run.provenance
     build, environment = source.build, source.environment
     return (
-        f"{environment.basis}: {environment.machine}; {build.compiler.rpartition('/')[2]} "
-        f"{build.flags[0]}; hash code: {build.hash_library.rpartition(' ')[0]}; "
+        f"{environment.basis}: {environment.machine}; {build.label}; "
+        f"hash library: {build.hash_name}; "
         f"mean of {counted(profiled.breakdown.samples, 'sample')}, seed {source.seed}"
     )
 
@@ -53,7 +56,7 @@ def _caption(profiled: Profiled) -> str:
 def flames(profiles: Sequence[Profiled]) -> list[Flame]:
     return [
         Flame(
-            title + standing(each.run).plain,
+            title + scheme_status(each.run).plain,
             _caption(each),
             each.breakdown.stacks,
             each.breakdown.samples,
@@ -64,7 +67,7 @@ def flames(profiles: Sequence[Profiled]) -> list[Flame]:
 
 def print_profiles(profiles: Sequence[Profiled], top: int | None, by_instruction: bool) -> None:
     for title, each in zip(_titles(profiles), profiles, strict=True):
-        line(text(title, "bold"), standing(each.run))
+        line(text(title, "bold"), scheme_status(each.run))
         line(text(_caption(each), "dim"))
         for note in each.breakdown.notes:
             line(text(f"note: {note}", "yellow"))
@@ -86,9 +89,8 @@ def _print_rest(hidden: int) -> None:
 
 
 def _print_functions(breakdown: Breakdown, top: int | None) -> None:
-    grid = table(["function"], ["calls", "inclusive", "%", "own", "%", "per call"])
-    for each in breakdown.functions[:top]:
-        cells = (
+    rows = [
+        (
             each.name,
             _count(each.calls, breakdown),
             _cycles(each.inclusive, breakdown),
@@ -97,9 +99,10 @@ def _print_functions(breakdown: Breakdown, top: int | None) -> None:
             _share(each.own, breakdown.cycles),
             f"{each.inclusive / each.calls:,.0f}" if each.calls else "-",
         )
-        grid.add_row(*map(text, cells))
-    out.print(grid)
-    _print_rest(len(breakdown.functions) - grid.row_count)
+        for each in breakdown.functions[:top]
+    ]
+    print_table(Table.of(["function"], ["calls", "inclusive", "%", "own", "%", "per call"], rows))
+    _print_rest(len(breakdown.functions) - len(rows))
 
 
 def _print_side_by_side(a: Breakdown, b: Breakdown, top: int | None) -> None:
@@ -115,15 +118,15 @@ def _print_side_by_side(a: Breakdown, b: Breakdown, top: int | None) -> None:
         yield _cycles(each.own, breakdown) if each else "-"
 
     columns = [f"{letter} {what}" for letter in "AB" for what in ("calls", "inclusive", "own")]
-    grid = table(["function"], [*columns, "B/A"])
+    rows: list[Sequence[str]] = []
     for name in sorted(pairs, key=weight, reverse=True)[:top]:
         in_a, in_b = pairs[name]
         ratio = (
             f"{in_b.inclusive / in_a.inclusive:.3f}" if in_a and in_b and in_a.inclusive else "-"
         )
-        grid.add_row(*map(text, (name, *cells(in_a, a), *cells(in_b, b), ratio)))
-    out.print(grid)
-    _print_rest(len(pairs) - grid.row_count)
+        rows.append((name, *cells(in_a, a), *cells(in_b, b), ratio))
+    print_table(Table.of(["function"], [*columns, "B/A"], rows))
+    _print_rest(len(pairs) - len(rows))
 
 
 def _print_inside(breakdown: Breakdown, inside: Inside, by_instruction: bool) -> None:
@@ -133,10 +136,10 @@ def _print_inside(breakdown: Breakdown, inside: Inside, by_instruction: bool) ->
     own, share = _cycles(inside.cycles, breakdown), _share(inside.cycles, breakdown.cycles)
     line(f"{inside.name}: {own} cycles of its own, {share}% of the operation")
     if by_instruction:
-        grid = table(["address", "line", "instruction"], ["times", "cycles", "%", "each"])
+        labels, figures = ["address", "line", "instruction"], ["times", "cycles", "%", "each"]
         rows = [
             (
-                *(f"{each.address:08x}", _place(each.file, each.line), each.text),
+                *(f"{each.address:08x}", _location(each.file, each.line), each.text),
                 *(_count(cost.count, breakdown), _cycles(cost.cycles, breakdown)),
                 _share(cost.cycles, inside.cycles),
                 f"{cost.cycles / max(cost.count, 1):.2f}",
@@ -144,21 +147,19 @@ def _print_inside(breakdown: Breakdown, inside: Inside, by_instruction: bool) ->
             for each, cost in inside.instructions
         ]
     else:
-        grid = table(["line", "source"], ["instructions", "cycles", "%"])
+        labels, figures = ["line", "source"], ["instructions", "cycles", "%"]
         rows = [
             (
-                *(_place(each.file, each.line), each.source[:_SOURCE_WIDTH]),
+                *(_location(each.file, each.line), each.source[:_SOURCE_WIDTH]),
                 *(_count(each.instructions, breakdown), _cycles(each.cycles, breakdown)),
                 _share(each.cycles, inside.cycles),
             )
             for each in inside.lines
         ]
-    for row in rows:
-        grid.add_row(*map(text, row))
-    out.print(grid)
+    print_table(Table.of(labels, figures, rows))
 
 
-def _place(file: str | None, number: int | None) -> str:
+def _location(file: str | None, number: int | None) -> str:
     return f"{file.rpartition('/')[2]}:{number}" if file else "-"
 
 

@@ -1,8 +1,8 @@
 """One request for a page: who asks, and the answer as HTML or as an export."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Protocol
+from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
@@ -11,21 +11,22 @@ from pydantic import BaseModel, model_validator
 from ..api.context import Service, TheService
 from ..api.guard import VOUCHED
 from ..core.service.access import ANYONE, Caller
-from ..report.table_formats import WRITERS
-from . import links, session
+from ..report import links
+from ..report.table import Table
+from ..report.writers.csv import as_csv
+from ..report.writers.latex import as_latex
+from ..report.writers.markdown import as_markdown
+from . import session
 from .rendering import render
 
+Export = Callable[[str], str]
+"""From a file suffix to the content of such a file."""
+
+_WRITERS = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
 _MEDIA_TYPES = {"csv": "text/csv", "md": "text/markdown", "tex": "text/x-tex"}
 
 
-class Exportable(Protocol):
-    @property
-    def key(self) -> str: ...
-
-    def written(self, suffix: str) -> str: ...
-
-
-class Fields(BaseModel):
+class FormFields(BaseModel):
     """What a form sends. A field that was left blank has its default."""
 
     @model_validator(mode="before")
@@ -35,7 +36,7 @@ class Fields(BaseModel):
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageContext:
     request: Request
     service: Service
 
@@ -57,23 +58,30 @@ class Visit:
         state = {name: [each for each in query.getlist(name) if each] or None for name in query}
         return links.to(self.request.url.path, **state | changes)
 
-    def page(self, template: str, grids: Sequence[Exportable] = (), **values: object) -> Response:
-        """Or with `?export=KEY.csv`, one of its grids."""
-        by_key = {grid.key: grid for grid in grids}
+    def page(
+        self,
+        template: str,
+        tables: Sequence[Table] = (),
+        exports: Mapping[str, Export] | None = None,
+        **values: object,
+    ) -> Response:
+        """With `?export=KEY.csv`, one of its tables, or of `exports` if it has its own."""
+        by_key = {table.key: table for table in tables}
         if not self.is_export:
-            return HTMLResponse(render(template, visit=self, grids=by_key, **values))
+            return HTMLResponse(render(template, context=self, tables=by_key, **values))
         name = self.request.query_params["export"]
         key, _, suffix = name.rpartition(".")
-        if key not in by_key or suffix not in WRITERS:
-            tables, formats = ", ".join(by_key) or "none", ", ".join(WRITERS)
-            reason = f"this page has no such export; its tables: {tables}; formats: {formats}"
+        if key not in (exports or by_key) or suffix not in _WRITERS:
+            keys, formats = ", ".join(exports or by_key) or "none", ", ".join(_WRITERS)
+            reason = f"this page has no such export; its tables: {keys}; formats: {formats}"
             raise HTTPException(404, reason)
+        content = exports[key](suffix) if exports else _WRITERS[suffix](by_key[key])
         attachment = {"Content-Disposition": f'attachment; filename="pqrig-{name}"'}
-        return Response(by_key[key].written(suffix), 200, attachment, _MEDIA_TYPES[suffix])
+        return Response(content, 200, attachment, _MEDIA_TYPES[suffix])
 
 
-async def _visit(request: Request, service: TheService) -> Visit:
-    return Visit(request, service)
+async def _page_context(request: Request, service: TheService) -> PageContext:
+    return PageContext(request, service)
 
 
-TheVisit = Annotated[Visit, Depends(_visit)]
+ThePageContext = Annotated[PageContext, Depends(_page_context)]

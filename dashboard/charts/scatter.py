@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..core.ranking import Measure
-from ..core.results import Basis
-from . import charts
-from .charts import Part
-from .selection import MEASURES
+from ...core.ranking import Measure
+from ...core.results import Basis
+from .. import charts
+from ..filters import MEASURES
+from . import Part
 
 _LABELS, _LEGEND = 24, 12
 _CHARACTER, _LINE = 0.014, 0.055

@@ -5,8 +5,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..core.text import printable
-from ..report.table_formats import shown
+from ...core.text import printable
+from ...report.table import format_value
 
 Part = dict[str, Any]
 
@@ -88,7 +88,7 @@ def bars(
             "y": [label(operation) for operation in operations],
             "x": own,
             "hoverinfo": "text",
-            "hovertext": [text(name, f"{shown(value)} {unit}, {basis}") for value in own],
+            "hovertext": [text(name, f"{format_value(value)} {unit}, {basis}") for value in own],
             "marker": {
                 "color": colour(number),
                 "pattern": {"shape": PATTERNS[basis], "solidity": 0.75},

@@ -12,7 +12,8 @@ from ..api.context import Service
 from ..api.guard import READS, VOUCHED
 from ..db.store import StoreError
 from . import session
-from .rendering import ASSETS, policy, render
+from .context import PageContext
+from .rendering import ASSETS, content_security_policy, render
 from .views import (
     account,
     compare,
@@ -26,11 +27,11 @@ from .views import (
     schemes,
     submit,
 )
-from .visit import Visit
 
 _NOT_PAGES = ("/api/", "/healthz", "/static/", "/static-offline-docs/")
 _HEADERS = {
-    "Content-Security-Policy": policy("'self'", "'self'") + "; frame-ancestors 'none'",
+    "Content-Security-Policy": content_security_policy("'self'", "'self'")
+    + "; frame-ancestors 'none'",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "private, no-cache",
@@ -67,7 +68,7 @@ async def _around_pages(request: Request, answer: _Answer) -> Response:
     is_refusal = response.status_code >= 400 and "json" in response.headers.get("content-type", "")
     if is_refusal and request.method in READS:
         reason = json.loads(await _body(response))["detail"]
-        page = render("refusal.html", visit=Visit(request, service), reason=reason)
+        page = render("refusal.html", context=PageContext(request, service), reason=reason)
         response = HTMLResponse(page, response.status_code)
     response.headers.update(_HEADERS)
     return response

@@ -1,28 +1,37 @@
 """Charts of runs' raw samples."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from string import ascii_uppercase
 
 import numpy as np
 from markupsafe import Markup
 
-from ..core import flame_graph, leakage
-from ..core.results import CallStacks, Run, Series
-from ..core.text import counted
-from ..runner.jobs import dudect
-from ..runner.jobs.dudect_classes import CONTROL
-from . import charts
-from .charts import Part
+from ...core import catalog, leakage
+from ...core.catalog import CYCLES
+from ...core.results import CallStacks, Run, Series
+from ...core.text import counted
+from ...report import flame_graph
+from ...runner.jobs import dudect
+from ...runner.jobs.dudect_classes import CONTROL
+from .. import charts
+from . import Part
 
 _BINS, _QUANTILES = 41, 200
 _STAGES, _FIRST_STAGE = 12, 50
 
 
-def timings(run: Run) -> dict[str, Series]:
+def _timings(run: Run) -> dict[str, Series]:
     """By operation."""
-    return {each.operation: each for each in run.samples if each.metric == "cycles" and each.values}
+    return {
+        each.operation: each for each in run.samples if each.metric == CYCLES.name and each.values
+    }
 
 
-def histogram(run: Run, series: Series) -> Part:
+def histograms(run: Run) -> list[Part]:
+    return [_histogram(run, series) for series in _timings(run).values()]
+
+
+def _histogram(run: Run, series: Series) -> Part:
     """The slowest hundredth shares the last bar, or one interruption would flatten the rest."""
     values = np.array(series.values, dtype=np.float64)
     top = float(np.quantile(values, 0.99, method="higher"))
@@ -54,12 +63,19 @@ def histogram(run: Run, series: Series) -> Part:
     )
 
 
-def cumulative(operation: str, runs: Mapping[str, Run]) -> Part:
+def distributions(runs: Sequence[Run]) -> list[Part]:
+    """Of the runs that share the environment of the first, by their letters."""
+    environment, lettered = runs[0].provenance.environment, zip(ascii_uppercase, runs, strict=False)
+    alike = {letter: run for letter, run in lettered if run.provenance.environment == environment}
+    return [_cumulative(name, alike) for name in _timings(runs[0])] if len(alike) > 1 else []
+
+
+def _cumulative(operation: str, runs: Mapping[str, Run]) -> Part:
     """Of runs in one environment, by name."""
     traces: list[Part] = []
     unit = ""
     for number, (name, run) in enumerate(runs.items()):
-        if series := timings(run).get(operation):
+        if series := _timings(run).get(operation):
             shares = np.linspace(0, 1, min(len(series.values), _QUANTILES) + 1)
             values = np.quantile(np.array(series.values, np.float64), shares, method="inverted_cdf")
             unit = series.unit
@@ -82,15 +98,19 @@ def cumulative(operation: str, runs: Mapping[str, Run]) -> Part:
     )
 
 
-def leakage_growth(run: Run, operation: str) -> Part | None:
+def leakage_operations(run: Run) -> list[str]:
+    return [each.operation for each in run.samples if each.metric == "dudect_cycles"]
+
+
+def leakage_growth(run: Run, operation: str) -> Part:
     """Job `dudect`'s two statistics over its first samples, by the job's own code."""
     series = {each.metric: each.values for each in run.samples if each.operation == operation}
     parts = [series.get(f"dudect_{name}", ()) for name in ("cycles", "class", "trace")]
     total = len(parts[0])
     if total < 2 or any(len(part) != total for part in parts):
-        return None
+        return charts.figure(f"{operation}: too few samples to draw", [])
     cycles, classes, traces = (np.array(part, dtype=np.int64) for part in parts)
-    window = dudect.WINDOW if run.provenance.environment.clock_hz is None else None
+    window = dudect.WINDOW if catalog.target(run.target).noisy else None
     stages = sorted({round(n) for n in np.geomspace(min(_FIRST_STAGE, total), total, _STAGES)})
     tested = [int(number) for number in np.unique(classes)[:8] if number != CONTROL]
     z, t = list[float](), list[float]()
@@ -120,7 +140,7 @@ def leakage_growth(run: Run, operation: str) -> Part | None:
 def flame(profile: CallStacks) -> Markup:
     mean = sum(profile.stacks.values()) / profile.samples
     title = f"{mean:,.0f} cycles, the mean of {counted(profile.samples, 'input')}"
-    caption = "Width is time, and each function stands on its caller."
-    stacks = flame_graph.unfolded(profile.stacks)
+    caption = "Width is time, and each function is drawn above its caller."
+    stacks = flame_graph.unfold(profile.stacks)
     drawing = flame_graph.Flame(title, caption, stacks, profile.samples)
     return Markup(flame_graph.svg([drawing], styled=False))  # which escapes every name

@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from rich.cells import cell_len
-
-from ..core.results import BUNDLED_OWNER
-from ..core.text import counted, printable
-from ..report.table_formats import Table, as_latex, as_markdown, latex_text, markdown_text
-from .cells import Absence, Filled, Verdict
-from .provenance import of_sources
+from ...core.results import BUNDLED_OWNER
+from ...core.text import counted, printable
+from ...report.table import Table
+from ...report.writers.latex import as_latex, latex_text
+from ...report.writers.markdown import as_markdown, markdown_text
+from ...report.writers.text import text_lines
+from ..cells import Absence, Filled, Verdict
+from ..provenance import of_sources
 from .records import as_records
-from .sheets import GAP, marked, sheets, split, widths
+from .tables import for_document
 
 _MARKDOWN_WIDTH = 130
 _LATEX_WIDTH = 84
@@ -22,7 +23,7 @@ _PROSE_WIDTH = 100
 
 
 def as_text(filled: Filled, width: int = 100) -> str:
-    def wrapped(text: str, first: str = "") -> Iterator[str]:
+    def wrap(text: str, first: str = "") -> Iterator[str]:
         yield from textwrap.wrap(
             " ".join(text.split()),
             max(min(width, _PROSE_WIDTH), 20),
@@ -31,18 +32,18 @@ def as_text(filled: Filled, width: int = 100) -> str:
             break_on_hyphens=False,
         )
 
-    blocks = [[line for text in _preamble(filled) for line in wrapped(text)]]
-    blocks.append([line for text in _legend(filled) for line in wrapped(text)])
-    for sheet in (sheet for table in filled.tables for sheet in sheets(table, width)):
-        notes = (wrapped(text, f"[{mark}] " if mark else "") for mark, text in sheet.notes)
-        blocks += [list(wrapped(sheet.title)), list(_ruled(sheet))]
+    blocks = [[line for text in _preamble(filled) for line in wrap(text)]]
+    blocks.append([line for text in _legend(filled) for line in wrap(text)])
+    for table in _tables(filled, width):
+        notes = (wrap(text, f"[{mark}] " if mark else "") for mark, text in table.notes)
+        blocks += [list(wrap(table.title)), text_lines(table)]
         blocks.append([line for note in notes for line in note])
     if filled.provenance:
         # The release of pqrig says which sources the bundled ones are.
         foreign = of_sources(run for run in filled.runs if run.provenance.owner != BUNDLED_OWNER)
-        lines = (line for text in (*filled.provenance, *foreign) for line in wrapped(text, "- "))
+        lines = (line for text in (*filled.provenance, *foreign) for line in wrap(text, "- "))
         blocks.append(["Provenance", *lines])
-    blocks.append([line for text in summary(filled) for line in wrapped(text)])
+    blocks.append([line for text in summary(filled) for line in wrap(text)])
     return printable("\n\n".join("\n".join(block) for block in blocks if block)) + "\n"
 
 
@@ -52,7 +53,7 @@ def as_markdown_page(filled: Filled) -> str:
         for text in (*_preamble(filled), " ".join(_legend(filled)))
         if text
     ]
-    blocks += (as_markdown(s) for table in filled.tables for s in sheets(table, _MARKDOWN_WIDTH))
+    blocks += map(as_markdown, _tables(filled, _MARKDOWN_WIDTH))
     if filled.provenance:
         blocks += [
             "**Provenance**\n",
@@ -70,12 +71,12 @@ def as_latex_tables(filled: Filled) -> str:
     blocks = ["".join(f"% {text}\n" for text in comments)]
     for table in filled.tables:
         # LaTeX numbers its tables itself, so the paper's number goes with the citation.
-        *first, last = sheets(table, _LATEX_WIDTH, table.title)
+        *first, last = for_document(table, _LATEX_WIDTH, table.title)
         has_published = filled.citation and any(cell.figure for cell in table.cells)
         where = ", ".join(filter(None, [filled.citation, table.number.lower()]))
-        credit = [f"Published: {where}."] * bool(has_published)
+        credit = [f"Published: {where}."] if has_published else []
         notes = [*last.notes, *(("", text) for text in (*table.legend, *credit, *table.provenance))]
-        blocks += map(as_latex, [*first, replace(last, notes=notes)])
+        blocks += (as_latex(each, small=True) for each in (*first, replace(last, notes=notes)))
     return "\n".join(blocks)
 
 
@@ -89,14 +90,14 @@ SUFFIXES = {"text": "txt", "markdown": "md", "latex": "tex", "csv": "csv"}
 
 
 def summary(filled: Filled) -> list[str]:
-    """How its published figures fared, with our code and with the authors'."""
+    """The count of each verdict on the published figures, for our code and for the authors'."""
     printed = [cell for cell in filled.cells if cell.figure]
     cells = printed or [cell for cell in filled.cells if cell.published is not None]
     noun = "published figure" if printed else "figure"
     ours = Counter(cell.ours and (cell.ours.verdict or cell.ours.absent) for cell in cells)
     theirs = Counter(c.authors.verdict or c.authors.absent for c in cells if c.authors)
-    lines = [f"Of {counted(len(cells), noun)}: {_tally(ours)}."] * bool(cells)
-    return lines + [f"With the authors' code: {_tally(theirs)}."] * bool(theirs)
+    lines = [f"Of {counted(len(cells), noun)}: {_tally(ours)}."] if cells else []
+    return [*lines, f"With the authors' code: {_tally(theirs)}."] if theirs else lines
 
 
 _OUTCOMES: Mapping[Verdict | Absence | None, str] = {
@@ -120,6 +121,10 @@ def _tally(counts: Mapping[Verdict | Absence | None, int]) -> str:
     )
 
 
+def _tables(filled: Filled, width: int) -> Iterator[Table]:
+    return (each for table in filled.tables for each in for_document(table, width))
+
+
 def _preamble(filled: Filled) -> list[str]:
     return list(filter(None, [filled.citation, filled.method]))
 
@@ -130,35 +135,3 @@ def _provenance(filled: Filled) -> list[str]:
 
 def _legend(filled: Filled) -> list[str]:
     return list(dict.fromkeys(text for table in filled.tables for text in table.legend))
-
-
-def _ruled(sheet: Table) -> Iterator[str]:
-    outer = widths(sheet)
-    outer[-1] += GAP
-    cells = [[split(sheet, row, at) for at in range(len(outer))] for row in range(len(sheet.rows))]
-    overhangs = [max(cell_len(row[at][1]) for row in cells) for at in range(len(outer))]
-
-    def cell(head: str, tail: str, at: int) -> str:
-        room = outer[at] - GAP
-        is_label = at < (sheet.labels or 0)
-        text = (head if is_label else " " * (room - overhangs[at] - cell_len(head)) + head) + tail
-        # A heading may reach over the overhang, and its mark may push it back.
-        text = text[max(cell_len(text) - room, 0) :]
-        return text + " " * (room - cell_len(text))
-
-    def line(cells: Iterator[str]) -> str:
-        return (" " * GAP).join(cells).rstrip()
-
-    def group(name: str, span: range) -> str:
-        name += marked(sheet, -2, span[0])
-        spare = sum(outer[span.start : span.stop]) - GAP - cell_len(name)
-        if not name or spare < 4:
-            return " " * spare + name
-        return f"{'─' * (spare // 2 - 1)} {name} {'─' * (spare - spare // 2 - 1)}"
-
-    if sheet.groups:
-        yield line(group(name, span) for name, span in sheet.spans)
-    yield line(cell(text, marked(sheet, -1, at), at) for at, text in enumerate(sheet.headings))
-    yield "─" * (sum(outer) - GAP)
-    for row in cells:
-        yield line(cell(*parts, at) for at, parts in enumerate(row))

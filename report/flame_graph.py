@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape
 
-from .text import printable
+from ..core.text import printable
 
 Stacks = Mapping[tuple[str, ...], int]
 
@@ -14,7 +14,6 @@ _WIDTH, _MARGIN, _ROW, _HEADING = 1200, 10, 19, 46
 _CHARACTER_WIDTH = 7.3
 _NARROWEST = 0.2
 _DEEPEST = 64
-_LEAST_SHARE = 0.0005
 _STYLE = (
     "text { font: 12px monospace; fill: #1a1a1a; pointer-events: none }"
     " .title { font: bold 15px sans-serif } .caption { font: 12px sans-serif; fill: #555 }"
@@ -40,30 +39,16 @@ class _Frame:
 def folded(flames: Sequence[Flame]) -> str:
     """Lines such as `[sign];ntt 1234`. Several profiles are told apart by a root frame each."""
     lines = (
-        ";".join(name.replace(";", ",") for name in (flame.title,) * (len(flames) > 1) + stack)
-        + f" {cycles}\n"
+        ";".join(name.replace(";", ",") for name in (*root, *stack)) + f" {cycles}\n"
         for flame in flames
+        for root in [[flame.title] if len(flames) > 1 else []]
         for stack, cycles in sorted(flame.stacks.items())
         if cycles
     )
     return "".join(lines)
 
 
-def pruned(stacks: Stacks) -> dict[str, int]:
-    """Folded, and small enough to keep: a frame too slight to see counts with its caller."""
-    root, kept = _tree(stacks), Counter[str]()
-    for stack, cycles in stacks.items():
-        frame, names = root, list[str]()
-        for name in stack[:_DEEPEST]:
-            frame = frame.callees[name]
-            if names and frame.cycles < _LEAST_SHARE * root.cycles:
-                break
-            names.append(printable(name).replace(";", ","))
-        kept[";".join(names)] += cycles
-    return dict(+kept)
-
-
-def unfolded(stacks: Mapping[str, int]) -> Stacks:
+def unfold(stacks: Mapping[str, int]) -> Stacks:
     chains = Counter[tuple[str, ...]]()
     for stack, cycles in stacks.items():
         chains[tuple(stack.split(";")[:_DEEPEST])] += cycles
@@ -74,6 +59,8 @@ def svg(flames: Sequence[Flame], styled: bool = True) -> str:
     """One below the other, all to one scale. Inside a page, it leaves its style to that."""
     longest = max(sum(flame.stacks.values()) / flame.samples for flame in flames)
     parts: list[str] = []
+    if styled:
+        parts.append(f'<style>{_STYLE}</style>\n<rect width="100%" height="100%" fill="#fff"/>')
     top = 0
     for flame in flames:
         root, scale = _tree(flame.stacks), (_WIDTH - 2 * _MARGIN) / longest / flame.samples
@@ -90,7 +77,6 @@ def svg(flames: Sequence[Flame], styled: bool = True) -> str:
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {top}">',
-            *[f'<style>{_STYLE}</style>\n<rect width="100%" height="100%" fill="#fff"/>'] * styled,
             *parts,
             "</svg>\n",
         ]

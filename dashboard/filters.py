@@ -16,8 +16,8 @@ from ..core.service.tasks import Line
 from ..core.text import folded
 from ..db import summaries
 from ..db.summaries import EnvironmentSummary
-from .grids import facts_of
-from .visit import Fields, Visit
+from ..report.run_view import environment_facts
+from .context import FormFields, PageContext
 
 MEASURES: Mapping[Measure, str] = {
     "cycles": "cycles",
@@ -46,7 +46,7 @@ def amount(text: str) -> int:
     return int(Fraction(re.sub("[,_ ]", "", number)) * scale)
 
 
-class Choices(Fields):
+class Choices(FormFields):
     environment: str | None = Field(default=None, pattern=ID)
     operation: Line = "sign"
     level: int | None = Field(default=None, ge=1, le=5)
@@ -127,7 +127,7 @@ class Selection:
 
     @property
     def facts(self) -> dict[str, str]:
-        return {"operation": self.operation, **facts_of(self.place.target, self.place)}
+        return {"operation": self.operation, **environment_facts(self.place.target, self.place)}
 
     @property
     def other_operations(self) -> list[str]:
@@ -138,14 +138,14 @@ class Selection:
         return f"median {self.unit}" if measure == "cycles" else f"{MEASURES[measure]}, bytes"
 
 
-def select(visit: Visit, choices: Choices) -> Selection | None:
+def select(context: PageContext, choices: Choices) -> Selection | None:
     """None if nothing stands anywhere. Without a choice, in the fullest environment."""
-    with visit.service.store.reading() as connection:
-        if not (places := summaries.environments(connection, visit.caller)):
+    with context.service.store.reading() as connection:
+        if not (places := summaries.environments(connection, context.caller)):
             return None
         if not (place := next((p for p in places if choices.environment in (None, p.id)), None)):
             raise InputError(f"there are no results of environment {choices.environment}")
-        standings = summaries.leaderboard(connection, visit.caller, place.id)
+        standings = summaries.leaderboard(connection, context.caller, place.id)
         unit = summaries.unit_of_time(connection, standings)
     operations = operations_of(standings) or [choices.operation]
     operation = choices.operation if choices.operation in operations else operations[0]

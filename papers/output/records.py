@@ -2,21 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..report.table_formats import Table, Value, as_csv
-from . import provenance
-from .cells import Cell, Counterpart, Filled, FilledTable
+from ...report.table import Value
+from ...report.writers.csv import csv_rows
+from .. import provenance
+from ..cells import Cell, Counterpart, Filled, FilledTable
 
 _OF_A_COUNTERPART = ("", "margin", "ratio", "verdict", "code", "target", "basis")
 
 
 def as_records(filled: Filled) -> str:
-    """In their own shape, if they have one shape and only our figures. Else a line a figure."""
+    """Tables of one shape with only our figures keep that shape. Others get a line per figure."""
     shapes = {(table.headings, table.columns) for table in filled.tables}
     is_plain = len(shapes) == 1 and all(cell.published is None for cell in filled.cells)
-    return as_csv(_in_shape(filled) if is_plain else _by_figure(filled))
+    return csv_rows(_in_shape(filled) if is_plain else _by_figure(filled))
 
 
-def _in_shape(filled: Filled) -> Table:
+def _in_shape(filled: Filled) -> list[Sequence[Value]]:
     first = filled.tables[0]
     rows = [
         [
@@ -28,7 +29,7 @@ def _in_shape(filled: Filled) -> Table:
         for table in filled.tables
         for row in table.rows
     ]
-    return Table([*first.headings, *first.columns, "units", "notes", "runs", "provenance"], rows)
+    return [[*first.headings, *first.columns, "units", "notes", "runs", "provenance"], *rows]
 
 
 def _units(table: FilledTable, cells: Sequence[Cell]) -> Iterator[str]:
@@ -37,8 +38,8 @@ def _units(table: FilledTable, cells: Sequence[Cell]) -> Iterator[str]:
         yield f"{', '.join(names)}: {unit}"
 
 
-def _by_figure(filled: Filled) -> Table:
-    sides = ["ours", *["authors"] * any(cell.authors for cell in filled.cells)]
+def _by_figure(filled: Filled) -> list[Sequence[Value]]:
+    sides = ["ours", "authors"] if any(cell.authors for cell in filled.cells) else ["ours"]
     headings = ["table", "row", "column", "unit", "published"]
     headings += (f"{side} {name}".strip() for side in sides for name in _OF_A_COUNTERPART)
     rows = [
@@ -57,7 +58,7 @@ def _by_figure(filled: Filled) -> Table:
         for column, cell in zip(table.columns, row.cells, strict=True)
         if cell.published is not None or cell.counterparts
     ]
-    return Table([*headings, "misprint", "notes", "runs", "provenance"], rows)
+    return [[*headings, "misprint", "notes", "runs", "provenance"], *rows]
 
 
 def _fields(ours: Counterpart | None) -> list[Value]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from ..core.ranking import LeaderboardEntry, Measure
 from ..core.results import BUNDLED_OWNER, Basis, Status
-from . import links
-from .grids import Cell, Column, badge, columns
-from .selection import verdict
+from ..report import links
+from ..report.table import Cell, Column, badge, columns
+from .filters import verdict
 
 NAME_COLUMNS = [
     Column("scheme"),

@@ -1,0 +1,147 @@
+"""Runs in the terminal, as JSON, and in the files that CI systems read."""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.text import Text
+
+from ..core.comparison import Ratio
+from ..core.current import is_imported
+from ..core.results import Run, Status
+from ..report import comparison_view, run_view
+from ..report.ci_summary import ci_summary
+from ..report.run_view import SHORT_ID
+from ..report.table import Table, badge
+from ..report.writers.junit import as_junit
+from ..report.writers.terminal import cell_text, text
+from . import files, terminal
+from .terminal import line
+
+_COLUMNS = 4
+"""Runs side by side in one table."""
+
+
+def scheme_status(run: Run) -> Text:
+    """To follow a scheme's name."""
+    status = run.provenance.scheme.standing
+    return Text.assemble("  (", cell_text(badge(status)), ")") if status else Text()
+
+
+def print_checks(run: Run) -> None:
+    """As lines and not as a table, so that a finding or a command can be copied whole."""
+    title = text(f"{run_view.name(run)} on {run.target}", "bold")
+    line(title, scheme_status(run), text(f"  run {run.id[:SHORT_ID]}", "dim"))
+    for remark in run_view.remarks(run):
+        line(text(f"  {remark}", "yellow"))
+    previous = None
+    for check in run.checks:
+        if check.status is Status.SKIPPED and check.detail == previous:
+            continue
+        previous = check.detail
+        alike = [c.job for c in run.checks if (c.status, c.detail) == (Status.SKIPPED, previous)]
+        jobs = ", ".join(alike) if check.status is Status.SKIPPED else check.job
+        line(f"  {jobs:8} ", cell_text(badge(check.status)), f"  {check.detail}")
+        for finding in check.findings:
+            message = finding.message.removeprefix(check.detail).strip("\n")
+            if finding.severity == "note":
+                line(text(textwrap.indent(f"note: {message}", " " * 6), "yellow"))
+            elif message:
+                line(textwrap.indent(message, " " * 6))
+        if check.repeat:
+            line(f"      seed {run.provenance.seed}; to repeat: {check.repeat}")
+    line()
+
+
+def print_figures(runs: Sequence[Run]) -> None:
+    """One table for each scheme in each environment, so that unlike figures never share one."""
+    groups = comparison_view.comparable_groups([r for r in runs if run_view.figure_rows([r])])
+    for group in groups:
+        first = group[0]
+        line(text(f"{first.scheme} on {first.target}", "bold"), scheme_status(first))
+        _print_environment(first)
+        _print_tables(*comparison_view.side_by_side(group, _COLUMNS))
+    for remark in comparison_view.explain_split(groups):
+        line(text(remark, "yellow"))
+    if len(runs := [run for run in runs if not is_imported(run)]) > _COLUMNS:
+        failed = sum(run_view.outcome(run) in (Status.FAIL, Status.ERROR) for run in runs)
+        passed = sum(run.passed for run in runs)
+        skipped = len(runs) - passed - failed
+        line(f"{len(runs)} runs: {passed} passed, {failed} failed, {skipped} skipped")
+
+
+def print_in_full(runs: Sequence[Run]) -> None:
+    """A single run also gets its distribution and its provenance."""
+    for run in runs:
+        print_checks(run)
+        _print_tables(run_view.changes(run))
+    print_figures(runs)
+    if len(runs) == 1:
+        (run,) = runs
+        _print_tables(*(each.transpose() for each in run_view.distribution(run) if each.rows))
+        facts = [(fact.text, value.text) for fact, value in run_view.provenance(run).rows]
+        for fact, value in (*facts, ("command", run.provenance.command)):
+            line(text(f"{fact:16} ", "dim"), value)
+
+
+def print_index(runs: Sequence[Run]) -> None:
+    if runs:
+        terminal.print_table(run_view.index(runs))
+    else:
+        line("No runs yet. Try: pqrig run qtesla-p-I")
+
+
+def print_comparison(runs: Sequence[Run], ratios: Sequence[Ratio]) -> None:
+    for run in runs:
+        if not ratios or any(check.findings for check in run.checks):
+            print_checks(run)
+    if not ratios:
+        return
+    for letter, run in zip("AB", runs, strict=True):
+        build = run.provenance.build
+        details = f"  {build.label}, hash library: {build.hash_name}, run {run.id[:SHORT_ID]}"
+        name = text(f"{letter}  {run_view.name(run)}", "bold")
+        line(name, scheme_status(run), text(details, "dim"))
+    _print_environment(runs[0])
+    terminal.print_table(comparison_view.interleaved_ratios(runs, ratios))
+
+
+def print_outcome(runs: Sequence[Run], json: bool, **more: object) -> None:
+    """A run that was compared with a base shows its changes in place of its figures."""
+    if json:
+        terminal.print_json(runs=terminal.runs_json(runs), **more)
+        return
+    for run in runs:
+        print_checks(run)
+        _print_tables(run_view.changes(run))
+    print_figures([run for run in runs if not run_view.changes(run).rows])
+
+
+def print_json(runs: Sequence[Run], with_samples: bool, with_log: bool) -> None:
+    documents = terminal.runs_json(runs)
+    for run, document in zip(runs, documents, strict=True):
+        if with_samples:
+            document["samples"] = [series.model_dump() for series in run.samples]
+        if with_log:
+            document["log"] = run.log
+    terminal.print_json(runs=documents)
+
+
+def write_ci_files(
+    runs: Sequence[Run], junit: Path | None, summary: Path | None, problems: Sequence[str] = ()
+) -> None:
+    if junit:
+        files.save(junit, as_junit(runs, problems))
+    if summary:
+        files.save(summary, ci_summary(runs, problems).encode(), append=True)
+
+
+def _print_environment(run: Run) -> None:
+    line(text(run_view.describe_environment(run.provenance.environment), "dim"))
+
+
+def _print_tables(*tables: Table) -> None:
+    for table in tables:
+        if table.rows:
+            terminal.print_table(table)
+            line()

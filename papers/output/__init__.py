@@ -1,0 +1,1 @@
+"""Filled tables as documents, and as the tables of a page."""

@@ -1,0 +1,233 @@
+"""What is shown of a run. The terminal, the pages, the HTML report and CI summaries draw these."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from ..core import catalog
+from ..core.catalog import CYCLES, MetricKind
+from ..core.current import is_imported, is_other_version
+from ..core.results import BUNDLED_OWNER, Check, Environment, Metric, Run, Status
+from . import links
+from .table import Cell, Table, badge, columns, format_value
+
+SHORT_ID = 8
+
+WORST_FIRST = (Status.FAIL, Status.ERROR, Status.INCONCLUSIVE, Status.PASS)
+
+_QUANTILES = {
+    "count": "samples",
+    "min": "minimum",
+    "q1": "first quartile",
+    "median": "median",
+    "q3": "third quartile",
+    "p99": "99th percentile",
+    "max": "maximum",
+    "mean": "mean",
+}
+_DISPERSION = {
+    "stq1": "stabilized quartile 1",
+    "stq2": "stabilized quartile 2",
+    "stq3": "stabilized quartile 3",
+    "mean_low": "mean, 95% from",
+    "mean_high": "mean, 95% to",
+    "stdev": "standard deviation",
+}
+
+
+def with_owner(name: str, owner: str) -> str:
+    return name if owner == BUNDLED_OWNER else f"{name} ({owner})"
+
+
+def name(run: Run) -> str:
+    return with_owner(f"{run.scheme}/{run.implementation}", run.provenance.owner)
+
+
+def ci_title(run: Run) -> str:
+    """It has no owner, so that a CI system sees one test suite whoever ran it."""
+    return f"{run.scheme}/{run.implementation} on {run.target}, {run.provenance.build.label}"
+
+
+def format_time(when: datetime) -> str:
+    return f"{when:%Y-%m-%d %H:%M}"
+
+
+def outcome(run: Run) -> str:
+    """The worst of its verdicts. Imported figures have none."""
+    if is_imported(run):
+        return "published"
+    statuses = {check.status for check in run.checks}
+    return next((status for status in WORST_FIRST if status in statuses), Status.SKIPPED)
+
+
+def describe_environment(environment: Environment) -> str:
+    return f"{environment.basis}: {environment.machine}; {environment.counter}"
+
+
+def environment_facts(target: str, environment: Environment) -> dict[str, str]:
+    return {
+        "target": target,
+        "basis": environment.basis,
+        "machine": environment.machine,
+        "counter": environment.counter,
+    }
+
+
+def remarks(run: Run) -> list[str]:
+    """What a reader must know before its figures."""
+    if is_imported(run):
+        return ["These are published figures. pqrig has neither measured nor checked this code."]
+    if is_other_version(run):
+        return [f"It implements another version of {run.scheme}, and is not ranked."]
+    return []
+
+
+def explain(check: Check) -> str:
+    """Its findings, and the command that repeats it."""
+    repeat = [f"to repeat: {check.repeat}"] if check.repeat else []
+    return "\n".join([*(finding.message for finding in check.findings), *repeat])
+
+
+def tables(run: Run) -> list[Table]:
+    """All of them. Those that do not apply to it have no rows."""
+    return [checks(run), changes(run), *distribution(run), figures(run), provenance(run)]
+
+
+def checks(run: Run) -> Table:
+    rows = [[Cell(c.job), badge(c.status), Cell(c.detail, "prose")] for c in run.checks]
+    return Table(columns("job", "verdict", "detail"), rows, "Checks", "checks", _facts(run))
+
+
+def figures(run: Run) -> Table:
+    return Table(columns("figure", "value"), figure_rows([run]), "Figures", "figures", _facts(run))
+
+
+def figure_rows(runs: Sequence[Run]) -> list[list[Cell]]:
+    """A label, and a cell for each run. Figures in different units never share a row."""
+    kinds = catalog.displayed_metrics(with_mean=any(map(is_imported, runs)))
+    rows: dict[tuple[int, str, MetricKind], list[Cell]] = {}
+    for at, run in enumerate(runs):
+        is_void = outcome(run) is Status.FAIL
+        for metric, kind in _displayed(run, kinds):
+            # Figures of the whole implementation come last, in the order of the run.
+            position = kinds.index(kind) if metric.operation and kind in kinds else len(kinds)
+            label = _label(metric.operation, kind.label or kind.words, metric.unit)
+            style = f"{metric.basis} void" if is_void else metric.basis
+            cells = rows.setdefault((position, label, kind), [Cell(None)] * len(runs))
+            cells[at] = Cell(metric.value, style, decimals=kind.decimals)
+    nonzero = {kind for (_, _, kind), cells in rows.items() if any(cell.value for cell in cells)}
+    return [
+        [Cell(label), *cells]
+        for (_, label, kind), cells in sorted(rows.items(), key=lambda row: row[0][0])
+        if kind in nonzero or not kind.omit_if_zero
+    ]
+
+
+def _displayed(run: Run, kinds: Sequence[MetricKind]) -> Iterator[tuple[Metric, MetricKind]]:
+    listed = {(kind.name, kind.statistic): kind for kind in kinds}
+    for metric in run.metrics:
+        key = metric.metric, metric.statistic
+        if kind := listed.get(key) or catalog.metric_kind(*key):
+            yield metric, kind
+        elif not metric.operation and metric.statistic in ("mean", "max"):
+            # The lengths that were seen, of a value whose length varies.
+            size = catalog.value_size(metric.metric)
+            if run.figure(None, size.name, "min") != run.figure(None, size.name, size.statistic):
+                yield metric, MetricKind(*key, label=f"{size.words}, {metric.statistic} seen")
+
+
+def distribution(run: Run) -> list[Table]:
+    """The quantiles of each operation's time, and the measures of its dispersion."""
+    timed = [metric for metric in run.metrics if metric.metric == CYCLES.name]
+    unit = next((metric.unit for metric in timed if metric.statistic != "count"), CYCLES.name)
+
+    def table(key: str, title: str, statistics: dict[str, str]) -> Table:
+        known = {(m.operation, m.statistic): m for m in timed if m.statistic in statistics}
+        shown = [each for each in statistics if any(each == other for _, other in known)]
+        rows = [
+            [Cell(operation), *(_statistic(known.get((operation, each))) for each in shown)]
+            for operation in dict.fromkeys(operation for operation, _ in known)
+        ]
+        headings = columns("operation", *(statistics[each] for each in shown))
+        return Table(headings, rows, f"{title}, in {unit}", key, _facts(run))
+
+    return [table("time", "Time", _QUANTILES), table("dispersion", "Dispersion", _DISPERSION)]
+
+
+def _statistic(metric: Metric | None) -> Cell:
+    if not metric:
+        return Cell(None)
+    return Cell(metric.value, "" if metric.statistic == "count" else metric.basis)
+
+
+def changes(run: Run) -> Table:
+    """For a run of the gate: each figure of the base and of the revision."""
+    rows: list[list[Cell]] = []
+    for old in (metric for metric in run.metrics if metric.statistic == "base"):
+        new = run.figure(old.operation, old.metric, "revision") or 0
+        if old.metric == catalog.INTERLEAVED_MEAN:
+            ratio, low, high = (
+                (run.figure(old.operation, catalog.INTERLEAVED_RATIO, each) or 0) - 1
+                for each in ("ratio", "low", "high")
+            )
+            words, change = "mean", f"{ratio:+.1%} ({low:+.1%} to {high:+.1%})"
+        else:
+            sign = "+" if new >= old.value else ""
+            words, change = old.metric.replace("_", " "), sign + format_value(new - old.value)
+        label = _label(old.operation, words, old.unit)
+        rows.append([Cell(label), Cell(old.value, old.basis), Cell(new, old.basis), Cell(change)])
+    headings = columns("figure", "base", "revision", "change")
+    return Table(headings, rows, "Changes from its base", "changes", _facts(run), label_columns=1)
+
+
+def provenance(run: Run) -> Table:
+    source = run.provenance
+    known = {
+        "run": run.id,
+        "imported" if is_imported(run) else "started": f"{source.started:%Y-%m-%d %H:%M:%S} UTC",
+        "owner": source.owner,
+        "scheme version": source.scheme.version,
+        **dict(source.revision),
+        **dict(source.build),
+        "flags": " ".join(source.build.flags),
+        **dict(source.environment),
+        **source.conditions,
+        "seed": None if is_imported(run) else source.seed,
+        "pqrig": source.pqrig,
+    }
+    rows = [
+        [Cell(fact.replace("_", " ")), Cell(str(value), "mono prose")]
+        for fact, value in known.items()
+        if value not in (None, "")
+    ]
+    return Table(columns("fact", "value"), rows, "Provenance", "provenance")
+
+
+def index(runs: Sequence[Run]) -> Table:
+    def row(run: Run) -> list[Cell]:
+        source = run.provenance
+        jobs = (c.job if c.status is Status.PASS else f"{c.job} ({c.status})" for c in run.checks)
+        return [
+            Cell(run.id[:SHORT_ID], "mono", links.run(run.id), "private" if source.private else ""),
+            Cell(format_time(source.started)),
+            Cell(run.scheme, "name", links.scheme(run.scheme), source.scheme.standing or ""),
+            Cell(run.implementation, "name", note=source.build.label),
+            Cell(source.owner),
+            Cell(run.target, note=source.environment.basis),
+            badge(outcome(run)),
+            Cell(", ".join(jobs) or None, "prose"),
+        ]
+
+    headings = columns("run", "started (UTC)", "scheme", "implementation", "owner", "target")
+    headings += columns("outcome", "checks")
+    choices = [(run.id, name(run)) for run in runs]
+    return Table(headings, [row(run) for run in runs], "Runs", "runs", runs=choices)
+
+
+def _label(operation: str | None, words: str, unit: str) -> str:
+    return f"{operation} {words}, {unit}" if operation else f"{words}, {unit}"
+
+
+def _facts(run: Run) -> dict[str, str]:
+    source = run.provenance
+    where = environment_facts(run.target, source.environment)
+    return {"implementation": name(run), "build": source.build.label, **where, "run": run.id}

@@ -1,0 +1,144 @@
+"""The one table model. Pages, the terminal and every export draw it, so they cannot disagree."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Self
+
+Value = str | int | float | None
+
+
+def format_value(value: Value) -> str:
+    """With thousands separators, and with decimals only below 1,000."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    if value == int(value) or abs(value) >= 1000:
+        return f"{round(value):,}"
+    return f"{value:,.3f}".rstrip("0").rstrip(".")
+
+
+def abridge(names: Sequence[str], most: int) -> str:
+    return ", ".join(names if len(names) <= most else [*names[:most], "…"])
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: Value
+    style: str = ""
+    """CSS classes, some of which the terminal knows too. They are never a user's words."""
+    href: str | None = None
+    note: str = ""
+    """Small print under the value. Exports leave it out; a hidden column can hold it for them."""
+    decimals: int | None = None
+    mark: str = ""
+    """The marks of the table's notes that apply to it."""
+
+    @property
+    def text(self) -> str:
+        if self.decimals is None or self.value is None:
+            return format_value(self.value)
+        return f"{self.value:,.{self.decimals}f}"
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    href: str | None = None
+    order: str | None = None
+    """The value of aria-sort, if the rows are sorted by this column."""
+    hidden: bool = False
+    """Only exports have it."""
+    note: str = ""
+    mark: str = ""
+    group: str = ""
+    """A heading above its own, which it shares with its neighbours of the same group."""
+    group_mark: str = ""
+
+    @property
+    def full_heading(self) -> str:
+        return ": ".join(filter(None, [self.group, self.heading]))
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    title: str = ""
+    key: str = ""
+    """Its name on a page: the anchor, and the KEY of `?export=KEY.csv`."""
+    facts: Mapping[str, str] = field(default_factory=dict[str, str])
+    """What holds for every row, such as the machine: columns in CSV, and otherwise the caption."""
+    notes: Sequence[tuple[str, str]] = ()
+    """The mark, which may be empty, and the text of each footnote. CSV leaves them out."""
+    label_columns: int | None = None
+    """How many columns are aligned left. If None, those that hold no number."""
+    row_groups: Sequence[int] = ()
+    """The size of each group of rows, if rows share the labels of the first in their group."""
+    runs: Sequence[tuple[str, str]] = ()
+    """The id and the name of each row's run, if rows can be ticked for a comparison."""
+
+    @classmethod
+    def of(
+        cls,
+        labels: Sequence[str],
+        figures: Sequence[str],
+        rows: Iterable[Iterable[Cell | Value]],
+    ) -> Self:
+        """From the headings of its left-aligned and right-aligned columns, and plain values."""
+        cells = [[each if isinstance(each, Cell) else Cell(each) for each in row] for row in rows]
+        return cls(columns(*labels, *figures), cells, label_columns=len(labels))
+
+    @property
+    def caption(self) -> str:
+        facts = "; ".join(f"{name}: {fact}" for name, fact in self.facts.items())
+        return ". ".join(filter(None, [self.title, facts]))
+
+    @property
+    def visible(self) -> list[int]:
+        return [at for at, column in enumerate(self.columns) if not column.hidden]
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it is aligned right."""
+        every = range(len(self.columns))
+        if self.label_columns is not None:
+            return [at >= self.label_columns for at in every]
+        return [any(isinstance(row[at].value, int | float) for row in self.rows) for at in every]
+
+    @property
+    def column_groups(self) -> list[tuple[Column, range]]:
+        """The first column of each group, and the positions of all. Empty if there is no group."""
+        if not any(column.group for column in self.columns):
+            return []
+        groups = groupby(range(len(self.columns)), key=lambda at: self.columns[at].group)
+        spans = (list(positions) for _, positions in groups)
+        return [(self.columns[span[0]], range(span[0], span[-1] + 1)) for span in spans]
+
+    def transpose(self) -> Self:
+        """Its first column becomes the headings, after its title."""
+        rows = [
+            [Cell(column.heading), *(row[at] for row in self.rows)]
+            for at, column in enumerate(self.columns[1:], 1)
+        ]
+        headings = columns(self.title, *(row[0].text for row in self.rows))
+        return replace(self, columns=headings, rows=rows, label_columns=1)
+
+
+def columns(*headings: str, hidden: bool = False) -> list[Column]:
+    return [Column(heading, hidden=hidden) for heading in headings]
+
+
+_TONES = {
+    **dict.fromkeys(("pass", "standard", "done", "online", "in service"), "good"),
+    **dict.fromkeys(("faster", "improvement"), "good"),
+    **dict.fromkeys(("fail", "failed", "slower", "regression", "out of service"), "bad"),
+    **dict.fromkeys(("broken", "withdrawn", "broken and withdrawn"), "bad"),
+    **dict.fromkeys(("inconclusive", "error", "suspect", "offline", "self-declared"), "wary"),
+    **dict.fromkeys(("other version", "published"), "wary"),
+    **dict.fromkeys(("running", "delivered", "busy"), "busy"),
+}
+
+
+def badge(word: str | None, href: str | None = None, note: str = "") -> Cell:
+    """A verdict or a status, in its colour."""
+    return Cell(word, f"badge {_TONES.get(word, 'plain')}" if word else "", href, note)

@@ -1,0 +1,1 @@
+"""One module for each format. In every one, users' text stays text."""
