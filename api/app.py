@@ -49,7 +49,7 @@ def create_app(store: Store, policy: Policy, loopback_only: bool = False) -> Fas
     app.get("/healthz", tags=["fleet"], responses=refusals(503))(health)
     errors.install(app)
     app.add_middleware(Guard, service)
-    app.middleware("http")(_logged)
+    app.middleware("http")(_log_request)
     if loopback_only:  # or a web page could reach it through a name of its own
         app.add_middleware(TrustedHostMiddleware, LOOPBACK)
     return app
@@ -61,7 +61,9 @@ def health(service: TheService) -> dict[str, str]:
     return {"status": "ok"}
 
 
-async def _logged(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+async def _log_request(
+    request: Request, answer: Callable[[Request], Awaitable[Response]]
+) -> Response:
     start = time.monotonic()
     response = await answer(request)
     # A log that quotes a submitter's source must not be taken for a page.

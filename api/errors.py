@@ -1,4 +1,4 @@
-"""Every refusal is `{"detail": "a sentence"}`."""
+"""The body of every error response is `{"detail": "a sentence"}`."""
 
 import logging
 

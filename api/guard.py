@@ -13,12 +13,12 @@ from ..db.store import StoreError
 from . import errors
 from .context import Service, unauthorised
 
-VOUCHED = "pqrig.caller"
+IDENTIFIED_CALLER = "pqrig.caller"
 """The key under which an outer middleware may put a caller that it has identified itself."""
-READS = ("GET", "HEAD", "OPTIONS")
+READ_METHODS = ("GET", "HEAD", "OPTIONS")
 
-_FREE = ("/cancel", "/sign-out")
-"""Whoever flooded the queue may clear it, and leave."""
+_NOT_RATE_LIMITED = ("/cancel", "/sign-out")
+"""Whoever flooded the queue can still clear it, and sign out."""
 
 
 class Guard:
@@ -29,7 +29,7 @@ class Guard:
         self._limit = service.policy.upload_mib << 20
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["method"] in READS:
+        if scope["type"] != "http" or scope["method"] in READ_METHODS:
             await self._app(scope, receive, send)
             return
         received = 0
@@ -56,12 +56,12 @@ class Guard:
         headers = Headers(scope=scope)
         scheme, credential = get_authorization_scheme_param(headers.get("authorization"))
         bearer = credential if scheme.lower() == "bearer" else None
-        caller: Caller = scope.get(VOUCHED) or self._service.identify(bearer)
+        caller: Caller = scope.get(IDENTIFIED_CALLER) or self._service.identify(bearer)
         if not caller.token:
             raise unauthorised("this needs a token, as `Authorization: Bearer TOKEN`")
         if (length := headers.get("content-length", "")).isdecimal():
             self._require_within_limit(int(length[:20]))
-        if caller.is_admin or scope["path"].endswith(_FREE):
+        if caller.is_admin or scope["path"].endswith(_NOT_RATE_LIMITED):
             return
         rate = self._service.policy.writes_per_hour
         with self._service.store.writing() as connection:

@@ -1,4 +1,4 @@
-"""The thread that stores what runners deliver, requeues what they lose, and prunes archives."""
+"""The thread that stores runners' results, requeues lost tasks and prunes archives."""
 
 import logging
 import threading
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 def run_in_background(service: Service) -> Generator[None]:
     """Several may serve one store."""
     stopping = threading.Event()
-    thread = threading.Thread(target=_keep_up, args=(service, stopping), daemon=True)
+    thread = threading.Thread(target=_maintain, args=(service, stopping), daemon=True)
     thread.start()
     try:
         yield
@@ -30,7 +30,7 @@ def run_in_background(service: Service) -> Generator[None]:
         thread.join()
 
 
-def _keep_up(service: Service, stopping: threading.Event) -> None:
+def _maintain(service: Service, stopping: threading.Event) -> None:
     # While the database was away no runner could be heard, so each gets its full time again.
     patience = service.policy.patience_seconds
     next_search = time.monotonic() + patience
@@ -41,15 +41,16 @@ def _keep_up(service: Service, stopping: threading.Event) -> None:
             if time.monotonic() >= next_search:
                 maintenance.requeue_lost(service.store, service.policy.patience)
                 next_search = time.monotonic() + patience / 4
-            if time.monotonic() >= next_pruning and not _pruned(service):
+            if time.monotonic() >= next_pruning and not _prune_archives(service):
                 next_pruning = time.monotonic() + _PRUNING_SECONDS
-        except Exception as error:  # the queue would stand still without this thread
+        except Exception as error:  # the queue would stall without this thread
             logger.error("%s", error, exc_info=not isinstance(error, StoreError))
             next_search = time.monotonic() + patience
             stopping.wait(1)
 
 
-def _pruned(service: Service) -> bool:
+def _prune_archives(service: Service) -> bool:
+    """One batch. Returns whether there may be more."""
     if not (days := service.policy.keep_archives_days):
         return False
     with service.store.writing() as connection:

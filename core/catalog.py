@@ -120,7 +120,7 @@ SECTIONS = tuple(MetricKind(name, "total", per_operation=False) for name in ("te
 
 _OF_SPEED = (
     CYCLES,
-    MetricKind("single_attempt_cycles", "median", label="median of one attempt"),
+    MetricKind("single_attempt_cycles", "median", label="in one attempt, median"),
     MetricKind("attempts", "mean", series=("attempts",), label="mean", decimals=2),
     MetricKind("flash_read", "mean", label="reads from flash"),
     MetricKind("qspi_cycles", "estimate", label="from QSPI flash, at least"),

@@ -1,4 +1,4 @@
-"""What a reader must know of some figures, to be said above them."""
+"""The caveats that pages show with figures."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -10,6 +10,10 @@ from ..core.results import BUNDLED_OWNER, Run
 from ..report import run_view
 from ..runner.sources import bundled
 from ..runner.sources.description import Implementation
+
+
+def is_discredited(scheme_status: str | None) -> bool:
+    return scheme_status in ("broken", "withdrawn", "broken and withdrawn")
 
 
 def of_run(run: Run) -> Iterator[str]:
@@ -24,19 +28,19 @@ def of_run(run: Run) -> Iterator[str]:
     yield from noted or (caveat for _, caveat in known)
 
 
-def of_standings(standings: Iterable[LeaderboardEntry]) -> list[str]:
+def of_entries(entries: Iterable[LeaderboardEntry]) -> list[str]:
     """Each once, after the name of the family, the set or the implementation that it is about."""
-    subjects = {(s.scheme.parameter_set, s.implementation, s.owner) for s in standings}
+    subjects = {(each.scheme.parameter_set, each.implementation, each.owner) for each in entries}
     return sorted({f"{name}: {caveat}" for each in subjects for name, caveat in _bundled(*each)})
 
 
 def _bundled(parameter_set: str, implementation: str, owner: str) -> Iterator[tuple[str, str]]:
     if code := _by_set().get(parameter_set):
         scheme = next(iter(code.values())).scheme
-        said = [(scheme.family, scheme.caveat), (scheme.name, scheme.parameters.caveat)]
+        caveats = [(scheme.family, scheme.caveat), (scheme.name, scheme.parameters.caveat)]
         if owner == BUNDLED_OWNER and implementation in code:
-            said.append((code[implementation].label, code[implementation].caveat))
-        yield from ((name, " ".join(caveat.split())) for name, caveat in said if caveat)
+            caveats.append((code[implementation].label, code[implementation].caveat))
+        yield from ((name, " ".join(caveat.split())) for name, caveat in caveats if caveat)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""One request for a page: who asks, and the answer as HTML or as an export."""
+"""What every page may ask for: the caller, and its response as HTML or as an export."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, model_validator
 
 from ..api.context import Service, TheService
-from ..api.guard import VOUCHED
+from ..api.guard import IDENTIFIED_CALLER
 from ..core.service.access import ANYONE, Caller
 from ..report import links
 from ..report.table import Table
@@ -42,7 +42,7 @@ class PageContext:
 
     @property
     def caller(self) -> Caller:
-        return self.request.scope.get(VOUCHED) or ANYONE
+        return self.request.scope.get(IDENTIFIED_CALLER) or ANYONE
 
     @property
     def csrf_token(self) -> str:

@@ -1,62 +1,79 @@
-"""An implementation's standing as cells, alike on every page."""
+"""A leaderboard entry as table cells, which are the same on every page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from ..core.catalog import CONSTANT_TIME_JOBS, CORRECTNESS_JOBS, KAT, SPEED
 from ..core.ranking import LeaderboardEntry, Measure
 from ..core.results import BUNDLED_OWNER, Basis, Status
 from ..report import links
+from ..report.run_view import WORST_FIRST, with_owner
 from ..report.table import Cell, Column, badge, columns
-from .filters import verdict
 
 NAME_COLUMNS = [
-    Column("scheme"),
-    Column("implementation"),
+    *columns("scheme", "implementation"),
     *columns("owner", "build", "level", hidden=True),
     Column("standing"),
 ]
 VERDICT_COLUMNS = columns("correct", "constant time")
 
 
-def name_of(standing: LeaderboardEntry) -> str:
-    owner = f" ({standing.owner})" * (standing.owner != BUNDLED_OWNER)
-    return f"{standing.scheme.parameter_set}/{standing.implementation}{owner}"
+def name_of(entry: LeaderboardEntry) -> str:
+    return with_owner(f"{entry.scheme.parameter_set}/{entry.implementation}", entry.owner)
 
 
-def run_of(standing: LeaderboardEntry) -> str:
+def run_of(entry: LeaderboardEntry) -> str:
     """The one that timed it, or else the latest."""
-    latest = max(standing.checks.values(), key=lambda each: each.started)
-    return standing.checks.get("speed", latest).run
+    latest = max(entry.checks.values(), key=lambda each: each.started)
+    return entry.checks.get(SPEED.name, latest).run
 
 
-def names(standing: LeaderboardEntry) -> list[Cell]:
-    scheme = standing.scheme
-    owner = f"{standing.owner}, " * (standing.owner != BUNDLED_OWNER)
+def runs_to_compare(entries: Iterable[LeaderboardEntry]) -> list[tuple[str, str]]:
+    return [(run_of(entry), name_of(entry)) for entry in entries]
+
+
+def names(entry: LeaderboardEntry) -> list[Cell]:
+    scheme = entry.scheme
+    build = entry.build if entry.owner == BUNDLED_OWNER else f"{entry.owner}, {entry.build}"
     level = f"level {scheme.level}" if scheme.level else ""
     return [
         Cell(scheme.parameter_set, "name", links.scheme(scheme.parameter_set), level),
-        Cell(standing.implementation, "name", links.run(run_of(standing)), owner + standing.build),
-        *map(Cell, (standing.owner, standing.build, scheme.level)),
+        Cell(entry.implementation, "name", links.run(run_of(entry)), build),
+        *map(Cell, (entry.owner, entry.build, scheme.level)),
         badge(scheme.standing),
     ]
 
 
-def _failures(standing: LeaderboardEntry) -> list[str]:
-    return [job for job, each in standing.checks.items() if each.status is Status.FAIL]
-
-
-def verdicts(standing: LeaderboardEntry) -> list[Cell]:
+def verdicts(entry: LeaderboardEntry) -> list[Cell]:
     """Whether it is correct, and whether it is constant-time."""
-    failed = _failures(standing)
-    correctness = ["test", "kat", *(job for job in failed if job not in ("taint", "dudect"))]
-    found = verdict(standing, *correctness), verdict(standing, "taint", "dudect")
-    cells = [badge(word, run and links.run(run), jobs) for word, run, jobs in found]
-    if standing.other_version and cells[0].value == Status.PASS:
-        cells[0] = badge("other version", links.run(standing.checks["kat"].run), cells[0].note)
-    return cells
+    other_failures = (job for job in _failures(entry) if job not in CONSTANT_TIME_JOBS)
+    correct = _worst_verdict(entry, [*CORRECTNESS_JOBS, *other_failures])
+    if entry.other_version and correct.value == Status.PASS:
+        correct = badge("other version", links.run(entry.checks[KAT.name].run), correct.note)
+    return [correct, _worst_verdict(entry, CONSTANT_TIME_JOBS)]
+
+
+def is_constant_time(entry: LeaderboardEntry) -> bool:
+    """A self-declared pass does not count."""
+    return _worst_verdict(entry, CONSTANT_TIME_JOBS).value == Status.PASS
 
 
 def figures(
-    standing: LeaderboardEntry, operation: str, measures: Sequence[Measure], basis: Basis
+    entry: LeaderboardEntry, operation: str, measures: Sequence[Measure], basis: Basis
 ) -> list[Cell]:
-    style = f"{basis} void" if _failures(standing) else basis
-    return [Cell(standing.figure(operation, measure), style) for measure in measures]
+    style = f"{basis} void" if _failures(entry) else basis
+    return [Cell(entry.figure(operation, measure), style) for measure in measures]
+
+
+def _failures(entry: LeaderboardEntry) -> list[str]:
+    return [job for job, each in entry.checks.items() if each.status is Status.FAIL]
+
+
+def _worst_verdict(entry: LeaderboardEntry, jobs: Iterable[str]) -> Cell:
+    """It links to the run that gave it, and its note names the jobs."""
+    known = {job: entry.checks[job] for job in jobs if job in entry.checks}
+    for status in WORST_FIRST:
+        if found := {job: each for job, each in known.items() if each.status is status}:
+            waived = status is Status.PASS and any(each.self_declared for each in found.values())
+            href = links.run(next(iter(found.values())).run)
+            return badge("self-declared" if waived else status, href, ", ".join(found))
+    return badge("not checked")

@@ -15,7 +15,7 @@ from ..db import summaries
 from ..papers.paper import papers
 from ..papers.published import published_results
 from ..report import links
-from .filters import in_usual_order
+from .measures import in_usual_order
 
 
 @dataclass(frozen=True)

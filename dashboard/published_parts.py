@@ -6,8 +6,9 @@ from ..core.published import VAGUE_STATISTICS, FigureKey, PublishedResult
 from ..core.ranking import Measure
 from ..report.table import Cell, Column, Table, badge, columns, format_value
 from . import charts
+from .caveats import is_discredited
 from .charts.scatter import Point
-from .filters import MEASURES, figure_rows, is_discredited
+from .measures import MEASURES, figure_rows
 from .published import Source
 
 

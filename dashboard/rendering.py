@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..core.catalog import CORRECTNESS_JOBS
 from ..core.text import counted, printable
 from ..report import links, run_view
 from ..report.table import badge
@@ -51,7 +52,7 @@ def _pairs(names: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def _as_text(value: object) -> object:
-    """Control characters are spelled out, or a name could turn the text around it backwards."""
+    """Control characters are spelled out, or a name could reverse the text around it."""
     return printable(value) if type(value) is str else value
 
 
@@ -67,6 +68,7 @@ _templates = Environment(
 cast("dict[str, Any]", _templates.globals).update(
     asset=_asset,
     badge=badge,
+    correctness_jobs=CORRECTNESS_JOBS,
     counted=counted,
     links=links,
     run_view=run_view,

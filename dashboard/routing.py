@@ -1,4 +1,4 @@
-"""The pages, added to the API's application."""
+"""Adds the pages to the API's application, with their headers and their error page."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from ..api import errors
 from ..api.context import Service
-from ..api.guard import READS, VOUCHED
+from ..api.guard import IDENTIFIED_CALLER, READ_METHODS
 from ..db.store import StoreError
 from . import session
 from .context import PageContext
@@ -45,7 +45,7 @@ def install(app: FastAPI) -> None:
     for view in (*results, papers, published, submit, lab, account):
         app.include_router(view.router, include_in_schema=False)
     app.get("/static/{name}", include_in_schema=False)(_static)
-    app.middleware("http")(_around_pages)  # outside the Guard, which it tells who is signed in
+    app.middleware("http")(_page_middleware)  # outside the Guard, which it tells who is signed in
 
 
 def _static(name: str) -> Response:
@@ -54,19 +54,19 @@ def _static(name: str) -> Response:
     return FileResponse(ASSETS[name], headers={"Cache-Control": "max-age=31536000, immutable"})
 
 
-async def _around_pages(request: Request, answer: _Answer) -> Response:
+async def _page_middleware(request: Request, answer: _Answer) -> Response:
     if request.scope["path"].startswith(_NOT_PAGES):
         return await answer(request)
     service: Service = request.app.state.service
     try:
-        request.scope[VOUCHED] = await run_in_threadpool(session.caller, service, request)
+        request.scope[IDENTIFIED_CALLER] = await run_in_threadpool(session.caller, service, request)
     except (HTTPException, StoreError) as error:
         refusal = errors.unavailable(error) if isinstance(error, StoreError) else error
         response = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
     else:
         response = await answer(request)
     is_refusal = response.status_code >= 400 and "json" in response.headers.get("content-type", "")
-    if is_refusal and request.method in READS:
+    if is_refusal and request.method in READ_METHODS:
         reason = json.loads(await _body(response))["detail"]
         page = render("refusal.html", context=PageContext(request, service), reason=reason)
         response = HTMLResponse(page, response.status_code)

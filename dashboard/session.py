@@ -6,7 +6,7 @@ import hmac
 from fastapi import HTTPException, Request, Response
 
 from ..api.context import Service
-from ..api.guard import READS
+from ..api.guard import READ_METHODS
 from ..core.service.access import Caller
 from ..db import sessions
 
@@ -24,7 +24,7 @@ def caller(service: Service, request: Request) -> Caller | None:
         return None
     with service.store.reading() as connection:
         found = sessions.authenticate(connection, request.cookies[COOKIE])
-    if request.method not in READS:
+    if request.method not in READ_METHODS:
         if not found:
             raise HTTPException(401, "your session has ended; sign in again")
         given = request.headers.get(CSRF_HEADER, "")

@@ -17,6 +17,8 @@ SIMULATOR = {"machine": "m", "counter": "c", "basis": "simulated", "harness": "h
 
 def full_run(label="toy/mine", cycles=(100, 110), stack=500, signature=48, statuses=None, **more):
     statuses = {"stack": "pass", "size": "pass"} | (statuses or {})
+    if more.get("environment", {}).get("basis") == "simulated":
+        more.setdefault("target", "m4-sim")
     run = made_up_run(label, cycles=cycles, statuses=statuses, **more)
     figures = [("sign", name, "max", stack) for name in ("stack", "memory")]
     figures += [(None, "signature", "declared", signature), (None, "code", "total", 900)]

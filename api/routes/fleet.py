@@ -5,8 +5,8 @@ from pydantic import BaseModel
 
 from ...core.results import FORMAT
 from ...core.service.tasks import BoardInfo, Line
-from ...db import fleet
 from ...db.fleet import Runner
+from .. import queries
 from ..context import Limit, Offset, TheService, paged
 
 router = APIRouter(tags=["fleet"])
@@ -37,11 +37,9 @@ def list_runners(
     limit: Limit = 100,
     cursor: Offset = 0,
 ) -> Runners:
-    with service.store.reading() as connection:
-        runners = fleet.load(connection, service.policy.patience)
     wanted = [
         runner
-        for runner in runners
+        for runner in queries.load_runners(service)
         if online in (None, runner.online) and target in (None, *(o.target for o in runner.offers))
     ]
     page, following = paged(wanted, cursor, limit)
@@ -52,11 +50,9 @@ def list_runners(
 def list_boards(
     service: TheService, target: Line | None = None, limit: Limit = 100, cursor: Offset = 0
 ) -> Boards:
-    with service.store.reading() as connection:
-        runners = fleet.load(connection, service.policy.patience)
     boards = [
         Board(**dict(board), runner=runner.name, online=runner.online)
-        for runner in runners
+        for runner in queries.load_runners(service)
         for board in runner.boards
         if target in (None, board.target)
     ]

@@ -1,9 +1,6 @@
-"""Stored runs: whole, as flat figures, as raw samples, and two against each other."""
+"""Stored runs: whole, as flat figures, as raw samples, and the ratio of two."""
 
-import csv
-import io
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
@@ -11,13 +8,11 @@ from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
 from ...core.comparison import Ratio, stored_ratios
-from ...core.errors import InputError
 from ...core.results import FORMAT, Metric, Run, Series
-from ...core.service.access import Caller, as_seen_by
 from ...core.service.tasks import Line
 from ...db import runs
-from ...report.writers.csv import csv_cell
-from ..context import ID, Id, Service, TheCaller, TheService, refusals
+from .. import queries
+from ..context import ID, Id, TheCaller, TheService, refusals
 
 router = APIRouter(tags=["runs"])
 
@@ -70,11 +65,8 @@ class Comparison(BaseModel):
 @router.get("/runs")
 def list_runs(service: TheService, caller: TheCaller, query: Annotated[RunQuery, Query()]) -> Runs:
     """The newest first."""
-    with service.store.reading() as connection:
-        ids = runs.find(connection, caller, query, query.limit + 1, query.cursor)
-        page = runs.load(connection, ids[: query.limit])
-    following = page[-1].id if len(ids) > query.limit else None
-    return Runs(runs=[as_seen_by(caller, run) for run in page], next=following)
+    page, following = queries.find_runs(service, caller, query, query.limit, query.cursor)
+    return Runs(runs=page, next=following)
 
 
 @router.get("/results")
@@ -82,7 +74,7 @@ def list_results(
     service: TheService, caller: TheCaller, query: Annotated[ResultQuery, Query()]
 ) -> Results:
     """The figures of a page of runs, one to a row."""
-    page = list_runs(service, caller, query)
+    page, following = queries.find_runs(service, caller, query, query.limit, query.cursor)
     wanted = query.model_dump(include={"operation", "metric", "statistic"}, exclude_none=True)
     results = [
         Result(
@@ -95,22 +87,22 @@ def list_results(
             passed=passed,
             **vars(metric),
         )
-        for run, passed in ((run, run.passed) for run in page.runs)
+        for run, passed in ((run, run.passed) for run in page)
         for metric in run.metrics
         if all(getattr(metric, name) == value for name, value in wanted.items())
     ]
-    return Results(results=results, next=page.next)
+    return Results(results=results, next=following)
 
 
 @router.get("/runs/{id}", responses=refusals(404))
-def getvisible_run(service: TheService, caller: TheCaller, id: Id) -> Runs:
-    return Runs(runs=[visible_run(service, caller, id, complete=False)])
+def get_run(service: TheService, caller: TheCaller, id: Id) -> Runs:
+    return Runs(runs=[queries.load_run(service, caller, id, complete=False)])
 
 
 @router.get("/runs/{id}/log", response_class=PlainTextResponse, responses=refusals(403, 404))
 def get_run_log(service: TheService, caller: TheCaller, id: Id) -> str:
-    """What the compiler said."""
-    run = visible_run(service, caller, id)
+    """The compiler's output."""
+    run = queries.load_run(service, caller, id)
     if not caller.may_read_sources_of(run.provenance.owner):
         raise HTTPException(403, "only the owner and admins may read a log")
     return run.log
@@ -125,16 +117,9 @@ def get_samples(
     service: TheService, caller: TheCaller, id: Id, format: Literal["json", "csv"] = "json"
 ) -> Samples | Response:
     """Every raw sample, in the order taken."""
-    samples = visible_run(service, caller, id).samples
-    if format == "json":
-        return Samples(samples=samples)
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(["operation", "metric", "unit", "index", "value"])
-    for series in samples:
-        names = [csv_cell(name) for name in (series.operation, series.metric, series.unit)]
-        writer.writerows([*names, *numbered] for numbered in enumerate(series.values))
-    attachment = {"Content-Disposition": f'attachment; filename="{id}.csv"'}
-    return Response(text.getvalue(), media_type="text/csv", headers=attachment)
+    if format == "csv":
+        return queries.samples_file(service, caller, id)
+    return Samples(samples=queries.load_run(service, caller, id).samples)
 
 
 @router.get("/compare", responses=refusals(404))
@@ -145,17 +130,6 @@ def compare(
     b: Annotated[str, Query(pattern=ID)],
 ) -> Comparison:
     """B's cycles over A's, for two runs with the same environment and seed."""
-    pair = [visible_run(service, caller, each) for each in (a, b)]
+    pair = [queries.load_run(service, caller, each) for each in (a, b)]
     ratios, caveat = stored_ratios(*pair)
     return Comparison(runs=pair, ratios=ratios, caveat=caveat)
-
-
-def visible_run(service: Service, caller: Caller, run: str, complete: bool = True) -> Run:
-    with service.store.reading() as connection:
-        with suppress(InputError):  # the command line shows only the beginning of an id
-            run = runs.full_id(connection, run, caller)
-        found = runs.load(connection, [run], complete)
-    source = found[0].provenance if found else None
-    if not source or (source.private and not caller.acts_for(source.owner)):
-        raise HTTPException(404, f"there is no run {run}")
-    return as_seen_by(caller, found[0])

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field
 
+from ...core import catalog
 from ...core.errors import InputError
 from ...core.model import Record
 from ...core.ranking import LeaderboardEntry, Measure, ranked
@@ -14,27 +15,13 @@ from ...core.text import folded
 from ...db import references, runs, submissions, summaries
 from ...db.summaries import EnvironmentSummary
 from ...runner.sources import bundled
+from .. import queries
 from ..context import ID, Admin, Limit, Offset, TheCaller, TheService, paged, refusals
-from .submissions import get_submission
+from ..queries import Scheme
 
 router = APIRouter(tags=["schemes"])
 
-
-class Author(BaseModel):
-    name: str
-    owner: str
-
-
-class Scheme(BaseModel):
-    name: str
-    bundled: bool = False
-    family: str | None = None
-    version: str | None = None
-    standing: str | None = None
-    level: int | None = None
-    reference: str | None = None
-    """The submission that an admin registered for it."""
-    implementations: list[Author] = []
+_SIMULATOR = catalog.default_target(catalog.M4)
 
 
 class Schemes(BaseModel):
@@ -74,32 +61,16 @@ def list_schemes(
     cursor: Offset = 0,
 ) -> Schemes:
     """The bundled sets and those with results, each with the implementations that have results."""
-    found = {
-        scheme.name: Scheme(
-            name=scheme.name,
-            bundled=True,
-            family=scheme.family,
-            version=scheme.version,
-            standing=scheme.standing,
-            level=scheme.parameters.level,
-        )
-        for scheme in (each.scheme for each in bundled.implementations())
-    }
-    with service.store.reading() as connection:
-        for name, implementation, owner in sorted(summaries.schemes(connection, caller)):
-            scheme = found.setdefault(name, Scheme(name=name))
-            scheme.implementations.append(Author(name=implementation, owner=owner))
-        for each in references.by_folded_name(connection).values():
-            found.setdefault(each.name, Scheme(name=each.name)).reference = each.submission_id
-    wanted = [s for s in found.values() if family in (None, s.family) and level in (None, s.level)]
+    found = queries.load_schemes(service, caller)
+    wanted = [s for s in found if family in (None, s.family) and level in (None, s.level)]
     page, following = paged(wanted, cursor, limit)
     return Schemes(schemes=page, next=following)
 
 
 @router.post("/references", status_code=201, responses=refusals(400, 403, 404, 413))
 def register_reference(service: TheService, admin: Admin, registration: Registration) -> Scheme:
-    """Hold later submissions of this scheme to this implementation and its known answers."""
-    submission = get_submission(service, admin, registration.submission)
+    """Test later submissions of this scheme against this implementation and its known answers."""
+    submission = queries.load_submission(service, admin, registration.submission)
     task = next((each for each in submission.tasks if each.label == registration.label), None)
     if not task:
         labels = ", ".join(dict.fromkeys(each.label for each in submission.tasks))
@@ -111,7 +82,7 @@ def register_reference(service: TheService, admin: Admin, registration: Registra
         submissions.archives(connection, submission.id)
         made = runs.load(connection, submission.runs)
         own = [run for run in made if f"{run.scheme}/{run.implementation}" == task.label]
-        answers = (run.check("kat") for run in own)
+        answers = (run.check(catalog.KAT.name) for run in own)
         if not (all(r.passed for r in own) and any(c and c.status is Status.PASS for c in answers)):
             raise InputError("a reference must have passed job kat, and failed nothing")
         name, implementation = own[0].scheme, own[0].implementation
@@ -138,7 +109,7 @@ def withdraw_reference(service: TheService, _: Admin, scheme: Line) -> None:
 def leaderboard(
     service: TheService,
     caller: TheCaller,
-    target: Line = "m4-sim",
+    target: Line = _SIMULATOR,
     environment: Annotated[str | None, Query(pattern=ID)] = None,
     operation: Line = "sign",
     measure: Measure = "cycles",
@@ -149,15 +120,15 @@ def leaderboard(
 ) -> Leaderboard:
     """The latest source of each implementation, ranked within one environment of the target.
 
-    That is the fullest one, unless another of `environments` is named. Cycles are medians.
+    That is the one with the most entries, unless `environment` names another. Cycles are medians.
     """
     with service.store.reading() as connection:
-        places = summaries.environments(connection, caller, target)
-        place = next((each for each in places if environment in (None, each.id)), None)
-        standings = summaries.leaderboard(connection, caller, place.id) if place else ()
+        environments = summaries.environments(connection, caller, target)
+        chosen = next((each for each in environments if environment in (None, each.id)), None)
+        entries = summaries.leaderboard(connection, caller, chosen.id) if chosen else ()
     wanted = [
         each
-        for each in standings
+        for each in entries
         if level in (None, each.scheme.level)
         and (not scheme or folded(scheme) == folded(each.scheme.parameter_set))
     ]
@@ -171,4 +142,4 @@ def leaderboard(
         )
         for rank, each in page
     ]
-    return Leaderboard(environment=place, environments=places, rows=rows, next=following)
+    return Leaderboard(environment=chosen, environments=environments, rows=rows, next=following)

@@ -9,7 +9,6 @@ from .. import context, options, terminal
 
 
 def command(json: options.Json = False) -> None:
-
     items = list(diagnose())
     try:
         with context.open_store() as store:

@@ -25,7 +25,7 @@ def create(
     ],
     role: Role = Role.submitter,
     boards: Annotated[
-        bool, Option("--boards", help="Allow it to run code on boards, which such code can damage.")
+        bool, Option("--boards", help="Allow runs on boards, which code can damage.")
     ] = False,
 ) -> None:
     """Create a token and print it, once. A runner's token is a database URL."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...core.ranking import Measure
 from ...core.results import Basis
 from .. import charts
-from ..filters import MEASURES
+from ..measures import MEASURES, SIZES
 from . import Part
 
 _LABELS, _LEGEND = 24, 12
@@ -24,7 +24,7 @@ class Point:
     hint: str
     href: str
     fits: bool = True
-    """It is within the visitor's limits."""
+    """It is within the limits of the filters."""
 
 
 def chart(
@@ -35,20 +35,23 @@ def chart(
     best: Sequence[Point] = (),
     edge: Sequence[Point] = (),
 ) -> Part:
-    """The `best` are filled, and a line joins those of the `edge`."""
+    """The `best` are filled, and a line joins the `edge`, which is the front in these two axes."""
     filled = set(best)
 
-    def place(some: Sequence[Point]) -> Part:
+    def coordinates(some: Sequence[Point]) -> Part:
         return {"x": [p.figures[x] for p in some], "y": [p.figures["cycles"] for p in some]}
 
+    def symbol(point: Point) -> str:
+        return charts.SYMBOLS[point.basis] + ("" if point in filled else "-open")
+
     def markers(name: str, some: Sequence[Point], colour: str) -> Part:
-        return place(some) | {
+        return coordinates(some) | {
             "name": charts.label(name),
             "mode": "markers",
             "marker": {
                 "color": colour,
                 "size": 8 if some[0].basis == "published" else 10,
-                "symbol": [charts.SYMBOLS[p.basis] + "-open" * (p not in filled) for p in some],
+                "symbol": [symbol(point) for point in some],
                 "line": {"width": 1.5, "color": colour},
             },
             "hoverinfo": "text",
@@ -58,7 +61,8 @@ def chart(
 
     line = {"shape": "hv", "color": "--muted", "width": 1, "dash": "dot"}
     traces = [
-        place(edge) | {"mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False}
+        coordinates(edge)
+        | {"mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False}
     ]
     left = [point for point in points if point.fits]
     names = sorted({(point.basis == "published", point.series) for point in points})
@@ -77,7 +81,7 @@ def chart(
     sides: dict[str, Measure] = {"x": x, "y": "cycles"}
     across, up = axis(x), axis("cycles")
     return charts.figure(
-        f"Speed against {MEASURES[x]}{' size' * (x != 'stack')}",
+        f"Speed against {MEASURES[x]}{' size' if x in SIZES else ''}",
         traces,
         xaxis=across,
         yaxis=up,

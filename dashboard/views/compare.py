@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import StringConstraints
 
+from ...api import queries
 from ...api.context import ID
-from ...api.routes.runs import visible_run
 from ...core.errors import InputError
 from ...report.comparison_view import MOST_COMPARED, Comparison
 from ..context import ThePageContext
@@ -23,7 +23,9 @@ def compare(context: ThePageContext, run: _Ids = None) -> Response:
         raise InputError(f"{len(ids)} runs are more than the limit of {MOST_COMPARED}")
     if len(ids) < 2:
         return context.page("compare.html", comparison=None)
-    comparison = Comparison([visible_run(context.service, context.caller, each) for each in ids])
+    comparison = Comparison(
+        [queries.load_run(context.service, context.caller, each) for each in ids]
+    )
     bases = {
         name: context.changed(run=list(dict.fromkeys([each.id, *ids])))
         for name, each in list(comparison.runs.items())[1:]

@@ -7,7 +7,9 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import Field
 
 from ...api.context import ID
-from ...core import history
+from ...core import catalog, history
+from ...core.catalog import CYCLES
+from ...core.current import is_imported
 from ...core.history import Step
 from ...core.ranking import Measure
 from ...core.results import Run
@@ -19,7 +21,7 @@ from ...report.run_view import environment_facts, format_time
 from ...report.table import Cell, Column, Table, badge, columns, format_value
 from .. import charts
 from ..context import FormFields, ThePageContext
-from ..filters import MEASURES
+from ..measures import MEASURES, SIZES, measure_heading
 
 router = APIRouter()
 
@@ -47,7 +49,7 @@ class View(FormFields):
 def page(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
     wanted = runs.Filter(**view.model_dump(include=set(runs.Filter.model_fields)))
     with context.service.store.reading() as connection:
-        # One more than is shown, for the oldest to be held to.
+        # One more than is shown, to compare the oldest with.
         ids = runs.find(connection, context.caller, wanted, _RUNS + 1, view.cursor)
         found = [as_seen_by(context.caller, run) for run in runs.load(connection, ids[::-1])]
         if not found:
@@ -57,6 +59,7 @@ def page(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
         found = runs.with_series(connection, found, operation, history.series_behind(view.measure))
     steps = [s for s in history.steps(found, operation, view.measure) if s.run.id in ids[:_RUNS]]
     newest, title = found[-1], _title(found, operation, view.measure)
+    is_noisy = catalog.target(newest.target).noisy and not is_imported(newest)
     return context.page(
         "history.html",
         [_table(newest, steps[::-1], title)],
@@ -71,17 +74,16 @@ def page(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
             if measure == view.measure or any(history.figure(r, operation, measure) for r in found)
         },
         chart=_chart(steps, title),
-        drift=history.DRIFT,
+        drift=history.DRIFT if view.measure == CYCLES.name and is_noisy else None,
         earlier=view.cursor and context.changed(cursor=None),
         later=len(ids) > _RUNS and context.changed(cursor=ids[_RUNS - 1]),
     )
 
 
 def _title(found: Sequence[Run], operation: str, measure: Measure) -> str:
-    if measure == "cycles":
-        units = (series.unit for run in found for series in run.samples)
-        return f"{operation} median {next(units, 'cycles')}"
-    return f"{operation} " * (measure in ("stack", "memory")) + f"{MEASURES[measure]}, bytes"
+    unit = next((series.unit for run in found for series in run.samples), CYCLES.name)
+    heading = measure_heading(measure, unit)
+    return heading if measure in SIZES else f"{operation} {heading}"
 
 
 def _commit(run: Run) -> str:
@@ -91,13 +93,14 @@ def _commit(run: Run) -> str:
 
 def _table(newest: Run, steps: Sequence[Step], title: str) -> Table:
     environment = newest.provenance.environment
+    basis = environment.basis
     rows = [
         [
             Cell(_commit(step.run), "mono", links.run(step.run.id)),
             Cell(step.run.provenance.revision.branch, "name"),
             Cell(format_time(step.run.provenance.started)),
             Cell(step.run.provenance.build.label),
-            Cell(step.value, environment.basis + " void" * (step.judgement == "failed")),
+            Cell(step.value, f"{basis} void" if step.judgement == "failed" else basis),
             badge(step.judgement),
             Cell(step.reason, "prose"),
             Cell(step.run.id),

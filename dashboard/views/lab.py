@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, Response
 
+from ...api import queries
 from ...api.context import Cursor
-from ...api.routes.submissions import list_submissions
 from ...core.errors import ExitStatus
 from ...core.service.submissions import Submission
-from ...core.service.tasks import OPEN
-from ...db import fleet
+from ...core.service.tasks import OPEN, TargetInfo
 from ...db.fleet import Runner
 from ...report import links
 from ...report.run_view import format_time
@@ -31,21 +30,20 @@ _OUTCOMES = {
 @router.get("/lab")
 def lab(context: ThePageContext, cursor: Cursor = None) -> Response:
     service, caller = context.service, context.caller
-    waiting = list_submissions(service, caller, open=True, limit=_OPEN_SHOWN)
-    ended = list_submissions(service, caller, open=False, limit=_ENDED_SHOWN, cursor=cursor)
-    with service.store.reading() as connection:
-        runners = fleet.load(connection, service.policy.patience)
+    waiting, more = queries.find_submissions(service, caller, _OPEN_SHOWN, is_open=True)
+    ended, later = queries.find_submissions(service, caller, _ENDED_SHOWN, cursor, is_open=False)
+    runners = queries.load_runners(service)
     return context.page(
         "lab.html",
         [
-            _submissions("queue", "Queue", waiting.submissions[::-1]),
+            _submissions("queue", "Queue", waiting[::-1]),
             _runners(runners),
             _boards(runners),
-            _submissions("ended", "Ended", ended.submissions),
+            _submissions("ended", "Ended", ended),
         ],
-        is_cut=waiting.next is not None,
+        is_cut=more is not None,
         earlier=cursor and context.changed(cursor=None),
-        later=ended.next and context.changed(cursor=ended.next),
+        later=later and context.changed(cursor=later),
     )
 
 
@@ -53,7 +51,7 @@ def _submissions(key: str, title: str, submissions: Sequence[Submission]) -> Tab
     def row(submission: Submission) -> list[Cell]:
         tasks, status = submission.tasks, submission.exit_status
         labels = list(dict.fromkeys(task.label for task in tasks))
-        more = f" and {len(labels) - 1} more" * (len(labels) > 1)
+        more = f" and {len(labels) - 1} more" if len(labels) > 1 else ""
         activity = next((t.activity for t in tasks if t.state in OPEN and t.activity), "")
         ended = sum(task.state not in OPEN for task in tasks)
         is_judged = status is not None and submission.state != "cancelled"
@@ -75,10 +73,7 @@ def _runners(runners: Sequence[Runner]) -> Table:
         [
             Cell(runner.name, "name"),
             badge("busy" if runner.busy else "online" if runner.online else "offline"),
-            Cell(
-                ", ".join(o.target + f" ({o.obstacle})" * bool(o.obstacle) for o in runner.offers),
-                "prose",
-            ),
+            Cell(", ".join(map(_describe_target, runner.offers)), "prose"),
             Cell(runner.version),
             Cell(format_time(runner.seen)),
         ]
@@ -86,6 +81,10 @@ def _runners(runners: Sequence[Runner]) -> Table:
     ]
     headings = columns("runner", "state", "targets", "version", "last seen (UTC)")
     return Table(headings, rows, "Runners", "runners")
+
+
+def _describe_target(offer: TargetInfo) -> str:
+    return f"{offer.target} ({offer.obstacle})" if offer.obstacle else offer.target
 
 
 def _boards(runners: Sequence[Runner]) -> Table:

@@ -10,7 +10,7 @@ from ...core.ranking import Measure, ranked
 from ...report.table import Cell, Column, Table
 from .. import caveats, leaderboard_cells
 from ..context import ThePageContext
-from ..filters import Choices, select
+from ..filters import Filters, select
 from .published import welcome
 
 router = APIRouter()
@@ -18,7 +18,7 @@ router = APIRouter()
 _ROWS = 100
 
 
-class View(Choices):
+class View(Filters):
     sort: Measure = "cycles"
     descending: bool = False
     start: int = Field(default=0, ge=0)
@@ -28,7 +28,7 @@ class View(Choices):
 def leaderboard(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
     if not (chosen := select(context, view)):
         return welcome(context)
-    order = ranked(chosen.within, chosen.operation, view.sort)
+    order = ranked(chosen.within_limits, chosen.operation, view.sort)
     if view.descending:
         order.sort(key=lambda row: -(row[0] or 0))
     page, following = (order, None) if context.is_export else paged(order, view.start, _ROWS)
@@ -36,20 +36,20 @@ def leaderboard(context: ThePageContext, view: Annotated[View, Query()]) -> Resp
 
     def heading(measure: Measure) -> Column:
         is_current = measure == view.sort
-        turned = is_current and not view.descending
-        href = context.changed(sort=measure, descending="true" if turned else None, start=None)
+        reverses = is_current and not view.descending
+        href = context.changed(sort=measure, descending="true" if reverses else None, start=None)
         direction = "descending" if view.descending else "ascending"
         return Column(chosen.heading(measure), href, direction if is_current else None)
 
     rows = [
         [
             Cell(rank, "rank", note="" if rank else "unranked"),
-            *leaderboard_cells.names(standing),
-            *leaderboard_cells.verdicts(standing),
-            *leaderboard_cells.figures(standing, chosen.operation, measures, chosen.place.basis),
-            Cell(None if rank else standing.unranked_reason or "it has no such figure"),
+            *leaderboard_cells.names(entry),
+            *leaderboard_cells.verdicts(entry),
+            *leaderboard_cells.figures(entry, chosen.operation, measures, chosen.environment.basis),
+            Cell(None if rank else entry.unranked_reason or "it has no such figure"),
         ]
-        for rank, standing in page
+        for rank, entry in page
     ]
     table = Table(
         [
@@ -63,16 +63,14 @@ def leaderboard(context: ThePageContext, view: Annotated[View, Query()]) -> Resp
         f"Ranked by {chosen.heading(view.sort).removesuffix(', bytes')}",
         "leaderboard",
         chosen.facts,
-        runs=[
-            (leaderboard_cells.run_of(each), leaderboard_cells.name_of(each)) for _, each in page
-        ],
+        runs=leaderboard_cells.runs_to_compare(entry for _, entry in page),
     )
     return context.page(
         "leaderboard.html",
         [table],
         chosen=chosen,
         view=view,
-        caveats=caveats.of_standings(standing for _, standing in page),
+        caveats=caveats.of_entries(entry for _, entry in page),
         earlier=view.start and context.changed(start=max(view.start - _ROWS, 0)),
         later=following and context.changed(start=following),
     )

@@ -1,4 +1,4 @@
-"""Size against speed against stack, and what no other implementation beats."""
+"""Size against speed against stack, with the Pareto-optimal implementations."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated
@@ -10,10 +10,12 @@ from ...core.service.tasks import Line
 from ...report import links
 from ...report.table import Cell, Column, Table, format_value
 from .. import caveats, charts, leaderboard_cells, published, published_parts
+from ..caveats import is_discredited
 from ..charts import scatter
 from ..charts.scatter import Point
 from ..context import ThePageContext
-from ..filters import MEASURES, SIZES, Choices, Selection, Size, is_discredited, select
+from ..filters import Filters, Selection, select
+from ..measures import MEASURES, SIZES, Size
 from ..published import Source
 from .published import welcome
 
@@ -22,14 +24,14 @@ router = APIRouter()
 _ROWS = 100
 
 
-class View(Choices):
+class View(Filters):
     size: Size = "signature"
     published: Line | None = None
     """A source of figures to draw beside ours."""
 
 
 def pareto_front(costs: Sequence[tuple[float, ...]]) -> list[int]:
-    """The positions of those that no other equals or beats in every cost, and beats in one."""
+    """The positions of the Pareto-optimal ones, which no other dominates."""
     front: list[int] = []
     for at in sorted(range(len(costs)), key=costs.__getitem__):
         rivals = (costs[other] for other in front if costs[other] != costs[at])
@@ -39,9 +41,13 @@ def pareto_front(costs: Sequence[tuple[float, ...]]) -> list[int]:
 
 
 def _front(points: Mapping[Point, LeaderboardEntry], *axes: Measure) -> list[Point]:
-    """A scheme that is broken or withdrawn is no choice, and must not hide those that are."""
-    sound = [p for p, each in points.items() if p.fits and not is_discredited(each.scheme.standing)]
-    return [sound[at] for at in pareto_front([tuple(p.figures[m] for m in axes) for p in sound])]
+    """A scheme that is broken or withdrawn cannot be chosen, and must not hide those that can."""
+    eligible = [
+        p for p, each in points.items() if p.fits and not is_discredited(each.scheme.standing)
+    ]
+    return [
+        eligible[at] for at in pareto_front([tuple(p.figures[m] for m in axes) for p in eligible])
+    ]
 
 
 @router.get("/")
@@ -64,7 +70,7 @@ def overview(context: ThePageContext, view: Annotated[View, Query()]) -> Respons
     listed = [points[point] for point in (front + others)[: None if context.is_export else _ROWS]]
     tables = [_table(chosen, listed, len(front), axes)]
     tables += [published_parts.by_implementation(theirs, chosen.operation)] if theirs else []
-    quoted: dict[Measure, list[Point]] = {
+    published_points: dict[Measure, list[Point]] = {
         x: published_parts.points(theirs, chosen.operation, x, chosen.limits) if theirs else []
         for x in axes[1:]
     }
@@ -81,36 +87,38 @@ def overview(context: ThePageContext, view: Annotated[View, Query()]) -> Respons
             "front": len(front),
             "listed": len(listed),
             "beyond": len(points) - len(left),
-            "unranked": len(chosen.within) + len(chosen.beyond) - len(points),
+            "unranked": len(chosen.within_limits) + len(chosen.over_limits) - len(points),
         },
         charts=[
             scatter.chart([*points, *more], x, headings, chosen.limits, front, edge)
-            for x, more in quoted.items()
+            for x, more in published_points.items()
             if points or more
             for edge in [_front(points, x, "cycles")]
         ],
-        caveats=caveats.of_standings(listed),
+        caveats=caveats.of_entries(listed),
         sources=sources,
         theirs=theirs,
         machines=theirs and published_parts.machines(theirs),
-        undrawn=[MEASURES[x] for x, more in quoted.items() if not more],
+        undrawn=[MEASURES[x] for x, more in published_points.items() if not more],
     )
 
 
 def _points(chosen: Selection, axes: Sequence[Measure]) -> Iterator[tuple[Point, LeaderboardEntry]]:
-    for fits, standings in ((True, chosen.within), (False, chosen.beyond)):
-        for standing in standings:
+    for fits, entries in ((True, chosen.within_limits), (False, chosen.over_limits)):
+        for entry in entries:
             figures: dict[Measure, float] = {
-                measure: standing.figure(chosen.operation, measure) or 0 for measure in axes
+                measure: entry.figure(chosen.operation, measure) or 0 for measure in axes
             }
-            if standing.unranked_reason or not all(figures.values()):
+            if entry.unranked_reason or not all(figures.values()):
                 continue
-            name, scheme = leaderboard_cells.name_of(standing), standing.scheme
-            family = scheme.family + f" ({scheme.standing})" * is_discredited(scheme.standing)
+            name, scheme = leaderboard_cells.name_of(entry), entry.scheme
+            family = scheme.family
+            if is_discredited(scheme.standing):
+                family += f" ({scheme.standing})"
             lines = (f"{chosen.heading(m)}: {format_value(value)}" for m, value in figures.items())
-            hint = charts.text(name, standing.build, *lines)
-            href = links.run(leaderboard_cells.run_of(standing))
-            yield Point(name, family, chosen.place.basis, figures, hint, href, fits), standing
+            hint = charts.text(name, entry.build, *lines)
+            href = links.run(leaderboard_cells.run_of(entry))
+            yield Point(name, family, chosen.environment.basis, figures, hint, href, fits), entry
 
 
 def _headings(chosen: Selection, theirs: Source | None) -> dict[Measure, str]:
@@ -121,18 +129,18 @@ def _headings(chosen: Selection, theirs: Source | None) -> dict[Measure, str]:
 
 
 def _table(
-    chosen: Selection, standings: Sequence[LeaderboardEntry], front: int, axes: Sequence[Measure]
+    chosen: Selection, entries: Sequence[LeaderboardEntry], front: int, axes: Sequence[Measure]
 ) -> Table:
     measures: list[Measure] = [*dict.fromkeys([*axes, *chosen.limits])]
     headings = [Column(chosen.heading(measure)) for measure in measures]
     rows = [
         [
-            *leaderboard_cells.names(standing),
+            *leaderboard_cells.names(entry),
             Cell("on the front", "badge busy") if at < front else Cell(None),
-            *leaderboard_cells.figures(standing, chosen.operation, measures, chosen.place.basis),
-            *leaderboard_cells.verdicts(standing),
+            *leaderboard_cells.figures(entry, chosen.operation, measures, chosen.environment.basis),
+            *leaderboard_cells.verdicts(entry),
         ]
-        for at, standing in enumerate(standings)
+        for at, entry in enumerate(entries)
     ]
     return Table(
         [
@@ -142,10 +150,8 @@ def _table(
             *leaderboard_cells.VERDICT_COLUMNS,
         ],
         rows,
-        "What is left" if chosen.limits else "Implementations",
+        "Within the limits" if chosen.limits else "Implementations",
         "overview",
         chosen.facts,
-        runs=[
-            (leaderboard_cells.run_of(each), leaderboard_cells.name_of(each)) for each in standings
-        ],
+        runs=leaderboard_cells.runs_to_compare(entries),
     )

@@ -9,7 +9,7 @@ from ...core.service.tasks import Line
 from .. import charts, published, published_parts
 from ..charts import scatter
 from ..context import FormFields, PageContext, ThePageContext
-from ..filters import MEASURES, SIZES, Size
+from ..measures import MEASURES, SIZES, Size
 
 router = APIRouter()
 

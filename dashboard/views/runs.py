@@ -6,10 +6,11 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
+from ...api import queries
 from ...api.context import ID, Id
-from ...api.routes import runs
 from ...core.results import Basis
 from ...core.service.tasks import Line
+from ...db import runs
 from ...db.runs import environment_key
 from ...report import run_view
 from ..charts.samples import leakage_growth
@@ -34,22 +35,22 @@ class View(FormFields):
 
 @router.get("/runs")
 def index(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
-    wanted = view.model_dump(exclude_none=True)
-    page = runs.list_runs(context.service, context.caller, runs.RunQuery(**wanted, limit=_ROWS))
-    if not (page.runs or wanted):
+    wanted = runs.Filter(**view.model_dump(exclude={"cursor"}))
+    page, later = queries.find_runs(context.service, context.caller, wanted, _ROWS, view.cursor)
+    if not (page or view.model_dump(exclude_none=True)):
         return welcome(context)
     return context.page(
         "runs.html",
-        [run_view.index(page.runs)],
+        [run_view.index(page)],
         view=view,
         earlier=view.cursor and context.changed(cursor=None),
-        later=page.next and context.changed(cursor=page.next),
+        later=later and context.changed(cursor=later),
     )
 
 
 @router.get("/runs/{id}")
 def run(context: ThePageContext, id: Id) -> Response:
-    found = runs.visible_run(context.service, context.caller, id)
+    found = queries.load_run(context.service, context.caller, id)
     return context.page(
         "run.html",
         run_view.tables(found),
@@ -61,14 +62,12 @@ def run(context: ThePageContext, id: Id) -> Response:
 
 @router.get("/runs/{id}/samples.csv")
 def samples(context: ThePageContext, id: Id) -> Response:
-    """The API's own, for a browser that has a cookie and no token."""
-    response = runs.get_samples(context.service, context.caller, id, "csv")
-    assert isinstance(response, Response)
-    return response
+    """The same as in the API, for a browser that has a cookie and no token."""
+    return queries.samples_file(context.service, context.caller, id)
 
 
 @router.get("/runs/{id}/leakage")
 def leakage(context: ThePageContext, id: Id, operation: Line) -> Response:
-    """Apart from the page, since it computes the test a dozen times over."""
-    found = runs.visible_run(context.service, context.caller, id)
+    """The page fetches this chart later, since it computes the test a dozen times."""
+    found = queries.load_run(context.service, context.caller, id)
     return JSONResponse(leakage_growth(found, operation))

@@ -1,25 +1,24 @@
 """The schemes, and each one's implementations side by side."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
-from ...api.routes.schemes import list_schemes
-from ...core.ranking import LeaderboardEntry, Measure, ranked
+from ...api import queries
+from ...core import catalog
+from ...core.ranking import LeaderboardEntry, ranked
 from ...core.results import BUNDLED_OWNER
 from ...core.service.tasks import Line
 from ...db import summaries
 from ...db.summaries import EnvironmentSummary
-from ...report import links
-from ...report.run_view import environment_facts
-from ...report.table import Cell, Column, Table, badge, columns
+from ...report import links, run_view
+from ...report.table import Cell, Column, Table, abridge, badge, columns
 from ...runner.sources import bundled
 from .. import caveats, charts, leaderboard_cells, published, published_parts
 from ..context import ThePageContext
-from ..filters import MEASURES, figure_rows, operations_of
+from ..measures import figure_rows, measure_heading, operations_of
 from ..published import Source
 
 router = APIRouter()
@@ -29,8 +28,8 @@ _NAMES_LISTED = 8
 
 
 @dataclass(frozen=True)
-class _Side:
-    place: EnvironmentSummary
+class _EnvironmentSection:
+    environment: EnvironmentSummary
     table: Table
     chart: charts.Part | None
     runs: Sequence[str]
@@ -38,7 +37,7 @@ class _Side:
 
 
 @dataclass(frozen=True)
-class _Quoted:
+class _PublishedSection:
     source: Source
     machines: str
     table: Table
@@ -47,19 +46,17 @@ class _Quoted:
 
 @router.get("/schemes")
 def index(context: ThePageContext) -> Response:
-    rows: list[list[Cell]] = []
-    for scheme in list_schemes(context.service, context.caller, limit=sys.maxsize).schemes:
-        names = list(dict.fromkeys(each.name for each in scheme.implementations))
-        listed = ", ".join(names[:_NAMES_LISTED]) + ", …" * (len(names) > _NAMES_LISTED)
-        rows.append(
-            [
-                Cell(scheme.name, "name", links.scheme(scheme.name)),
-                badge(scheme.standing),
-                Cell(scheme.level),
-                Cell(scheme.version, "prose"),
-                Cell(listed or None, "prose"),
-            ]
-        )
+    rows = [
+        [
+            Cell(scheme.name, "name", links.scheme(scheme.name)),
+            badge(scheme.standing),
+            Cell(scheme.level),
+            Cell(scheme.version, "prose"),
+            Cell(abridge(names, _NAMES_LISTED) or None, "prose"),
+        ]
+        for scheme in queries.load_schemes(context.service, context.caller)
+        for names in [list(dict.fromkeys(each.name for each in scheme.implementations))]
+    ]
     headings = columns("scheme", "standing", "level", "version", "implementations with results")
     return context.page("schemes.html", [Table(headings, rows, "Parameter sets", "schemes")])
 
@@ -69,99 +66,102 @@ def scheme(context: ThePageContext, name: Line) -> Response:
     known = next((each.scheme for each in bundled.of_set(name)), None)
     with context.service.store.reading() as connection:
         found = [
-            (place, standings, summaries.unit_of_time(connection, standings))
-            for place in summaries.environments(connection, context.caller)
-            if (standings := summaries.leaderboard(connection, context.caller, place.id, name))
+            (environment, entries, summaries.unit_of_time(connection, entries))
+            for environment in summaries.environments(connection, context.caller)
+            if (entries := summaries.leaderboard(connection, context.caller, environment.id, name))
         ]
-        quoted = list(map(_quoted, published.of_set(connection, context.caller, name)))
+        published_sections = list(
+            map(_published_section, published.of_set(connection, context.caller, name))
+        )
     if known and not found and known.name != name:
         return RedirectResponse(context.changed(name=known.name))
-    if not (found or known or quoted):
+    if not (found or known or published_sections):
         raise HTTPException(404, f"there is no scheme {name}")
-    found.sort(key=lambda each: (each[0].target != "x86", each[0].target))
+    found.sort(key=lambda each: catalog.target_order(each[0].target))
     limit = None if context.is_export else _SIDE_BY_SIDE
-    sides = [_side(name, place, standings, unit, limit) for place, standings, unit in found]
+    sections = [
+        _environment_section(name, environment, entries, unit, limit)
+        for environment, entries, unit in found
+    ]
     identity = found[0][1][0].scheme if found else None
     return context.page(
         "scheme.html",
-        [side.table for side in (*sides, *quoted)],
+        [section.table for section in (*sections, *published_sections)],
         name=name,
         scheme=known or identity,
         level=known.parameters.level if known else identity and identity.level,
-        sides=sides,
-        quoted=quoted,
+        sections=sections,
+        published_sections=published_sections,
         is_bundled=known is not None,
-        caveats=caveats.of_standings(each for _, standings, _ in found for each in standings),
+        caveats=caveats.of_entries(each for _, entries, _ in found for each in entries),
     )
 
 
-def _side(
+def _environment_section(
     name: str,
-    place: EnvironmentSummary,
+    environment: EnvironmentSummary,
     every: Sequence[LeaderboardEntry],
     unit: str,
     limit: int | None,
-) -> _Side:
+) -> _EnvironmentSection:
     """The bundled code comes first, led by its reference; then the fastest of the rest."""
     operations = operations_of(every)
     deciding = "sign" if "sign" in operations else next(iter(operations), "")
-    standings = [standing for _, standing in ranked(every, deciding, "cycles")]
-    standings.sort(key=lambda each: (each.owner != BUNDLED_OWNER, each.implementation != "ref"))
-    standings = standings[:limit]
-    several_builds = len({each.build for each in standings}) > 1
-    titles = [
-        leaderboard_cells.name_of(each).removeprefix(f"{name}/")
-        + f", {each.build}" * several_builds
-        for each in standings
-    ]
-
-    def figures(title: str, operation: str, measure: Measure) -> list[Cell]:
-        cells = (leaderboard_cells.figures(s, operation, [measure], place.basis) for s in standings)
-        return [Cell(title), *(cell for (cell,) in cells)]
-
-    verdicts = zip(*map(leaderboard_cells.verdicts, standings), strict=True)
+    entries = [entry for _, entry in ranked(every, deciding, "cycles")]
+    entries.sort(key=lambda each: (each.owner != BUNDLED_OWNER, each.implementation != "ref"))
+    entries = entries[:limit]
+    titles = [run_view.with_owner(each.implementation, each.owner) for each in entries]
+    if len({each.build for each in entries}) > 1:
+        titles = [f"{title}, {each.build}" for title, each in zip(titles, entries, strict=True)]
+    verdicts = zip(*map(leaderboard_cells.verdicts, entries), strict=True)
     rows = [
         [Cell(column.heading), *cells]
         for column, cells in zip(leaderboard_cells.VERDICT_COLUMNS, verdicts, strict=True)
     ]
     for measure, operation in figure_rows(operations):
-        title = f"median {unit}" if measure == "cycles" else f"{MEASURES[measure]}, bytes"
-        row = figures(f"{operation} {title}".strip(), operation, measure)
-        rows += [row] * any(cell.value is not None for cell in row[1:])
-    pasts = (links.history(name, s.implementation, s.owner, place.id) for s in standings)
+        cells = [
+            leaderboard_cells.figures(e, operation, [measure], environment.basis)[0]
+            for e in entries
+        ]
+        if any(cell.value is not None for cell in cells):
+            rows.append([Cell(f"{operation} {measure_heading(measure, unit)}".strip()), *cells])
+    histories = (links.history(name, s.implementation, s.owner, environment.id) for s in entries)
     rows.append(
-        [Cell("history, up to"), *(Cell(_revision(s), "mono", next(pasts)) for s in standings)]
+        [Cell("history, up to"), *(Cell(_revision(s), "mono", next(histories)) for s in entries)]
     )
-    runs = [leaderboard_cells.run_of(each) for each in standings]
+    runs = [leaderboard_cells.run_of(each) for each in entries]
     headings = [Column(title, links.run(run)) for title, run in zip(titles, runs, strict=True)]
-    facts = {"scheme": name, **environment_facts(place.target, place)}
+    facts = {"scheme": name, **run_view.environment_facts(environment.target, environment)}
+    key = f"scheme-{environment.id[:8]}"
     table = Table(
-        f"scheme-{place.id[:8]}", place.target, [Column("figure"), *headings], rows, facts
+        [Column("figure"), *headings], rows, environment.target, key, facts, label_columns=1
     )
-    sound = {t: s for t, s in zip(titles, standings, strict=True) if not s.unranked_reason}
-    return _Side(place, table, _bars(place, sound, unit), runs, len(every) - len(standings))
+    rankable = {t: s for t, s in zip(titles, entries, strict=True) if not s.unranked_reason}
+    return _EnvironmentSection(
+        environment, table, _bars(environment, rankable, unit), runs, len(every) - len(entries)
+    )
 
 
-def _revision(standing: LeaderboardEntry) -> str:
-    return (standing.revision.commit or standing.revision.source_hash)[:8]
+def _revision(entry: LeaderboardEntry) -> str:
+    return (entry.revision.commit or entry.revision.source_hash)[:8]
 
 
 def _bars(
-    place: EnvironmentSummary, standings: dict[str, LeaderboardEntry], unit: str
+    environment: EnvironmentSummary, entries: dict[str, LeaderboardEntry], unit: str
 ) -> charts.Part | None:
-    operations = operations_of(list(standings.values()))
+    operations = operations_of(list(entries.values()))
     series = {
-        title: [standing.figure(operation, "cycles") for operation in operations]
-        for title, standing in standings.items()
+        title: [entry.figure(operation, "cycles") for operation in operations]
+        for title, entry in entries.items()
     }
     return charts.bars(
-        f"Speed on {place.target}", f"median {unit}", place.basis, operations, series
+        f"Speed on {environment.target}", f"median {unit}", environment.basis, operations, series
     )
 
 
-def _quoted(source: Source) -> _Quoted:
+def _published_section(source: Source) -> _PublishedSection:
     speeds = published_parts.speeds(source.results, source.operations)
     chart = charts.bars("Speed, as published", "cycles", "published", source.operations, speeds)
-    return _Quoted(
+    return _PublishedSection(
         source, published_parts.machines(source), published_parts.by_figure(source), chart
     )

@@ -9,15 +9,14 @@ from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from ...api import intake
+from ...api import actions, intake, queries
 from ...api.context import Id
-from ...api.routes import runs, submissions
+from ...core import catalog
 from ...core.catalog import OPTIONAL_JOBS
 from ...core.errors import InputError
 from ...core.model import validate
 from ...core.service.tasks import SubmitOptions
-from ...db import fleet
-from ...db.runs import environment_key
+from ...db import runs
 from ...report import links, run_view
 from ..context import PageContext, ThePageContext
 from .account import go_to
@@ -26,6 +25,7 @@ router = APIRouter()
 
 MAX_FILES = 5000
 
+_MOST_RUNS = 200
 _LISTS = ("targets", "jobs")
 _SINGLES = ("scheme", "seed", "budget", "repository", "branch", "commit", "private")
 
@@ -34,26 +34,29 @@ _SINGLES = ("scheme", "seed", "budget", "repository", "branch", "commit", "priva
 def form(context: ThePageContext) -> Response:
     if not context.caller.token:
         return context.page("sign_in.html")
-    with context.service.store.reading() as connection:
-        runners = fleet.load(connection, context.service.policy.patience)
+    runners = queries.load_runners(context.service)
     offers = [offer for runner in runners if runner.online for offer in runner.offers]
-    attended = {offer.target for offer in offers if not offer.obstacle}
     targets = {
-        offer.target: offer.target in attended
+        offer.target: catalog.target(offer.target)
         for offer in (*context.service.built_in_targets, *offers)
         if context.caller.may_use_boards or not offer.board
     }
-    jobs = {job.name: job.default for job in OPTIONAL_JOBS}
-    return context.page("submit.html", targets=targets, jobs=jobs, max_files=MAX_FILES)
+    return context.page(
+        "submit.html",
+        targets=targets.values(),
+        served=queries.served_targets(runners),
+        jobs=OPTIONAL_JOBS,
+        max_files=MAX_FILES,
+    )
 
 
 @router.post("/submit")
 async def submit(context: ThePageContext, request: Request) -> Response:
     async with request.form(max_files=MAX_FILES) as fields:
-        return go_to(links.submission(await run_in_threadpool(_queued, context, fields)))
+        return go_to(links.submission(await run_in_threadpool(_enqueue, context, fields)))
 
 
-def _queued(context: PageContext, fields: FormData) -> str:
+def _enqueue(context: PageContext, fields: FormData) -> str:
     for name in _LISTS:
         if not fields.getlist(name):
             raise InputError(f"choose at least one of the {name}")
@@ -69,12 +72,12 @@ def _queued(context: PageContext, fields: FormData) -> str:
     )
     if bool(folder) + len(archive) != 1:
         raise InputError("choose a folder or an archive, and not both")
-    sent = _packed(folder) if folder else (archive[0].filename or "", archive[0].file.read())
+    sent = _pack(folder) if folder else (archive[0].filename or "", archive[0].file.read())
     order = validate(SubmitOptions, given, "the form")
     return intake.submit(context.service, context.caller, order, [sent], None)[0]
 
 
-def _packed(files: Sequence[UploadFile]) -> intake.Archive:
+def _pack(files: Sequence[UploadFile]) -> intake.Archive:
     """A browser sends a folder's files under their paths, which the intake checks as in any tar."""
     paths = {(file.filename or "").replace("%22", '"'): file for file in files}
     with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as tar:
@@ -86,22 +89,24 @@ def _packed(files: Sequence[UploadFile]) -> intake.Archive:
 
 @router.get("/submissions/{id}")
 def follow(context: ThePageContext, id: Id) -> Response:
-    submission = submissions.get_submission(context.service, context.caller, id)
-    made = runs.list_runs(
-        context.service, context.caller, runs.RunQuery(submission=id, limit=200, cursor=None)
+    service, caller = context.service, context.caller
+    submission = queries.load_submission(service, caller, id)
+    made, _ = queries.find_runs(service, caller, runs.Filter(submission=id), _MOST_RUNS)
+    leaderboards = {
+        run.target: links.to("/leaderboard", environment=runs.environment_key(run)) for run in made
+    }
+    return context.page(
+        "submission.html", [run_view.index(made)], submission=submission, leaderboards=leaderboards
     )
-    boards = {r.target: links.to("/leaderboard", environment=environment_key(r)) for r in made.runs}
-    tables = [run_view.index(made.runs)]
-    return context.page("submission.html", tables, submission=submission, boards=boards)
 
 
 @router.post("/submissions/{id}/cancel")
 def cancel(context: ThePageContext, id: Id) -> Response:
-    submissions.cancel(context.service, context.caller, id)
+    actions.cancel(context.service, context.caller, id)
     return go_to(links.submission(id))
 
 
 @router.post("/submissions/{id}/rerun")
 def rerun(context: ThePageContext, id: Id) -> Response:
-    again = submissions.rerun(context.service, context.caller, Response(), id)
-    return go_to(links.submission(again.id))
+    again, _ = actions.rerun(context.service, context.caller, id)
+    return go_to(links.submission(again))

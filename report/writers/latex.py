@@ -1,7 +1,8 @@
 """A table in LaTeX. It needs the package booktabs, and no other font encoding than the default."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from pylatexenc import latexencode  # pyright: ignore[reportMissingTypeStubs]
 
@@ -26,7 +27,7 @@ _EXCEPTIONS = {
     # pylatexenc gives these the wrong accent, and LaTeX reads them as they are.
     "[Űű]": r"\g<0>",
 }
-_encode: Callable[[str], str] = latexencode.UnicodeToLatexEncoder(
+_ENCODER: Any = latexencode.UnicodeToLatexEncoder(
     conversion_rules=[
         latexencode.UnicodeToLatexConversionRule(
             latexencode.RULE_REGEX, [(re.compile(old), new) for old, new in _EXCEPTIONS.items()]
@@ -35,12 +36,12 @@ _encode: Callable[[str], str] = latexencode.UnicodeToLatexEncoder(
     ],
     unknown_char_policy="unihex",
     unknown_char_warning=False,
-).unicode_to_latex  # pyright: ignore[reportUnknownMemberType, reportUnknownVariableType]
+)
 
 
 def latex_text(text: str) -> str:
     """A character that pdfLaTeX would stop at is given by its code point."""
-    return _encode(" ".join(printable(text).split()))
+    return _ENCODER.unicode_to_latex(" ".join(printable(text).split()))
 
 
 def as_latex(table: Table, small: bool = False) -> str:

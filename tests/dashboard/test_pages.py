@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pages import HOSTILE, SIMULATOR, full_run, history_link, rows_of
 from pqrig.core.errors import InputError
 from pqrig.dashboard.charts import samples
-from pqrig.dashboard.filters import amount
+from pqrig.dashboard.filters import parse_amount
 from pqrig.dashboard.views.overview import pareto_front
 from pqrig.db import tables, tokens
 from pqrig.db.engine import embedded_url
@@ -231,15 +231,15 @@ def test_a_report_holds_the_chosen_runs(service, tmp_path):
 
 @given(st.integers(0, 10**12), st.sampled_from(["{}", "{:,}", " {:_} bytes", "{:,}B"]))
 def test_amounts_read_as_written(number, form):
-    assert amount(form.format(number)) == number
-    assert amount(f"{number}.5 KiB") == 1024 * number + 512
-    assert amount(f"{number}M") == 10**6 * number
+    assert parse_amount(form.format(number)) == number
+    assert parse_amount(f"{number}.5 KiB") == 1024 * number + 512
+    assert parse_amount(f"{number}M") == 10**6 * number
 
 
 @pytest.mark.parametrize("text", ["1,5", "-1", "KiB", "1e9", "nan", "3 TiB"])
 def test_an_unclear_amount_is_refused(text):
     with pytest.raises(InputError, match="write it like"):
-        amount(text)
+        parse_amount(text)
 
 
 @given(st.lists(st.tuples(*[st.integers(0, 4)] * 3), max_size=12))

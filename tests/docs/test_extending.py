@@ -36,7 +36,7 @@ def test_a_job_of_one_file_and_one_line_shows_everywhere(tmp_path, extended):
     greedy = toy.signature(tmp_path / "greedy", sign="uint8_t x; randombytes(&x, 1);")
 
     shown = spawned("run", greedy, "--jobs", "draws", *SIMULATED).out
-    assert ["sign", "draws", "calls", "2"] in [line.split() for line in shown.splitlines()], shown
+    assert ["sign", "draws,", "calls", "2"] in [line.split() for line in shown.splitlines()], shown
     run = spawned("show", "--json").run
     assert run.figure("sign", "draws", "max") == 2
 
