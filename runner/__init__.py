@@ -3,6 +3,8 @@
 Imports run one way: worker, engine, jobs, hil, host and sim, firmware, harness, build, sources.
 """
 
+# ruff: noqa: F401
+# pyright: reportUnusedImport=false
 from .engine.baseline import extend_baseline, traced_sites
 from .engine.compare import compare
 from .engine.evaluate import evaluate
@@ -16,28 +18,3 @@ from .jobs.kat import require_readable_vectors
 from .jobs.leak_sites import LeakSite
 from .sources.description import Implementation
 from .sources.subjects import resolve_all, resolve_one
-
-__all__ = [
-    "PROFILE_CHECK",
-    "Implementation",
-    "LeakSite",
-    "Profiled",
-    "Progress",
-    "Rig",
-    "RunSpec",
-    "Timing",
-    "compare",
-    "counterpart",
-    "evaluate",
-    "extend_baseline",
-    "gate",
-    "open_rig",
-    "plan",
-    "plan_together",
-    "profile",
-    "require_readable_vectors",
-    "resolve_all",
-    "resolve_one",
-    "time_together",
-    "traced_sites",
-]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...core.request import BuildOptions
 from ...core.results import Build
+from ...core.text import decode
 from ..sources import bundled
 from ..sources.description import Code, HashLibrary, Implementation
 from ..sources.tree import UNIT_SUFFIXES, Tree
@@ -76,6 +77,12 @@ class Recipe:
             flags=(*self._flags(code, Flavour.PLAIN), *(f"-D{name}" for name in code.defines)),
             hash_library=f"{self.hash_library.name} {self.hash_library.code.digest[:12]}",
         )
+
+    def source_lines(self, file: str) -> dict[int, str]:
+        """Those of a file that debugging information names, by number. None of the C library."""
+        common = self.hash_library.code.tree
+        content = self._code.tree.get(file) or common.get(file.removeprefix("common/"), b"")
+        return dict(enumerate(decode(content).split("\n"), 1))
 
     def source_steps(self, flavour: Flavour, units: Sequence[str]) -> list[Step]:
         return [self._in_source(flavour, "-c", f"src/{unit}") for unit in units]

@@ -93,11 +93,11 @@ class Evaluation:
         try:
             outcome = step()
         except Fault as fault:
-            outcome = Outcome.from_findings("", [fault.finding()])
+            outcome = Outcome.of("", [fault.finding()])
         except BuildError as error:
             self._failed_build_log = error.log
             finding = Finding(kind=FindingKind.BUILD, message=str(error))
-            outcome = Outcome.from_findings("", [finding])
+            outcome = Outcome.of("", [finding])
         except Unavailable as problem:
             outcome = Outcome(Status.INCONCLUSIVE, str(problem))
         except RigError as error:

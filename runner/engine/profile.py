@@ -42,7 +42,7 @@ class _Side:
             if self._function:
                 self._inside = self._profiler.inside(breakdown, self._function)
             notes = [note(FindingKind.TARGET, text, self._operation) for text in breakdown.notes]
-            return Outcome.from_findings(counted(breakdown.samples, "sample"), notes)
+            return Outcome.of(counted(breakdown.samples, "sample"), notes)
 
         self.evaluation.attempt(PROFILE_CHECK, job)
 

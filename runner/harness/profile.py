@@ -1,6 +1,5 @@
 """Where a simulated run spent its cycles. A function is known by its start address."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -28,14 +27,6 @@ class CallPath:
 
 
 @dataclass(frozen=True)
-class FunctionCost:
-    calls: int
-    own_cycles: int
-    inclusive_cycles: int
-    """With all that it called; a recursive function's cycles count once."""
-
-
-@dataclass(frozen=True)
 class Profile:
     instructions: Mapping[int, InstructionCost]
     """By address."""
@@ -48,27 +39,3 @@ class Profile:
     @property
     def cycles(self) -> int:
         return sum(path.own_cycles for path in self.paths)
-
-    def by_function(self) -> dict[int, FunctionCost]:
-        calls, own, inclusive = Counter[int](), Counter[int](), Counter[int]()
-        for path in self.paths:
-            calls[path.functions[-1]] += path.calls
-            own[path.functions[-1]] += path.own_cycles
-            for function in set(path.functions):
-                inclusive[function] += path.own_cycles
-        return {
-            function: FunctionCost(calls[function], own[function], cycles)
-            for function, cycles in inclusive.most_common()
-        }
-
-    def folded_stacks(self, names: Mapping[int, str]) -> list[str]:
-        """Lines such as `sign;ntt 1234`, which flame graph tools read."""
-
-        def label(function: int) -> str:
-            name = names.get(function, "unknown" if function == UNKNOWN else f"{function:#010x}")
-            return "_".join(name.replace(";", " ").split())
-
-        stacks = Counter[str]()
-        for path in self.paths:
-            stacks[";".join(map(label, path.functions))] += path.own_cycles
-        return [f"{stack} {cycles}" for stack, cycles in sorted(stacks.items()) if cycles]

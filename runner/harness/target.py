@@ -65,13 +65,13 @@ class Reply:
     requests: tuple[int, ...]
     """The lengths first asked of the generator, out of `request_count`."""
     request_count: int
-    cycles: int
-    possible: bool
+    cycles: int = 0
+    possible: bool = False
     """False if the counter cannot have counted that many in the time that passed."""
-    stack: int
-    heap: int
-    hash_cycles: int
-    hash_calls: int
+    stack: int = 0
+    heap: int = 0
+    hash_cycles: int = 0
+    hash_calls: int = 0
     lost: float = 0
     """The share of the call's time that went to other processes, yet is counted in `cycles`."""
     concurrent: bool = False

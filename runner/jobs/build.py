@@ -39,6 +39,6 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
             note(FindingKind.WARNINGS, f"{counted(warnings, 'warning')}; see `show --log`")
         )
     build = context.build
-    return Outcome.from_findings(
+    return Outcome.of(
         f"{build.compiler} {build.flags[0]}, hash library: {build.hash_name}", findings
     )

@@ -66,6 +66,4 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     if not samples:
         return Outcome(Status.SKIPPED, "it offers no operation that is measured")
     functions = counted(len(context.image().hash_functions), "function")
-    return Outcome.from_findings(
-        f"in {functions} of {context.recipe.hash_library.name}", (), metrics, samples
-    )
+    return Outcome.of(f"in {functions} of {context.recipe.hash_library.name}", (), metrics, samples)

@@ -55,7 +55,7 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
             return _against_file(context, context.request.kat, context.request.cases)
         return _against_own_evidence(context)
     except _Mismatch as error:
-        return Outcome.from_findings("", [error.finding, *_version_notes(context)])
+        return Outcome.of("", [error.finding, *_version_notes(context)])
 
 
 def _version_notes(context: JobContext) -> list[Finding]:
@@ -82,7 +82,7 @@ def _against_own_evidence(context: JobContext) -> Outcome:
         if variant.version:
             other = f"{variant.version}, not {implementation.scheme.version}"
             message = "it is another version, so it was not compared with the reference"
-            return Outcome.from_findings(
+            return Outcome.of(
                 f"{detail}: it is of version {other}", [note(FindingKind.VERSION, message)]
             )
         evidence.append(detail)
@@ -99,13 +99,13 @@ def _against_own_evidence(context: JobContext) -> Outcome:
         except Unavailable as problem:
             if not evidence:
                 raise
-            return Outcome.from_findings(
+            return Outcome.of(
                 "; ".join(evidence), [*notes, note(FindingKind.REFERENCE, str(problem))]
             )
     if not evidence:
         reason = "it has no digests, no .rsp file and no reference; give --kat or --scheme"
         return Outcome(Status.SKIPPED, reason)
-    return Outcome.from_findings("; ".join(evidence), notes)
+    return Outcome.of("; ".join(evidence), notes)
 
 
 def _only_checks(context: JobContext) -> bool:
@@ -149,7 +149,7 @@ def _against_file(context: JobContext, file: VectorFile, limit: int | None) -> O
     if replayed < len(cases):
         which = f"{len(cases) - replayed:,} of them " if replayed else ""
         detail += f", {which}by {context.interface.kat_operations[-1]} alone"
-    return Outcome.from_findings(detail)
+    return Outcome.of(detail)
 
 
 def _checkpoints(variant: KatVariant) -> set[int]:
@@ -200,7 +200,7 @@ def _explain(
     nearest = max(variants, key=lambda name: sum(matches[name].values()))
     try:
         with _reference(context) as reference:
-            theirs = produce(reference, [replay.case for replay in replays], on_trial=False)
+            theirs = produce(reference, [replay.case for replay in replays], under_test=False)
     except Unavailable:
         theirs = []
     if theirs and all(_matched(scheme, variants[nearest], [r.result for r in theirs]).values()):
@@ -241,7 +241,7 @@ def _against_reference(context: JobContext, differs_in: Sequence[str]) -> str:
         cases = [_fresh_case(context, index) for index in batch]
         ours = produce(context, cases, _FRESH)
         with _reference(context) as reference:
-            theirs = produce(reference, cases, _FRESH, on_trial=False)
+            theirs = produce(reference, cases, _FRESH, under_test=False)
         for got, expected in zip(ours, theirs, strict=True):
             shared = {name: v for name, v in expected.values.items() if name not in differs_in}
             if finding := mismatch(context, got, shared, _FRESH, expected):

@@ -29,13 +29,13 @@ class Replay:
 
 
 def produce(
-    context: JobContext, cases: Sequence[Case], noun: str = "case", on_trial: bool = True
+    context: JobContext, cases: Sequence[Case], noun: str = "case", under_test: bool = True
 ) -> list[Replay]:
     """Runs every operation but the last, which only checks, on one generator for each case.
 
-    Code that is not on trial, such as a reference, may recall its slow keys.
+    Code that is not under test, such as a reference, may recall its slow keys.
     """
-    run = context.run if on_trial else context.recall
+    run = context.run if under_test else context.recall
     replays = [_seeded(context, case) for case in cases]
     for operation in context.interface.kat_operations[:-1]:
         calls = [

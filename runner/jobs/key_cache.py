@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 from collections.abc import Mapping
-from dataclasses import replace
 
 from ...core.model import Record
 from ..build.cache import Cache
@@ -38,13 +37,7 @@ class KeyCache:
         )
         generator, *values = (entry[low:high] for low, high in itertools.pairwise(edges))
         outputs = dict(zip(heading.lengths, values, strict=True))
-        return replace(
-            _UNMEASURED,
-            outputs=outputs,
-            generator=generator,
-            requests=heading.requests,
-            request_count=heading.request_count,
-        )
+        return Reply(0, outputs, generator, heading.requests, heading.request_count)
 
     def put(self, image: Image, call: Call, reply: Reply) -> None:
         heading = _Heading(
@@ -54,21 +47,6 @@ class KeyCache:
         )
         parts = [heading.model_dump_json().encode(), b"\n", reply.generator]
         self._cache.put(_key(image, call), b"".join([*parts, *reply.outputs.values()]))
-
-
-_UNMEASURED = Reply(
-    status=0,
-    outputs={},
-    generator=b"",
-    requests=(),
-    request_count=0,
-    cycles=0,
-    possible=False,
-    stack=0,
-    heap=0,
-    hash_cycles=0,
-    hash_calls=0,
-)
 
 
 def _key(image: Image, call: Call) -> str:

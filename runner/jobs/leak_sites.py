@@ -61,11 +61,5 @@ def sites_of(context: JobContext, leaks: Sequence[tuple[str, Leak]]) -> list[Lea
 
 
 def _source_line(context: JobContext, place: Location) -> str:
-    file = place.file or ""
-    source = context.implementation.code.tree.get(file)
-    if source is None:
-        source = context.recipe.hash_library.code.tree.get(file.removeprefix("common/"), b"")
-    lines = source.split(b"\n")
-    if not place.line or place.line > len(lines):
-        return ""
-    return printable(" ".join(lines[place.line - 1].decode(errors="replace").split()))[:_MAX_LINE]
+    line = context.recipe.source_lines(place.file or "").get(place.line or 0, "")
+    return printable(" ".join(line.split()))[:_MAX_LINE]

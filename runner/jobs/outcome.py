@@ -19,7 +19,7 @@ class Outcome:
     self_declared: bool = False
 
     @classmethod
-    def from_findings(
+    def of(
         cls,
         detail: str,
         findings: Sequence[Finding] = (),

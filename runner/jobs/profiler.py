@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from ...core.errors import InputError
 from ...core.results import CallStacks, Metric
-from ...core.text import decode, printable
+from ...core.text import printable
 from ..firmware import qspi
 from ..firmware.functions import Function, functions_of
 from ..firmware.listing import Instruction, disassemble
@@ -147,12 +147,12 @@ class Profiler:
         for instruction, cost in reached:
             by_line.setdefault((instruction.file, instruction.line), []).append(cost)
         files = list(dict.fromkeys(file for file, _ in by_line))
-        sources = {file: self._source(file or "") for file in files}
+        sources = {file: self._context.recipe.source_lines(file or "") for file in files}
         lines = [
             LineCycles(
                 file,
                 line,
-                sources[file].get(line or 0, ""),
+                printable(sources[file].get(line or 0, "")).strip(),
                 sum(cost.count for cost in costs),
                 sum(cost.cycles for cost in costs),
             )
@@ -160,15 +160,6 @@ class Profiler:
         ]
         lines.sort(key=lambda each: (files.index(each.file), each.line or 0))
         return Inside(self._functions[function].name, lines, reached)
-
-    def _source(self, file: str) -> dict[int, str]:
-        """Its lines by number; none for the C library's files."""
-        own, common = (
-            self._image.implementation.code.tree,
-            self._context.recipe.hash_library.code.tree,
-        )
-        content = own.get(file) or common.get(file.removeprefix("common/"), b"")
-        return dict(enumerate((printable(row).strip() for row in decode(content).split("\n")), 1))
 
     def _named(self, profile: Profile, samples: int, notes: list[str]) -> Breakdown:
         stacks = Counter[tuple[str, ...]]()

@@ -36,9 +36,7 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     metrics += (
         context.metric(None, name, "total", size, "bytes") for name, size in sections.items()
     )
-    return Outcome.from_findings(
-        "; ".join(details) or "all lengths are fixed", (), metrics, samples
-    )
+    return Outcome.of("; ".join(details) or "all lengths are fixed", (), metrics, samples)
 
 
 def _lengths(

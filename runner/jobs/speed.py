@@ -125,7 +125,7 @@ def summarise(
     )
     if keys_reused:
         detail += "; keys reused"
-    return Outcome.from_findings(detail, findings, metrics, samples)
+    return Outcome.of(detail, findings, metrics, samples)
 
 
 def _by_attempts(

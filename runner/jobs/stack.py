@@ -37,4 +37,4 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
         return Outcome(Status.SKIPPED, "it offers no operation that is measured")
     fewest = min(len(series.values) for series in samples)
     detail = f"to the byte, the most over at least {counted(fewest, 'input')}"
-    return Outcome.from_findings(detail, list(dict.fromkeys(findings)), metrics, samples)
+    return Outcome.of(detail, list(dict.fromkeys(findings)), metrics, samples)

@@ -35,16 +35,14 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     detail = ", ".join(counted(count, noun) for noun, count in plain.tally.items())
 
     if plain.has_seen_enough:
-        return Outcome.from_findings(detail, findings)
+        return Outcome.of(detail, findings)
     if not context.recipe.platform.sanitizers:
-        return Outcome.from_findings(f"{detail}; this target has no sanitizers", findings)
+        return Outcome.of(f"{detail}; this target has no sanitizers", findings)
     try:
         context.progress("compiling with sanitizers", 0)
         context.image(Flavour.SANITIZED)
     except BuildError as error:
-        outcome = Outcome.from_findings(
-            detail, [*findings, note(FindingKind.SANITIZERS, str(error))]
-        )
+        outcome = Outcome.of(detail, [*findings, note(FindingKind.SANITIZERS, str(error))])
         if outcome.status is Status.FAIL:
             return outcome
         detail += "; but the build with ASan and UBSan failed"
@@ -55,7 +53,7 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
         sanitized.attempt(sanitized.hostile_inputs, sanitized.in_place, sanitized.slow_key)
     known = {(finding.kind, finding.operation) for finding in findings}
     findings += [new for new in sanitized.findings if (new.kind, new.operation) not in known]
-    return Outcome.from_findings(f"{detail}; fewer again under ASan and UBSan", findings)
+    return Outcome.of(f"{detail}; fewer again under ASan and UBSan", findings)
 
 
 class _TestRound:

@@ -44,7 +44,7 @@ class SimulatorError(Exception):
 
 
 class Reason(Enum):
-    """Why a run ended, in the order of `StopReason` in `core/cpu.h`."""
+    """Why a run ended, in the order of `StopReason` in `cpu/cpu.h`."""
 
     BREAKPOINT = "breakpoint {detail}"
     BUDGET = "instruction budget spent"

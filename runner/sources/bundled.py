@@ -1,13 +1,14 @@
 """The schemes and the hash library that ship with pqrig."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, reduce
 from pathlib import Path
 
 from ... import schemes
 from ...core.catalog import Architecture
-from ...core.manifest import Manifest
+from ...core.manifest import Manifest, Scheme
 from ...core.model import read_toml
+from ...core.operations import Interface, Operation, Value
 from ...core.results import BUNDLED_OWNER
 from ...core.secrecy import Waivers
 from ...core.text import folded
@@ -91,3 +92,15 @@ def hash_library(architecture: Architecture, avx2: bool) -> HashLibrary:
     tree = Tree.of_own_folder(ROOT / "common" / "ref")
     tree = tree.overlaid(Tree.of_own_folder(ROOT / "common" / variant))
     return HashLibrary(f"pqrig {variant}", Code(tree, tree.units))
+
+
+def own_program(
+    sources: Tree, values: Mapping[str, Value], operations: Mapping[str, Operation]
+) -> Implementation:
+    """Code that tests the rig itself. `sources` has an api.h."""
+    interface = Interface(
+        kind="signature", values=values, operations=operations, kat_operations=(), kat_fields=()
+    )
+    scheme = Scheme(name="self-test", family="self-test", interface=interface)
+    api = Api(operations=tuple(operations))
+    return Implementation(scheme, "ref", BUNDLED_OWNER, (), Code(sources, sources.units), api)

@@ -59,7 +59,7 @@ def with_defects(monkeypatch, overlays=None, **defects):
     monkeypatch.setattr(VirtualBoard, "__init__", made)
 
 
-def station_of(bench):
+def connection_of(bench):
     """That of a bench which has made a call, and so holds its board until it is closed."""
     connection = bench.target.connection(None)
     bench.target.release(None)

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 import toy
 from driver import check_of, kinds
-from hil.support import F4, L4, NRF, UNPROTECT, by_message, line_of, station_of, write_lab
+from hil.support import F4, L4, NRF, UNPROTECT, by_message, connection_of, line_of, write_lab
 from m4.support import bench_of, reply_of
 from pqrig.runner.harness.target import Call, Fault
 from pqrig.runner.hil.faults import is_store
@@ -76,7 +76,7 @@ def test_a_fault_has_its_cause_and_line_and_the_next_call_runs(tmp_path, target)
             if number <= len(WITH_A_LINE):
                 assert str(fault.location) == line_of(folder, code), code
         assert session.run([signing(0)]) == sound
-        assert station_of(bench).recovered_faults == []
+        assert connection_of(bench).recovered_faults == []
 
 
 def test_a_lock_up_fails_its_job_and_not_the_board(tmp_path, home):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 import toy
 from driver import check_of, pqrig, run_json
-from hil.support import F4, L4, NRF, station_of, verdicts
+from hil.support import F4, L4, NRF, connection_of, verdicts
 from m4.support import F407, SIM, bench_of, keygen_of, reply_of
 from pqrig.runner.build.platform import Flavour
 from pqrig.runner.harness.target import Call
@@ -72,9 +72,9 @@ def test_a_key_in_flash_is_written_only_when_it_changes(tmp_path, target, ram_ki
         crossed = replace(first, inputs={**first.inputs, "pk": second.inputs["pk"]})
         written = []
         for call, status in ((first, 0), (first, 0), (crossed, -1), (second, 0), (first, 0)):
-            before = station_of(bench).probe.chip.take_tally().bytes_programmed
+            before = connection_of(bench).probe.chip.take_tally().bytes_programmed
             assert bench.run([call])[0].status == status
-            written.append(station_of(bench).probe.chip.take_tally().bytes_programmed - before)
+            written.append(connection_of(bench).probe.chip.take_tally().bytes_programmed - before)
         assert [3072 <= count <= 4096 for count in written] == [True, False, True, False, True]
 
 
@@ -93,7 +93,7 @@ def test_only_the_blocks_of_qspi_flash_that_differ_are_written(tmp_path):
                 assert chip.read(address, len(data)) == data
                 return (chip.take_tally().bytes_programmed - before) >> 10
 
-            return station_of(bench).attempt(store)
+            return connection_of(bench).attempt(store)
 
         assert [written(content), written(content), written(content[:-1] + b"!")] == [76, 0, 8]
 
@@ -164,7 +164,7 @@ def test_both_flavours_stay_in_flash_and_little_is_sent_twice(tmp_path):
     with bench_of(folder, F4) as bench:
 
         def cost(call, flavour=Flavour.PLAIN):
-            chip = station_of(bench).probe.chip
+            chip = connection_of(bench).probe.chip
             before, (reply,), after = (
                 chip.take_tally(),
                 bench.run([call], flavour),

@@ -135,7 +135,7 @@ def test_names_stay_text_in_a_flame_graph():
         (["--op", "sign", "--target", "x86"], "x86 cannot profile; these can: m4-sim"),
         (["--op", "sign", "--target", "m5"], "unknown target m5"),
         (["--op", "sign", "--instructions"], "--instructions needs --function"),
-        (["--op", "sign", "--samples", 0], "--samples must be"),
+        (["--op", "sign", "--samples", 0], "--samples: Input should be"),
         (["--op", "sign", "--flame", "/no/such/f.svg"], "there is no folder /no/such"),
         (["qtesla-p-I/avx2", "--op", "sign"], "it is written for x86"),
     ],

@@ -1,4 +1,6 @@
-from pqrig.runner.harness.profile import FunctionCost, InstructionCost
+from collections import namedtuple
+
+from pqrig.runner.harness.profile import InstructionCost
 from pqrig.runner.sim.machine import Reason
 from sim.support import RAM, SLOW_RAM, Program, run_to_breakpoint
 
@@ -10,6 +12,20 @@ CALLS = Program("""
     function outer; push {r4, lr}; bl leaf; bl leaf; pop {r4, pc}
     function leaf;  ldr r1, [r0]; bx lr
 """)
+
+
+FunctionCost = namedtuple("FunctionCost", "calls own_cycles inclusive_cycles")
+
+
+def cost_of(profile, function):
+    ending = [path for path in profile.paths if path.functions[-1] == function]
+    inclusive = sum(path.own_cycles for path in profile.paths if function in path.functions)
+    return FunctionCost(sum(p.calls for p in ending), sum(p.own_cycles for p in ending), inclusive)
+
+
+def folded(profile, names):
+    paths = (path for path in profile.paths if path.own_cycles)
+    return sorted(f"{';'.join(map(names.get, p.functions))} {p.own_cycles}" for p in paths)
 
 
 def profile_of(machine, program, within=None, **registers):
@@ -34,12 +50,12 @@ def test_cycles_by_instruction_function_and_path(machine):
 
     assert profile.instructions[CALLS["leaf"]] == InstructionCost(count=7, cycles=14)
     leaf, outer = 2 + 3, 3 + 2 + 2 + 5 + 1  # the second call is a straddling branch target
-    assert profile.by_function()[CALLS["leaf"]] == FunctionCost(7, 7 * leaf, 7 * leaf)
-    own = profile.by_function()[CALLS["outer"]].own_cycles
+    assert cost_of(profile, CALLS["leaf"]) == FunctionCost(7, 7 * leaf, 7 * leaf)
+    own = cost_of(profile, CALLS["outer"]).own_cycles
     assert own == 3 * (outer - (CALLS["outer"] % 4 == 2))
-    assert profile.by_function()[CALLS["outer"]] == FunctionCost(3, own, own + 6 * leaf)
-    assert profile.by_function()[CALLS["main"]].inclusive_cycles == profile.cycles
-    assert profile.folded_stacks(CALLS.functions) == [
+    assert cost_of(profile, CALLS["outer"]) == FunctionCost(3, own, own + 6 * leaf)
+    assert cost_of(profile, CALLS["main"]).inclusive_cycles == profile.cycles
+    assert folded(profile, CALLS.functions) == [
         f"main {profile.cycles - own - 7 * leaf}",
         f"main;leaf {leaf}",
         f"main;outer {own}",
@@ -62,7 +78,7 @@ def test_profiling_changes_no_figure(start):
 
 
 def test_within_one_function(start):
-    whole = profile_of(start(), CALLS).by_function()[CALLS["outer"]]
+    whole = cost_of(profile_of(start(), CALLS), CALLS["outer"])
     profile = profile_of(start(), CALLS, within="outer")
 
     assert calls_by_path(profile, CALLS) == {"outer": 3, "outer leaf": 6}
@@ -131,7 +147,7 @@ RECURSION = Program("""
 
 def test_recursion_counts_once(machine):
     profile = profile_of(machine, RECURSION, r1=3)
-    down = profile.by_function()[RECURSION["down"]]
+    down = cost_of(profile, RECURSION["down"])
     assert (down.calls, down.inclusive_cycles) == (3, down.own_cycles)
     assert calls_by_path(profile, RECURSION)["main down down down"] == 1
 
@@ -142,7 +158,7 @@ def test_recursion_past_the_limit_keeps_the_sums(start):
     assert calls_by_path(profile, RECURSION)["main after"] == 1
 
     within = profile_of(start(), RECURSION, within="down", r1=1000)
-    assert within.cycles == profile.by_function()[RECURSION["down"]].inclusive_cycles
+    assert within.cycles == cost_of(profile, RECURSION["down"]).inclusive_cycles
 
 
 def test_starting_inside_a_call(machine):
@@ -163,9 +179,3 @@ def test_the_call_stack_at_a_fault(machine):
     assert machine.call_stack() == [CALLS["outer"] + 2, CALLS["loop"]]
     assert machine.profile().cycles == stop.cycles
     assert CALLS["leaf"] not in machine.profile().instructions
-
-
-def test_odd_names_do_not_break_folded_stacks(machine):
-    profile = profile_of(machine, CALLS, within="leaf")
-    assert profile.folded_stacks({CALLS["leaf"]: "a b;c\n"}) == ["a_b_c 35"]
-    assert profile.folded_stacks({}) == [f"{CALLS['leaf']:#010x} 35"]

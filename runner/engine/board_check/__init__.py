@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....core.errors import InputError, RigError
-from ....core.manifest import Scheme
 from ....core.model import Record
-from ....core.operations import Interface, Operation, Value
+from ....core.operations import Operation, Value
 from ....core.request import Request
 from ...harness.target import Call, Fault, Target
 from ...hil.connection import DebugSession
@@ -16,7 +15,7 @@ from ...hil.lab import ServiceRecord
 from ...hil.target import BoardTarget
 from ...jobs.context import JobContext
 from ...sim.target import SimTarget
-from ...sources.description import BUNDLED_OWNER, Api, Code, Implementation
+from ...sources.bundled import own_program
 from ...sources.tree import Tree
 from ..rig import Rig, RunSpec
 
@@ -121,9 +120,9 @@ def _require_sound(target: BoardTarget, clock_hz: int, simplest: int) -> None:
 
 def _simulator_for(rig: Rig, target: BoardTarget) -> SimTarget:
     """That of the same board, or else the one whose memory never makes the core wait."""
-    simulators = rig.simulators
-    plain = (s for s in simulators if not any(bank.read_latency for bank in s.board.ram))
-    return next((s for s in simulators if s.board.name == target.board.name), None) or next(plain)
+    plain = (s for s in rig.simulators if not any(bank.read_latency for bank in s.board.ram))
+    same = (s for s in rig.simulators if s.board.name == target.board.name)
+    return next(same, None) or next(plain)
 
 
 def _context(rig: Rig, target: Target) -> JobContext:
@@ -132,23 +131,10 @@ def _context(rig: Rig, target: Target) -> JobContext:
         name: Operation(inputs=("buffer",), modifies=("buffer",), calls=(f"kernel_{name}(buffer)",))
         for name in names
     }
-    interface = Interface(
-        kind="signature",
-        values={"buffer": Value(size=str(_BUFFER_BYTES), drawn="bytes")},
-        operations=operations,
-        kat_operations=(),
-        kat_fields=(),
-    )
     header = "".join(f"int kernel_{name}(void *buffer);\n" for name in names)
     tree = Tree({**Tree.of_own_folder(Path(__file__).parent), "api.h": header.encode()})
-    kernels = Implementation(
-        scheme=Scheme(name="kernels", family="kernels", interface=interface),
-        name="m4",
-        owner=BUNDLED_OWNER,
-        arguments=(),
-        code=Code(tree, tree.units),
-        api=Api(operations=names),
-    )
+    values = {"buffer": Value(size=str(_BUFFER_BYTES), drawn="bytes")}
+    kernels = own_program(tree, values, operations)
     return rig.context(RunSpec(kernels, target), Request(timeout=1))
 
 

@@ -5,14 +5,12 @@ from contextlib import closing
 from pathlib import Path
 
 from ....core.errors import PqrigError
-from ....core.manifest import Scheme
-from ....core.operations import Interface, Operation, Value
+from ....core.operations import Operation, Value
 from ....core.request import BuildOptions, Request
-from ....core.results import BUNDLED_OWNER
 from ...build.errors import BuildError
 from ...build.platform import Flavour
 from ...harness.target import Call, Fault, Reply, Target
-from ...sources.description import Api, Code, Implementation
+from ...sources.bundled import own_program
 from ...sources.tree import Tree
 from ..rig import Rig, RunSpec
 
@@ -20,26 +18,9 @@ _OPERATIONS = {
     "sum": Operation(inputs=("secret",), outputs=("total",), calls=("sum(total, secret)",)),
     "leak": Operation(inputs=("secret",), outputs=("entry",), calls=("leak(entry, secret)",)),
 }
-_INTERFACE = Interface(
-    kind="signature",
-    values={
-        "secret": Value(size="2", drawn="bytes", secret=True),
-        "total": Value(size="1"),
-        "entry": Value(size="1"),
-    },
-    operations=_OPERATIONS,
-    kat_operations=(),
-    kat_fields=(),
-)
-_SOURCES = Tree.of_own_folder(Path(__file__).parent)
-_PROGRAM = Implementation(
-    scheme=Scheme(name="self-test", family="self-test", interface=_INTERFACE),
-    name="ref",
-    owner=BUNDLED_OWNER,
-    arguments=(),
-    code=Code(_SOURCES, _SOURCES.units),
-    api=Api(operations=tuple(_OPERATIONS)),
-)
+_BYTE = Value(size="1")
+_VALUES = {"secret": Value(size="2", drawn="bytes", secret=True), "total": _BYTE, "entry": _BYTE}
+_PROGRAM = own_program(Tree.of_own_folder(Path(__file__).parent), _VALUES, _OPERATIONS)
 _CALLS = [
     Call(name, {"secret": bytes([19, 23])}, secrets=(("secret", 0, 2),)) for name in _OPERATIONS
 ]
@@ -54,9 +35,8 @@ def problem(
         if spec.skip_reason:
             return spec.skip_reason
         with closing(rig.context(spec, Request(timeout=5))) as context:
-            if flavour is Flavour.TRACED and (
-                reason := context.recipe.platform.tracing_skip_reason
-            ):
+            reason = context.recipe.platform.tracing_skip_reason
+            if flavour is Flavour.TRACED and reason:
                 return reason
             return _mistake([context.run([call], flavour)[0] for call in _CALLS], flavour)
     except (PqrigError, BuildError, Fault) as error:
