@@ -20,6 +20,8 @@ from .terminal import line
 
 _COLUMNS = 4
 """Runs side by side in one table."""
+_INDEX_WIDTH = 120
+"""What the index needs for all of its columns."""
 
 
 def scheme_status(run: Run) -> Text:
@@ -85,10 +87,14 @@ def print_in_full(runs: Sequence[Run]) -> None:
 
 
 def print_index(runs: Sequence[Run]) -> None:
-    if runs:
-        terminal.print_table(run_view.index(runs))
-    else:
+    if not runs:
         line("No runs yet. Try: pqrig run qtesla-p-I")
+        return
+    table = run_view.index(runs)
+    if terminal.out.width < _INDEX_WIDTH:
+        table = table.fold("run", "started (UTC)").fold("implementation", "owner")
+        table = table.fold("outcome", "checks")
+    terminal.print_table(table)
 
 
 def print_comparison(runs: Sequence[Run], ratios: Sequence[Ratio]) -> None:

@@ -59,6 +59,7 @@ class Comparison:
             )
         headings = [Column("run"), *_ratio_columns(base, CYCLES.name, "mean")]
         facts = run_view.environment_facts(base.target, base.provenance.environment)
+        facts["unit"] = _unit(base, CYCLES.name)
         return Table(headings, rows, f"Time relative to {base_name}", "ratios", facts)
 
 
@@ -68,8 +69,12 @@ def interleaved_ratios(pair: Sequence[Run], ratios: Sequence[Ratio]) -> Table:
     return Table(_ratio_columns(pair[0], INTERLEAVED_SERIES, "mean of B"), rows)
 
 
+def _unit(run: Run, series: str) -> str:
+    return next((each.unit for each in run.samples if each.metric == series), "")
+
+
 def _ratio_columns(base: Run, series: str, second: str) -> list[Column]:
-    unit = next((each.unit for each in base.samples if each.metric == series), "")
+    unit = _unit(base, series)
     means = Column("mean of A", note=unit), Column(second, note=unit)
     return [Column("operation"), *means, *columns("ratio", "95% from", "to", "pairs", "verdict")]
 

@@ -114,6 +114,17 @@ class Table:
         spans = (list(positions) for _, positions in groups)
         return [(self.columns[span[0]], range(span[0], span[-1] + 1)) for span in spans]
 
+    def fold(self, heading: str, into_note: str) -> Self:
+        """Narrower: the column `into_note` becomes the last line of the notes of `heading`."""
+        headings = [column.heading for column in self.columns]
+        kept, folded = headings.index(heading), headings.index(into_note)
+        columns, rows = list(self.columns), [list(row) for row in self.rows]
+        columns[kept] = replace(columns[kept], note=into_note)
+        columns[folded] = replace(columns[folded], hidden=True)
+        for row in rows:
+            row[kept] = replace(row[kept], note=f"{row[kept].note}\n{row[folded].text}".strip())
+        return replace(self, columns=columns, rows=rows)
+
     def transpose(self) -> Self:
         """Its first column becomes the headings, after its title."""
         rows = [

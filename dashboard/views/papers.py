@@ -31,15 +31,15 @@ def index(context: ThePageContext) -> Response:
         for name, paper in papers().items()
     ]
     with context.service.store.reading() as connection:
-        places = summaries.imported_environments(connection, context.caller)
+        files = summaries.imported_environments(connection, context.caller)
     imported = [
         [
-            Cell(place.id[:8], "mono", links.published(place.id)),
-            Cell(f"{place.target}, {place.counter}", "prose"),
-            Cell(place.machine, "prose"),
-            Cell(place.implementations),
+            Cell(file.id[:8], "mono", links.published(file.id)),
+            Cell(f"{file.target}, {file.counter}", "prose"),
+            Cell(file.machine, "prose"),
+            Cell(file.implementations),
         ]
-        for place in places
+        for file in files
     ]
     tables = [
         Table(columns("paper", "citation", "tables", "figures"), printed, "Publications", "papers"),

@@ -13,7 +13,7 @@ def test_every_command_that_names_a_scheme_gives_its_standing(tmp_path):
 
     assert "broken" in pqrig("list", folder).out
     assert "(broken)" in pqrig("run", ref, "--target", "x86", "--jobs", "build").out.splitlines()[0]
-    assert "(broken)" in pqrig("show").out
+    assert "broken" in pqrig("show").out
     compared = pqrig("compare", ref, fast, "--target", "x86", "--samples", 10, *QUICK).out
     assert ["(broken)" in row for row in compared.splitlines() if row[:3] in ("A  ", "B  ")] == [
         True,

@@ -62,3 +62,9 @@ def test_the_terminal_and_the_page_mark_the_fastest_build_that_passed():
     for table in (terminal, comparison_view.Comparison(runs).figures):
         assert [column.mark for column in table.columns] == ["", "", "*", ""]
         assert "void" in table.rows[-1][3].style
+
+
+def test_a_folded_column_keeps_its_text_as_a_note():
+    index = run_view.index([made_up_run(owner="ada")]).fold("implementation", "owner")
+    assert "owner" not in [index.columns[at].heading for at in index.visible]
+    assert index.rows[0][3].note == "gcc -O3\nada"
