@@ -3,8 +3,8 @@
 import logging
 
 from fastapi import FastAPI, HTTPException, Request, Response
-from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 
 from ..core.errors import InputError
 from ..core.text import excerpt
@@ -13,10 +13,11 @@ from ..db.store import StoreError
 logger = logging.getLogger(__name__)
 
 
-def unavailable(error: StoreError) -> HTTPException:
-    """The cause names the database, so it goes only to the log."""
-    logger.error("%s", error)
-    return HTTPException(503, "the database is out of reach; try again", {"Retry-After": "2"})
+def error_response(error: HTTPException | StoreError) -> Response:
+    if isinstance(error, StoreError):
+        logger.error("%s", error)  # it names the database, so it goes only to the log
+        error = HTTPException(503, "the database is out of reach; try again", {"Retry-After": "2"})
+    return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
 
 
 def install(app: FastAPI) -> None:
@@ -24,13 +25,13 @@ def install(app: FastAPI) -> None:
         app.add_exception_handler(kind, _refuse)
 
 
-async def _refuse(request: Request, error: Exception) -> Response:
+async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, StoreError):
-        return await http_exception_handler(request, unavailable(error))
+        return error_response(error)
     reason = str(error)
     if isinstance(error, RequestValidationError):
         reason = "; ".join(
             f"{'.'.join(map(str, each['loc'][1:] or each['loc']))}: {each['msg']}"
             for each in error.errors()[:5]
         )
-    return await http_exception_handler(request, HTTPException(422, excerpt(reason, width=1000)))
+    return error_response(HTTPException(422, excerpt(reason, width=1000)))

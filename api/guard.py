@@ -4,7 +4,6 @@ from fastapi import HTTPException
 from fastapi.security.utils import get_authorization_scheme_param
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..core.service.access import Caller
@@ -44,11 +43,7 @@ class Guard:
         try:
             await run_in_threadpool(self._admit, scope)
         except (HTTPException, StoreError) as error:
-            refusal = errors.unavailable(error) if isinstance(error, StoreError) else error
-            response = JSONResponse(
-                {"detail": refusal.detail}, refusal.status_code, refusal.headers
-            )
-            await response(scope, receive, send)
+            await errors.error_response(error)(scope, receive, send)
         else:
             await self._app(scope, counting, send)
 

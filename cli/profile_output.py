@@ -55,13 +55,9 @@ def _caption(profiled: Profiled) -> str:
 
 def flames(profiles: Sequence[Profiled]) -> list[Flame]:
     return [
-        Flame(
-            title + scheme_status(each.run).plain,
-            _caption(each),
-            each.breakdown.stacks,
-            each.breakdown.samples,
-        )
+        Flame(title + scheme_status(each.run).plain, _caption(each), found.stacks, found.samples)
         for title, each in zip(_titles(profiles), profiles, strict=True)
+        for found in [each.breakdown]
     ]
 
 
@@ -83,8 +79,9 @@ def print_profiles(profiles: Sequence[Profiled], top: int | None, by_instruction
             pass
 
 
-def _print_rest(hidden: int) -> None:
-    if hidden > 0:
+def _print_top(figures: Sequence[str], rows: Sequence[Sequence[str]], total: int) -> None:
+    print_table(Table.of(["function"], figures, rows))
+    if hidden := total - len(rows):
         line(text(f"and {counted(hidden, 'more function')}; --top 0 shows all", "dim"))
 
 
@@ -101,8 +98,7 @@ def _print_functions(breakdown: Breakdown, top: int | None) -> None:
         )
         for each in breakdown.functions[:top]
     ]
-    print_table(Table.of(["function"], ["calls", "inclusive", "%", "own", "%", "per call"], rows))
-    _print_rest(len(breakdown.functions) - len(rows))
+    _print_top(["calls", "inclusive", "%", "own", "%", "per call"], rows, len(breakdown.functions))
 
 
 def _print_side_by_side(a: Breakdown, b: Breakdown, top: int | None) -> None:
@@ -125,8 +121,7 @@ def _print_side_by_side(a: Breakdown, b: Breakdown, top: int | None) -> None:
             f"{in_b.inclusive / in_a.inclusive:.3f}" if in_a and in_b and in_a.inclusive else "-"
         )
         rows.append((name, *cells(in_a, a), *cells(in_b, b), ratio))
-    print_table(Table.of(["function"], [*columns, "B/A"], rows))
-    _print_rest(len(pairs) - len(rows))
+    _print_top([*columns, "B/A"], rows, len(pairs))
 
 
 def _print_inside(breakdown: Breakdown, inside: Inside, by_instruction: bool) -> None:

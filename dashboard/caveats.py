@@ -1,7 +1,6 @@
 """The caveats that pages show with figures."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from ..core.catalog import FindingKind
 from ..core.current import is_imported
@@ -9,7 +8,6 @@ from ..core.ranking import LeaderboardEntry
 from ..core.results import BUNDLED_OWNER, Run
 from ..report import run_view
 from ..runner.sources import bundled
-from ..runner.sources.description import Implementation
 
 
 def is_discredited(scheme_status: str | None) -> bool:
@@ -35,17 +33,10 @@ def of_entries(entries: Iterable[LeaderboardEntry]) -> list[str]:
 
 
 def _bundled(parameter_set: str, implementation: str, owner: str) -> Iterator[tuple[str, str]]:
-    if code := _by_set().get(parameter_set):
-        scheme = next(iter(code.values())).scheme
+    code = [each for each in bundled.implementations() if each.scheme.name == parameter_set]
+    if code:
+        scheme = code[0].scheme
         caveats = [(scheme.family, scheme.caveat), (scheme.name, scheme.parameters.caveat)]
-        if owner == BUNDLED_OWNER and implementation in code:
-            caveats.append((code[implementation].label, code[implementation].caveat))
+        if owner == BUNDLED_OWNER:
+            caveats += ((each.label, each.caveat) for each in code if each.name == implementation)
         yield from ((name, " ".join(caveat.split())) for name, caveat in caveats if caveat)
-
-
-@cache
-def _by_set() -> dict[str, dict[str, Implementation]]:
-    found: dict[str, dict[str, Implementation]] = {}
-    for each in bundled.implementations():
-        found.setdefault(each.scheme.name, {})[each.name] = each
-    return found

@@ -4,7 +4,7 @@ import json
 from collections.abc import Awaitable, Callable
 
 from fastapi import FastAPI, HTTPException, Request, Response
-from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from starlette.concurrency import run_in_threadpool
 
 from ..api import errors
@@ -61,8 +61,7 @@ async def _page_middleware(request: Request, answer: _Answer) -> Response:
     try:
         request.scope[IDENTIFIED_CALLER] = await run_in_threadpool(session.caller, service, request)
     except (HTTPException, StoreError) as error:
-        refusal = errors.unavailable(error) if isinstance(error, StoreError) else error
-        response = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
+        response = errors.error_response(error)
     else:
         response = await answer(request)
     is_refusal = response.status_code >= 400 and "json" in response.headers.get("content-type", "")

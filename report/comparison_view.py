@@ -16,6 +16,7 @@ from .table import Cell, Column, Table, badge, columns
 
 MOST_COMPARED = 8
 
+_RATIO_COLUMNS = columns("operation", "ratio", "95% from", "to", "pairs", "verdict")
 _FASTEST = "*", "the fastest build that passed, by the sum of its medians"
 
 
@@ -57,42 +58,33 @@ class Comparison:
                 f"These runs were timed apart, and the machine can drift by up to {DRIFT}x, which "
                 "the intervals leave out. pqrig compare times two implementations interleaved."
             )
-        headings = [Column("run"), *_ratio_columns(base, CYCLES.name, "mean")]
+        unit = _unit(base, CYCLES.name)
+        headings = [Column("run"), *_RATIO_COLUMNS, *columns(f"mean of A, {unit}", f"mean, {unit}")]
         facts = run_view.environment_facts(base.target, base.provenance.environment)
-        facts["unit"] = _unit(base, CYCLES.name)
         return Table(headings, rows, f"Time relative to {base_name}", "ratios", facts)
 
 
 def interleaved_ratios(pair: Sequence[Run], ratios: Sequence[Ratio]) -> Table:
     """Of runs A and B, which were timed interleaved."""
     rows = [_ratio_cells(pair, INTERLEAVED_SERIES, ratio, ratio.verdict) for ratio in ratios]
-    return Table(_ratio_columns(pair[0], INTERLEAVED_SERIES, "mean of B"), rows)
+    unit = _unit(pair[0], INTERLEAVED_SERIES)
+    return Table([*_RATIO_COLUMNS, *(Column(f"mean of {x}", note=unit) for x in "AB")], rows)
 
 
 def _unit(run: Run, series: str) -> str:
     return next((each.unit for each in run.samples if each.metric == series), "")
 
 
-def _ratio_columns(base: Run, series: str, second: str) -> list[Column]:
-    unit = _unit(base, series)
-    means = Column("mean of A", note=unit), Column(second, note=unit)
-    return [Column("operation"), *means, *columns("ratio", "95% from", "to", "pairs", "verdict")]
-
-
 def _ratio_cells(pair: Sequence[Run], series: str, ratio: Ratio, verdict: str) -> list[Cell]:
-    basis = pair[0].provenance.environment.basis
-    paired = (
-        each.values[: ratio.samples]
-        for run in pair
-        for each in run.samples
-        if (each.operation, each.metric) == (ratio.operation, series)
-    )
+    """Those of `_RATIO_COLUMNS`, and then each run's mean over the paired samples."""
+    basis, key = pair[0].provenance.environment.basis, (ratio.operation, series)
+    paired = (s.values for run in pair for s in run.samples if (s.operation, s.metric) == key)
     return [
         Cell(ratio.operation),
-        *(Cell(round(fmean(values)), basis) for values in paired),
         *(Cell(value, basis, decimals=3) for value in (ratio.ratio, ratio.low, ratio.high)),
         Cell(ratio.samples),
         badge(verdict),
+        *(Cell(round(fmean(values[: ratio.samples])), basis) for values in paired),
     ]
 
 

@@ -12,7 +12,7 @@ from ...core.request import Request
 from ...core.results import exit_status
 from ...report import flame_graph
 from ...runner import PROFILE_CHECK, Profiled, open_rig, plan_together, profile, resolve_one
-from .. import context, options, profile_output, run_output, terminal
+from .. import context, files, options, profile_output, run_output, terminal
 
 _SIMULATOR = catalog.default_target(catalog.M4)
 _Target = Annotated[
@@ -56,10 +56,7 @@ def command(
 ) -> None:
     if instructions and not function:
         raise InputError("--instructions needs --function")
-    for path in filter(None, (flame, folded)):
-        if path.is_dir() or not path.parent.is_dir():
-            problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-            raise InputError(f"cannot write {path}: {problem}")
+    files.require_writable(flame, folded)
     request = request.model_copy(update={"targets": request.targets or (_SIMULATOR,)})
     subjects = [subject] if other is None else [subject, other]
     implementations = [resolve_one(each, only or [], scheme) for each in subjects]
@@ -85,8 +82,5 @@ def command(
             run_output.print_checks(run)
     for path, render in ((flame, flame_graph.svg), (folded, flame_graph.folded)):
         if path and is_complete:
-            try:
-                path.write_text(render(profile_output.flames(profiles)), encoding="utf-8")
-            except OSError as error:
-                raise InputError(f"cannot write {path}: {error.strerror}") from None
+            files.save(path, render(profile_output.flames(profiles)).encode())
     raise typer.Exit(exit_status(runs, [PROFILE_CHECK]))

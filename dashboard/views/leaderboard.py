@@ -51,20 +51,11 @@ def leaderboard(context: ThePageContext, view: Annotated[View, Query()]) -> Resp
         ]
         for rank, entry in page
     ]
-    table = Table(
-        [
-            Column("rank"),
-            *leaderboard_cells.NAME_COLUMNS,
-            *leaderboard_cells.VERDICT_COLUMNS,
-            *map(heading, measures),
-            Column("why unranked", hidden=True),
-        ],
-        rows,
-        f"Ranked by {chosen.heading(view.sort).removesuffix(', bytes')}",
-        "leaderboard",
-        chosen.facts,
-        runs=leaderboard_cells.runs_to_compare(entry for _, entry in page),
-    )
+    headings = [Column("rank"), *leaderboard_cells.NAME_COLUMNS, *leaderboard_cells.VERDICT_COLUMNS]
+    headings += [*map(heading, measures), Column("why unranked", hidden=True)]
+    title = f"Ranked by {chosen.heading(view.sort).removesuffix(', bytes')}"
+    runs = leaderboard_cells.runs_to_compare(entry for _, entry in page)
+    table = Table(headings, rows, title, "leaderboard", chosen.facts, runs=runs)
     return context.page(
         "leaderboard.html",
         [table],

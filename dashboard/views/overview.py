@@ -8,15 +8,15 @@ from fastapi import APIRouter, Query, Response
 from ...core.ranking import LeaderboardEntry, Measure
 from ...core.service.tasks import Line
 from ...report import links
-from ...report.table import Cell, Column, Table, format_value
+from ...report.table import Cell, Table, columns, format_value
 from .. import caveats, charts, leaderboard_cells, published, published_parts
 from ..caveats import is_discredited
 from ..charts import scatter
 from ..charts.scatter import Point
 from ..context import ThePageContext
 from ..filters import Filters, Selection, select
+from ..leaderboard_cells import NAME_COLUMNS, VERDICT_COLUMNS
 from ..measures import MEASURES, SIZES, Size
-from ..published import Source
 from .published import welcome
 
 router = APIRouter()
@@ -74,7 +74,9 @@ def overview(context: ThePageContext, view: Annotated[View, Query()]) -> Respons
         x: published_parts.points(theirs, chosen.operation, x, chosen.limits) if theirs else []
         for x in axes[1:]
     }
-    headings = _headings(chosen, theirs)
+    headings: dict[Measure, str] = {measure: chosen.heading(measure) for measure in MEASURES}
+    if theirs:
+        headings["cycles"] += ", or cycles as published"
     return context.page(
         "overview.html",
         tables,
@@ -121,18 +123,11 @@ def _points(chosen: Selection, axes: Sequence[Measure]) -> Iterator[tuple[Point,
             yield Point(name, family, chosen.environment.basis, figures, hint, href, fits), entry
 
 
-def _headings(chosen: Selection, theirs: Source | None) -> dict[Measure, str]:
-    headings: dict[Measure, str] = {measure: chosen.heading(measure) for measure in MEASURES}
-    if theirs:
-        headings["cycles"] += ", or cycles as published"
-    return headings
-
-
 def _table(
     chosen: Selection, entries: Sequence[LeaderboardEntry], front: int, axes: Sequence[Measure]
 ) -> Table:
     measures: list[Measure] = [*dict.fromkeys([*axes, *chosen.limits])]
-    headings = [Column(chosen.heading(measure)) for measure in measures]
+    headings = [*NAME_COLUMNS, *columns("Pareto", *map(chosen.heading, measures)), *VERDICT_COLUMNS]
     rows = [
         [
             *leaderboard_cells.names(entry),
@@ -142,16 +137,6 @@ def _table(
         ]
         for at, entry in enumerate(entries)
     ]
-    return Table(
-        [
-            *leaderboard_cells.NAME_COLUMNS,
-            Column("Pareto"),
-            *headings,
-            *leaderboard_cells.VERDICT_COLUMNS,
-        ],
-        rows,
-        "Within the limits" if chosen.limits else "Implementations",
-        "overview",
-        chosen.facts,
-        runs=leaderboard_cells.runs_to_compare(entries),
-    )
+    title = "Within the limits" if chosen.limits else "Implementations"
+    runs = leaderboard_cells.runs_to_compare(entries)
+    return Table(headings, rows, title, "overview", chosen.facts, runs=runs)

@@ -41,14 +41,10 @@ def index(context: ThePageContext) -> Response:
         ]
         for file in files
     ]
+    headings = columns("environment", "origin", "machine", "implementations")
     tables = [
         Table(columns("paper", "citation", "tables", "figures"), printed, "Publications", "papers"),
-        Table(
-            columns("environment", "origin", "machine", "implementations"),
-            imported,
-            "Imported figures",
-            "imported",
-        ),
+        Table(headings, imported, "Imported figures", "imported"),
     ]
     return context.page("papers.html", tables)
 

@@ -4,14 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from ...api import queries
 from ...api.context import ID, Id
-from ...core.results import Basis
 from ...core.service.tasks import Line
 from ...db import runs
-from ...db.runs import environment_key
 from ...report import run_view
 from ..charts.samples import leakage_growth
 from ..context import FormFields, ThePageContext
@@ -22,21 +20,15 @@ router = APIRouter()
 _ROWS = 25
 
 
-class View(FormFields):
-    scheme: Line | None = None
-    implementation: Line | None = None
-    owner: Line | None = None
-    target: Line | None = None
-    commit: Line | None = None
-    basis: Basis | None = None
-    passed: bool | None = None
+class View(FormFields, runs.Filter):
+    model_config = ConfigDict(extra="ignore")
+
     cursor: str | None = Field(default=None, pattern=ID)
 
 
 @router.get("/runs")
 def index(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
-    wanted = runs.Filter(**view.model_dump(exclude={"cursor"}))
-    page, later = queries.find_runs(context.service, context.caller, wanted, _ROWS, view.cursor)
+    page, later = queries.find_runs(context.service, context.caller, view, _ROWS, view.cursor)
     if not (page or view.model_dump(exclude_none=True)):
         return welcome(context)
     return context.page(
@@ -55,7 +47,7 @@ def run(context: ThePageContext, id: Id) -> Response:
         "run.html",
         run_view.tables(found),
         run=found,
-        environment=environment_key(found),
+        environment=runs.environment_key(found),
         may_read=context.caller.may_read_sources_of(found.provenance.owner),
     )
 

@@ -36,14 +36,6 @@ class _EnvironmentSection:
     left_out: int
 
 
-@dataclass(frozen=True)
-class _PublishedSection:
-    source: Source
-    machines: str
-    table: Table
-    chart: charts.Part | None
-
-
 @router.get("/schemes")
 def index(context: ThePageContext) -> Response:
     rows = [
@@ -70,12 +62,10 @@ def scheme(context: ThePageContext, name: Line) -> Response:
             for environment in summaries.environments(connection, context.caller)
             if (entries := summaries.leaderboard(connection, context.caller, environment.id, name))
         ]
-        published_sections = list(
-            map(_published_section, published.of_set(connection, context.caller, name))
-        )
+        sources = published.of_set(connection, context.caller, name)
     if known and not found and known.name != name:
         return RedirectResponse(context.changed(name=known.name))
-    if not (found or known or published_sections):
+    if not (found or known or sources):
         raise HTTPException(404, f"there is no scheme {name}")
     found.sort(key=lambda each: catalog.target_order(each[0].target))
     limit = None if context.is_export else _SIDE_BY_SIDE
@@ -83,10 +73,15 @@ def scheme(context: ThePageContext, name: Line) -> Response:
         _environment_section(name, environment, entries, unit, limit)
         for environment, entries, unit in found
     ]
+    published_tables = [published_parts.by_figure(each) for each in sources]
+    published_sections = [
+        (each, published_parts.machines(each), _published_chart(each), table)
+        for each, table in zip(sources, published_tables, strict=True)
+    ]
     identity = found[0][1][0].scheme if found else None
     return context.page(
         "scheme.html",
-        [section.table for section in (*sections, *published_sections)],
+        [*(section.table for section in sections), *published_tables],
         name=name,
         scheme=known or identity,
         level=known.parameters.level if known else identity and identity.level,
@@ -159,9 +154,6 @@ def _bars(
     )
 
 
-def _published_section(source: Source) -> _PublishedSection:
+def _published_chart(source: Source) -> charts.Part | None:
     speeds = published_parts.speeds(source.results, source.operations)
-    chart = charts.bars("Speed, as published", "cycles", "published", source.operations, speeds)
-    return _PublishedSection(
-        source, published_parts.machines(source), published_parts.by_figure(source), chart
-    )
+    return charts.bars("Speed, as published", "cycles", "published", source.operations, speeds)

@@ -23,20 +23,17 @@ _PROSE_WIDTH = 100
 
 
 def as_text(filled: Filled, width: int = 100) -> str:
-    def wrap(text: str, first: str = "") -> Iterator[str]:
-        yield from textwrap.wrap(
-            " ".join(text.split()),
-            max(min(width, _PROSE_WIDTH), 20),
-            initial_indent=first,
-            subsequent_indent=" " * len(first),
-            break_on_hyphens=False,
-        )
+    wrapper = textwrap.TextWrapper(max(min(width, _PROSE_WIDTH), 20), break_on_hyphens=False)
+
+    def wrap(text: str, first: str = "") -> list[str]:
+        wrapper.initial_indent, wrapper.subsequent_indent = first, " " * len(first)
+        return wrapper.wrap(" ".join(text.split()))
 
     blocks = [[line for text in _preamble(filled) for line in wrap(text)]]
     blocks.append([line for text in _legend(filled) for line in wrap(text)])
     for table in _tables(filled, width):
         notes = (wrap(text, f"[{mark}] " if mark else "") for mark, text in table.notes)
-        blocks += [list(wrap(table.title)), text_lines(table)]
+        blocks += [wrap(table.title), text_lines(table)]
         blocks.append([line for note in notes for line in note])
     if filled.provenance:
         # The release of pqrig says which sources the bundled ones are.
@@ -48,17 +45,12 @@ def as_text(filled: Filled, width: int = 100) -> str:
 
 
 def as_markdown_page(filled: Filled) -> str:
-    blocks = [
-        f"{markdown_text(text)}\n"
-        for text in (*_preamble(filled), " ".join(_legend(filled)))
-        if text
-    ]
+    paragraphs = filter(None, [*_preamble(filled), " ".join(_legend(filled))])
+    blocks = [f"{markdown_text(text)}\n" for text in paragraphs]
     blocks += map(as_markdown, _tables(filled, _MARKDOWN_WIDTH))
     if filled.provenance:
-        blocks += [
-            "**Provenance**\n",
-            "".join(f"- {markdown_text(t)}\n" for t in _provenance(filled)),
-        ]
+        blocks.append("**Provenance**\n")
+        blocks.append("".join(f"- {markdown_text(text)}\n" for text in _provenance(filled)))
     return "\n".join([*blocks, *(f"{markdown_text(text)}\n" for text in summary(filled))])
 
 
