@@ -59,7 +59,7 @@ def test_from_a_folder_to_a_ranking_a_comparison_and_an_export(service, address,
         page.get_by_role("button", name="Compare ticked").press("Enter")
         expect(page.locator("#ratios tr", has_text="sign")).to_contain_text("slower")
         assert drawn(page) == 3
-        assert re.search(r"& sign & [\d.]+ & .* slower \\\\", download(page, "LaTeX"))
+        assert re.search(r"& sign & [\d.]+ & .* slower &", download(page, "LaTeX"))
 
         page.go_back()
         page.get_by_label("Name").fill("slow")
