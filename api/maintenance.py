@@ -7,7 +7,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from ..db import maintenance, retention
+from ..db import maintenance
 from ..db.store import StoreError
 from .context import Service
 
@@ -54,7 +54,7 @@ def _prune_archives(service: Service) -> bool:
     if not (days := service.policy.keep_archives_days):
         return False
     with service.store.writing() as connection:
-        count = retention.prune_archives(connection, timedelta(days=days))
+        count = maintenance.prune_archives(connection, timedelta(days=days))
     if count:
         logger.info("archives pruned", extra={"archives": count})
     return count > 0

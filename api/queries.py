@@ -9,8 +9,7 @@ from pydantic import BaseModel
 from ..core.errors import InputError
 from ..core.results import Run
 from ..core.service.access import Caller, as_seen_by
-from ..core.service.submissions import Submission, Task
-from ..core.service.tasks import State
+from ..core.service.tasks import State, Submission, Task
 from ..db import fleet, references, runs, submissions, summaries
 from ..db.fleet import Runner
 from ..report.writers.csv import csv_rows

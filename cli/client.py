@@ -10,8 +10,7 @@ import httpx2
 
 from ..core.errors import InputError, RigError
 from ..core.results import Run
-from ..core.service.submissions import Submission
-from ..core.service.tasks import SubmitOptions
+from ..core.service.tasks import Submission, SubmitOptions
 from ..core.settings import Settings
 from ..core.text import excerpt
 from ..runner.sources.packing import Package

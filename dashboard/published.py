@@ -1,4 +1,7 @@
-"""Figures that others published: the papers', and imported ones. They are never ranked."""
+"""Figures that others published, the papers' and imported ones, as points and tables.
+
+They are never ranked, and are marked as published wherever they are shown.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,14 +11,18 @@ from sqlalchemy import Connection
 
 from ..core.catalog import CPUS
 from ..core.errors import InputError
-from ..core.published import PublishedResult
+from ..core.published import VAGUE_STATISTICS, FigureKey, PublishedResult
+from ..core.ranking import Measure
 from ..core.service.access import Caller
 from ..core.text import folded
 from ..db import summaries
-from ..papers.paper import papers
-from ..papers.published import published_results
+from ..papers.paper import papers, published_results
 from ..report import links
-from .measures import in_usual_order
+from ..report.table import Cell, Column, Table, badge, columns, format_value
+from . import charts
+from .caveats import is_discredited
+from .charts.scatter import Point
+from .measures import MEASURES, figure_rows, in_usual_order
 
 
 @dataclass(frozen=True)
@@ -102,3 +109,134 @@ def _of_papers() -> Mapping[str, Source]:
                 key, title = f"{name}-{cpu.name}", f"paper {name}, on {cpu.title}"
                 found[key] = Source(key, title, paper.citation, links.paper(name), results, True)
     return found
+
+
+def heading(measure: Measure) -> str:
+    return "cycles" if measure == "cycles" else f"{MEASURES[measure]}, bytes"
+
+
+def measures(source: Source, operation: str) -> list[Measure]:
+    able = [result for result in source.results if operation in result.operations]
+    return [m for m in MEASURES if any(result.headline(operation, m) for result in able)]
+
+
+def points(
+    source: Source, operation: str, x: Measure, limits: Mapping[Measure, int]
+) -> list[Point]:
+    """Of the results that have both figures. One that lacks a limited figure is over the limit."""
+    found: list[Point] = []
+    for result in source.results:
+        keys = {m: key for m in MEASURES if (key := result.headline(operation, m))}
+        figures = {measure: result.figures[key] for measure, key in keys.items()}
+        axes: tuple[Measure, ...] = ("cycles", x)
+        if not all(figures.get(measure, 0) > 0 for measure in axes):
+            continue
+        status = result.scheme_status
+        lines = [
+            f"{result.name} ({status})" if is_discredited(status) else result.name,
+            f"published: {source.title}",
+            result.machine,
+            f"cycles: {format_value(figures['cycles'])} ({_statistic(keys['cycles'])})",
+            f"{heading(x)}: {format_value(figures[x])}",
+        ]
+        if any(result.notes.get(keys[measure]) for measure in axes):
+            lines.append("see the notes under the table")
+        fits = all(m in figures and figures[m] <= limit for m, limit in limits.items())
+        values: dict[Measure, float] = {measure: figures[measure] for measure in axes}
+        names = result.name, "published, not ranked", "published"
+        found.append(Point(*names, values, charts.text(*lines), source.link(result), fits))
+    return found
+
+
+def by_implementation(source: Source, operation: str) -> Table:
+    """A row for each, in the source's own order."""
+    shown_measures, notes = measures(source, operation), _Notes()
+    results = [result for result in source.results if operation in result.operations]
+    has_one_machine = len({result.machine for result in results}) == 1
+    rows = [
+        [
+            Cell(result.scheme, "name", source.link(result)),
+            Cell(result.implementation, "name"),
+            badge(result.scheme_status),
+            Cell(result.machine, "prose"),
+            *(notes.cell(result, result.headline(operation, m)) for m in shown_measures),
+            Cell(cycles.statistic if (cycles := result.headline(operation, "cycles")) else None),
+        ]
+        for result in results
+    ]
+    headings = [
+        *columns("scheme", "implementation"),
+        Column("standing", hidden=not any(result.scheme_status for result in results)),
+        Column("machine", hidden=has_one_machine),
+        *columns(*map(heading, shown_measures)),
+        Column("statistic of cycles", hidden=True),
+    ]
+    facts = {"operation": operation, "basis": "published", "source": source.citation}
+    return Table(
+        headings, rows, "Published, and not ranked", "published", facts, notes=notes.listed
+    )
+
+
+def by_figure(source: Source) -> Table:
+    """A column for each implementation."""
+    notes, rows = _Notes(), list[list[Cell]]()
+    for measure, operation in figure_rows(source.operations):
+        keys = [result.find(operation or None, measure) for result in source.results]
+        if any(keys):
+            title = f"{operation} {heading(measure)}".strip()
+            rows.append([Cell(title), *map(notes.cell, source.results, keys)])
+    headings = [
+        Column("figure"),
+        *(Column(result.name, source.link(result)) for result in source.results),
+    ]
+    facts = {"basis": "published", "source": source.citation, "machine": machines(source)}
+    return Table(
+        headings,
+        rows,
+        source.title,
+        f"published-{source.key[:32]}",
+        facts,
+        notes.listed,
+        label_columns=1,
+    )
+
+
+def machines(source: Source) -> str:
+    return "; ".join(dict.fromkeys(result.machine for result in source.results))
+
+
+def speeds(
+    results: Sequence[PublishedResult], operations: Sequence[str]
+) -> dict[str, list[float | None]]:
+    """For a bar chart."""
+    return {
+        result.name: [
+            result.figures[key] if (key := result.find(operation, "cycles")) else None
+            for operation in operations
+        ]
+        for result in results
+    }
+
+
+def _statistic(key: FigureKey) -> str:
+    return VAGUE_STATISTICS.get(key.statistic, key.statistic)
+
+
+class _Notes:
+    """Numbered as a table's cells are made."""
+
+    def __init__(self) -> None:
+        self._marks: dict[str, str] = {}
+
+    def cell(self, result: PublishedResult, key: FigureKey | None) -> Cell:
+        if not key:
+            return Cell(None)
+        figure, notes = result.figures[key], result.notes.get(key, ())
+        marks = [self._marks.setdefault(text, str(len(self._marks) + 1)) for text in notes]
+        value = int(figure) if figure == int(figure) else figure
+        statistic = _statistic(key) if key.metric == "cycles" else ""
+        return Cell(value, "published", note=statistic, mark=",".join(marks))
+
+    @property
+    def listed(self) -> list[tuple[str, str]]:
+        return [(mark, text) for text, mark in self._marks.items()]

@@ -8,7 +8,7 @@ from fastapi import HTTPException, Request, Response
 from ..api.context import Service
 from ..api.guard import READ_METHODS
 from ..core.service.access import Caller
-from ..db import sessions
+from ..db import tokens
 
 COOKIE, CSRF_HEADER = "pqrig_session", "X-CSRF-Token"
 
@@ -23,7 +23,7 @@ def caller(service: Service, request: Request) -> Caller | None:
     if COOKIE not in request.cookies or "authorization" in request.headers:
         return None
     with service.store.reading() as connection:
-        found = sessions.authenticate(connection, request.cookies[COOKIE])
+        found = tokens.authenticate_session(connection, request.cookies[COOKIE])
     if request.method not in READ_METHODS:
         if not found:
             raise HTTPException(401, "your session has ended; sign in again")
@@ -35,15 +35,15 @@ def caller(service: Service, request: Request) -> Caller | None:
 
 def begin(service: Service, request: Request, token: str, response: Response) -> None:
     with service.store.writing() as connection:
-        sessions.end(connection, request.cookies.get(COOKIE, ""))
-        secret = sessions.begin(connection, token)
+        tokens.end_session(connection, request.cookies.get(COOKIE, ""))
+        secret = tokens.begin_session(connection, token)
     # Behind a proxy, only the browser knows whether it used TLS.
     secure = request.headers.get("origin", str(request.url)).startswith("https:")
-    seconds = int(sessions.LIFETIME.total_seconds())
+    seconds = int(tokens.SESSION_LIFETIME.total_seconds())
     response.set_cookie(COOKIE, secret, seconds, secure=secure, httponly=True, samesite="lax")
 
 
 def end(service: Service, request: Request, response: Response) -> None:
     with service.store.writing() as connection:
-        sessions.end(connection, request.cookies.get(COOKIE, ""))
+        tokens.end_session(connection, request.cookies.get(COOKIE, ""))
     response.delete_cookie(COOKIE)

@@ -1,22 +1,23 @@
-"""The service's side of a task: storing what was delivered, and trying again what was not."""
+"""The service's upkeep: storing deliveries, trying lost tasks again, and deleting old archives."""
 
 import logging
 import zlib
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, select, update
+from sqlalchemy import ColumnElement, Connection, Row, case, delete, null, or_, select, update
 from sqlalchemy.exc import DataError
 
 from ..core.errors import ExitStatus
 from ..core.results import Run, Status
-from ..core.service.tasks import State, TaskError, TaskResult, TaskSpec
+from ..core.service.tasks import OPEN, State, TaskError, TaskResult, TaskSpec
 from ..core.text import counted, excerpt
 from . import dispatch, fleet, runs
 from .attempts import log_lines
 from .sql import key_of, now
 from .store import Store
-from .tables import tasks
+from .submissions import lock
+from .tables import registered_schemes, submissions, tasks, uploads
 
 MAX_ATTEMPTS = 3
 
@@ -24,6 +25,9 @@ _MAX_DELIVERY_BYTES = 256 << 20
 _Task = Row[*tuple[Any, ...]]
 
 logger = logging.getLogger(__name__)
+
+_AT_A_TIME = 200
+_HOLDERS = (tasks.c.code, tasks.c.base, tasks.c.reference)
 
 
 def store_deliveries(store: Store) -> None:
@@ -136,3 +140,24 @@ def _set_state(connection: Connection, task: _Task, state: State, why: str, **ch
     changes |= log_lines(connection, excerpt(why))
     connection.execute(update(tasks).where(tasks.c.id == task.id).values(changes))
     logger.info("task %s", state, extra={"task": task.id, "attempts": task.attempts})
+
+
+def prune_archives(connection: Connection, age: timedelta) -> int:
+    """Some of those that no reference has, and no submission that is open or younger than `age`.
+
+    Returns how many; there may be more. Results are never deleted.
+    """
+    lock(connection)
+    unfinished = select(tasks.c.submission_id).where(tasks.c.state.in_(OPEN))
+    is_live = or_(submissions.c.created > now(connection) - age, submissions.c.id.in_(unfinished))
+    sent = connection.scalars(select(submissions.c.picks).where(is_live))
+    needed = {pick["upload"] for picks in sent for pick in picks}
+    needed.update(pick["upload"] for pick in connection.scalars(select(registered_schemes.c.pick)))
+    needed.update(connection.scalars(select(tasks.c.reference).join(submissions).where(is_live)))
+    stale = sorted(set(connection.scalars(select(uploads.c.id))) - needed)[:_AT_A_TIME]
+    if stale:
+        released = {c: case((c.in_(stale), null()), else_=c) for c in _HOLDERS}
+        holding = or_(*(column.in_(stale) for column in _HOLDERS))
+        connection.execute(update(tasks).where(holding).values(released))
+        connection.execute(delete(uploads).where(uploads.c.id.in_(stale)))
+    return len(stale)

@@ -11,8 +11,7 @@ from sqlalchemy import Connection, func, insert, select, update
 from ..core.errors import ExitStatus, InputError
 from ..core.results import Status, exit_status_of
 from ..core.service.access import Caller
-from ..core.service.submissions import Submission, Task
-from ..core.service.tasks import OPEN, SourceRef, State, SubmitOptions, TaskSpec
+from ..core.service.tasks import OPEN, SourceRef, State, Submission, SubmitOptions, Task, TaskSpec
 from . import dispatch, tables
 from .attempts import log_lines
 from .runs import visible_to

@@ -1,4 +1,8 @@
-"""Tokens. Only a digest of each is kept, and a runner's is a role of the database."""
+"""Tokens, and the sessions of signed-in browsers.
+
+Only a digest of each is kept, and a runner's token is a role of the database. A session stands in
+for a token, which so never travels in a cookie.
+"""
 
 import hashlib
 import hmac
@@ -7,7 +11,7 @@ import secrets
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from ..core.errors import InputError
 from ..core.model import Record
@@ -15,12 +19,14 @@ from ..core.results import BUNDLED_OWNER, LOCAL_OWNER
 from ..core.service.access import Caller, Role
 from . import roles
 from .sql import now
-from .tables import tokens
+from .tables import sessions, tokens
 
 RATE_WINDOW = timedelta(hours=1)
 
 _OWNER = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 _TOKEN = re.compile(r"pqrig_([0-9a-f]{12})_[\w-]{43}", re.ASCII)
+
+SESSION_LIFETIME = timedelta(days=14)
 
 
 class Token(Record):
@@ -43,7 +49,7 @@ def create(connection: Connection, owner: str, role: Role, boards: bool = False)
         credential, stored = roles.create(connection, key, secret), None
     else:
         credential = f"pqrig_{key}_{secret}"
-        stored = digest(credential)
+        stored = _digest(credential)
     row = {"id": key, "owner": owner, "role": role, "digest": stored, "boards": boards}
     connection.execute(insert(tokens).values(**row, created=now(connection), window_writes=0))
     return credential
@@ -70,12 +76,12 @@ def authenticate(connection: Connection, credential: str) -> Caller | None:
         return None
     query = select(tokens).where(tokens.c.id == parts[1], tokens.c.revoked.is_(None))
     row = connection.execute(query).first()
-    if not row or not hmac.compare_digest(row.digest or "", digest(credential)):
+    if not row or not hmac.compare_digest(row.digest or "", _digest(credential)):
         return None
-    return caller_of(row)
+    return _caller_of(row)
 
 
-def caller_of(row: Row[*tuple[Any, ...]]) -> Caller:
+def _caller_of(row: Row[*tuple[Any, ...]]) -> Caller:
     return Caller(row.id, row.owner, row.role == "admin", row.boards)
 
 
@@ -93,6 +99,27 @@ def count_write(connection: Connection, key: str, limit: int) -> timedelta | Non
     return None
 
 
-def digest(credential: str) -> str:
+def _digest(credential: str) -> str:
     """A secret has 256 random bits, so it needs no salt and no slow hash."""
     return hashlib.sha256(credential.encode()).hexdigest()
+
+
+def begin_session(connection: Connection, token: str) -> str:
+    """The secret of a new session for the token with this id."""
+    secret, moment = secrets.token_urlsafe(32), now(connection)
+    connection.execute(delete(sessions).where(sessions.c.expires < moment))
+    row = {"id": _digest(secret), "token_id": token, "expires": moment + SESSION_LIFETIME}
+    connection.execute(insert(sessions).values(row))
+    return secret
+
+
+def authenticate_session(connection: Connection, secret: str) -> Caller | None:
+    """None if it is unknown or has ended, or if its token was revoked."""
+    query = select(tokens).join(sessions).where(sessions.c.id == _digest(secret))
+    query = query.where(sessions.c.expires > now(connection), tokens.c.revoked.is_(None))
+    row = connection.execute(query).first()
+    return _caller_of(row) if row else None
+
+
+def end_session(connection: Connection, secret: str) -> None:
+    connection.execute(delete(sessions).where(sessions.c.id == _digest(secret)))

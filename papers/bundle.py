@@ -12,7 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -76,13 +76,6 @@ class _Manifest(Record):
     filled: Filled
 
 
-@dataclass(frozen=True)
-class Bundle:
-    paper: Paper
-    filled: Filled
-    checkouts: Sequence[Checkout]
-
-
 def packed(
     paper: Paper, filled: Filled, runs: Sequence[Run], checkouts: Sequence[Checkout]
 ) -> bytes:
@@ -119,7 +112,7 @@ def packed(
 
 
 @contextmanager
-def open_bundle(path: Path) -> Generator[Bundle]:
+def open_bundle(path: Path) -> Generator[tuple[Paper, Filled, list[Checkout]]]:
     """Its code is unpacked for as long as it is open. It can name no folder outside itself."""
     with tempfile.TemporaryDirectory(prefix="pqrig-") as scratch:
         manifest, archives = _unpack(path, Path(scratch))
@@ -129,7 +122,7 @@ def open_bundle(path: Path) -> Generator[Bundle]:
         ]
         paper = Paper(manifest.filled.name, manifest.description, manifest.figures)
         runs = tuple(map(upgrade, manifest.filled.runs))
-        yield Bundle(paper, manifest.filled.model_copy(update={"runs": runs}), checkouts)
+        yield paper, manifest.filled.model_copy(update={"runs": runs}), checkouts
 
 
 def _unpack(path: Path, scratch: Path) -> tuple[_Manifest, list[Path]]:

@@ -187,7 +187,7 @@ class Description(Record):
     venue: Prose = ""
     method: Prose = ""
     """How the published figures were taken."""
-    figures: Word | None = None
+    figures: Annotated[Word, Field(pattern=r"^[^\x00]*$")] | None = None
     """A CSV file of published figures, relative to the description."""
     only_published: bool = False
     """Leave a cell empty if it has no published figure."""

@@ -15,8 +15,7 @@ from .cells import Absence, Cell, Counterpart, Filled, FilledTable, Row, Verdict
 from .description import Form, Keys
 from .layout import CellSpec, Layout, TableLayout, lay_out
 from .paper import Paper, Translated
-from .quantities import Quantity, Reading
-from .results import Results, are_interleaved, load_runs
+from .quantities import Quantity, Reading, Results, are_interleaved, load_runs
 
 _UNITS: dict[Form, str] = {"ratio": "x", "speedup": "x", "percent": "percent", "saving": "percent"}
 _WORKED_OUT = "The published figure is worked out from two that the paper prints."
@@ -36,15 +35,15 @@ def fill(layout: Layout, results: Results) -> Filled:
     paper = layout.paper
     fillers = [_Filler(table, results, paper.description.margins) for table in layout.tables]
     tables = tuple(filler.table() for filler in fillers)
-    runs = {run.id: run for filler in fillers for run in filler.cited}
+    runs = tuple({run.id: run for filler in fillers for run in filler.cited}.values())
     return Filled(
         name=paper.name,
         title=paper.title,
         citation=paper.citation,
         method=paper.description.method,
         tables=tables,
-        provenance=provenance.in_full(list(runs.values())),
-        runs=tuple(runs.values()),
+        provenance=(*provenance.of_setups(runs), *provenance.warnings(runs)),
+        runs=runs,
     )
 
 
@@ -192,7 +191,7 @@ class _Filler:
 
     def _warnings(self, quantity: Quantity) -> list[str]:
         """What costs the code its rank on the leaderboard, though it has this figure."""
-        runs = self._results.runs(quantity)
+        runs = self._results.runs[quantity]
         warnings = [_describe_failure(quantity, *each) for each in current.failures(runs)]
         if any(map(current.is_other_version, runs)):
             warnings.append(f"{quantity.code.label} is of another version of its scheme.")

@@ -5,12 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
+from ..core import catalog
 from ..core.errors import InputError
-from ..core.model import MAX_DOCUMENT_BYTES, Record, document_text, read_toml
+from ..core.model import MAX_DOCUMENT_BYTES, Record, document_text, read_file, read_toml
+from ..core.published import VAGUE_STATISTICS, FigureKey, PublishedResult
+from ..core.text import folded
 from ..report import spreadsheet
+from ..runner.sources import bundled
 from .description import Description, Keys, Method, Rule, Table
 
 UNITS = {"kcycles": 1e3, "Mcycles": 1e6, "KiB": 1024, "MiB": 1024**2}
@@ -87,10 +91,6 @@ class Paper:
         title = f'"{about.title}"' if about.authors else about.title
         return ", ".join(filter(None, [about.authors, title, about.venue]))
 
-    @cached_property
-    def rules(self) -> tuple[Rule, ...]:
-        return _common_rules() + self.description.rules
-
     def find_figure(self, keys: Keys) -> Figure | None:
         """A figure that names no table may be in any."""
         wanted = [(name, word) for name, word in keys.coordinates().items() if name in _NAMING[1:]]
@@ -110,7 +110,9 @@ class Paper:
         """Rules match the paper's own names. What a cell says of the method overrides them."""
         words = figure.words.items() if figure else ()
         printed = keys.override((name, word) for name, word in words if word)
-        rules = [rule for rule in self.rules if _matches(rule, printed)]
+        rules = [
+            rule for rule in _common_rules() + self.description.rules if _matches(rule, printed)
+        ]
         method = ((name, getattr(keys, name)) for name in Method.model_fields)
         return Translated(
             figure,
@@ -156,28 +158,19 @@ def find_paper(subject: str) -> Paper:
 
 
 def read(path: Path) -> Paper:
-    files = {"description.toml": _content(path)}
+    files = {"description.toml": read_file(path, MAX_DOCUMENT_BYTES)}
     description = read_toml(Description, files["description.toml"], str(path))
     figures: list[Figure] = []
     if description.figures:
         listing = path.parent / description.figures
-        files["figures.csv"] = _content(listing)
+        files["figures.csv"] = read_file(listing, MAX_DOCUMENT_BYTES)
         figures = read_figures(files["figures.csv"], str(listing))
     return Paper(path.stem, description, figures, path.parent, files)
 
 
 @cache
 def _common_rules() -> tuple[Rule, ...]:
-    return read_toml(_Common, _content(_DATA / "common.toml"), "common.toml").rules
-
-
-def _content(path: Path) -> bytes:
-    """No more than it takes to see that it is too long."""
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_DOCUMENT_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    return read_toml(_Common, (_DATA / "common.toml").read_bytes(), "common.toml").rules
 
 
 def read_figures(data: bytes, name: str) -> list[Figure]:
@@ -215,3 +208,58 @@ def _figure(record: dict[str, str], value: Decimal) -> Figure:
         decimals=decimals,
         quoted=record.get("quoted", "").casefold() in ("yes", "true", "1"),
     )
+
+
+def published_results(paper: Paper, cpu: catalog.Cpu) -> list[PublishedResult]:
+    """Each implementation that it timed on this CPU, in pqrig's names and units, for a chart.
+
+    It has its own sizes, or else its set's.
+    """
+    every = ((figure, paper.translate(Keys(), figure)) for figure in paper.figures)
+    figures = [(figure, each) for figure, each in every if _is_whole(figure, each.keys)]
+    results: dict[tuple[str, str, str, str], PublishedResult] = {}
+    for figure, translated in figures:
+        target = translated.keys.target
+        if figure.operation and (catalog.target(target).cpu if target else catalog.X86) == cpu:
+            names = figure.scheme, figure.set, figure.implementation, figure.platform
+            _add(results.setdefault(names, _result(figure, translated.keys)), figure, translated)
+    for (scheme, parameter_set, implementation, _), result in results.items():
+        for owner in (implementation, ""):
+            for figure, translated in figures:
+                names = figure.scheme, figure.set, figure.implementation
+                if not figure.operation and names == (scheme, parameter_set, owner):
+                    _add(result, figure, translated)
+    return list(results.values())
+
+
+def _is_whole(figure: Figure, keys: Keys) -> bool:
+    """The cycles or the stack of a whole operation, or a size."""
+    is_part = keys.unmeasured or keys.steps or keys.attempts or keys.per_unit
+    return figure.unit in ("cycles", "bytes", *UNITS) and not (is_part or "/" in figure.operation)
+
+
+def _result(figure: Figure, keys: Keys) -> PublishedResult:
+    found = [] if keys.checkout is not None else bundled.of_set(keys.set or "")
+    ours = found[0].scheme if found else None
+    is_named = folded(figure.set).startswith(folded(figure.scheme))
+    # A paper's Dilithium compares with ML-DSA, but is no standard.
+    is_same_family = ours and folded(ours.family) == folded(figure.scheme)
+    return PublishedResult(
+        figure.set if is_named else f"{figure.scheme} {figure.set}".strip(),
+        figure.implementation,
+        machine=figure.platform,
+        parameter_set=ours.name if ours else None,
+        scheme_status=ours.standing if ours and is_same_family else None,
+        origin=figure.table,
+    )
+
+
+def _add(result: PublishedResult, figure: Figure, translated: Translated) -> None:
+    """Where a paper prints a figure twice, the first counts."""
+    keys = translated.keys
+    is_vague = figure.unit.endswith("cycles") and figure.statistic in VAGUE_STATISTICS
+    statistic = figure.statistic if is_vague else keys.statistic
+    key = FigureKey(keys.operation, keys.metric or "", statistic or "")
+    if key not in result.figures:
+        result.figures[key] = round(figure.value * translated.per_unit * (keys.divide_by or 1), 2)
+        result.notes[key] = (*translated.misprints, *translated.notes)

@@ -7,8 +7,7 @@ from ..core.current import is_imported
 from ..core.results import BUNDLED_OWNER, Run
 from ..core.text import counted
 from .cells import Absence, Cell, Verdict
-from .quantities import Quantity, Reading
-from .results import are_interleaved
+from .quantities import Quantity, Reading, are_interleaved
 
 NOTICEABLE_MARGIN = 0.025
 
@@ -56,10 +55,6 @@ def of_setups(runs: Iterable[Run]) -> tuple[str, ...]:
     for run in runs:
         groups.setdefault((_machine(run), run.provenance.build.compiler_version), []).append(run)
     return tuple(_setup(machine, compiler, group) for (machine, compiler), group in groups.items())
-
-
-def in_full(runs: Sequence[Run]) -> tuple[str, ...]:
-    return (*of_setups(runs), *_warnings(runs))
 
 
 def of_sources(runs: Iterable[Run]) -> list[str]:
@@ -125,8 +120,8 @@ def _source(runs: Sequence[Run]) -> str:
     )
 
 
-def _warnings(runs: Sequence[Run]) -> list[str]:
-    """A caveat follows the sets that have it, which quantity not be all of their family."""
+def warnings(runs: Sequence[Run]) -> list[str]:
+    """A caveat follows the sets that have it, which need not be all of their family."""
     lines: list[str] = []
     sets: dict[str, list[str]] = {}
     for run in runs:

@@ -1,30 +1,38 @@
 """Reproducing a paper's tables or a bundle's: running what the store lacks, and filling them."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 from ..core import catalog
 from ..core.errors import ExitStatus, InputError
-from ..core.request import Request
+from ..core.request import BuildOptions, Request
 from ..core.results import Run, Status
 from ..core.service.access import OPERATOR
 from ..core.text import counted
 from ..db.store import Store
-from ..runner import Progress, Rig, open_rig
+from ..runner import Progress, Rig, RunSpec, Timing, evaluate, open_rig, time_together
 from ..runner.build.toolchain import find_toolchain
 from .bundle import compare, open_bundle, with_inputs_of
 from .cells import Filled
-from .fill import fill
-from .layout import Layout, lay_out
+from .fill import fill, is_timed_apart
+from .layout import Layout, TableLayout, lay_out
 from .paper import find_paper
-from .planner import Planner, Step
-from .quantities import Quantity
-from .results import Results, Setup, load_runs
-from .sources import Checkout
+from .quantities import Quantity, Results, Setup, load_runs
+from .sources import Checkout, Code
 
 Note = Callable[[str], None]
+
+_SAMPLES_INTERLEAVED, _SAMPLES_WITH_SLOW_KEYS, _SAMPLES_OF_SLOW_KEYS = 200, 10, 1
+
+
+@dataclass(frozen=True)
+class _Step:
+    title: str
+    run: Callable[[Progress], list[Run]]
+    details: Sequence[str] = ()
 
 
 @contextmanager
@@ -36,9 +44,9 @@ def prepare(
         layout = lay_out(find_paper(subject).with_tables(tables), checkouts)
         yield _apply_request(layout, request), None
         return
-    with open_bundle(Path(subject)) as bundle:
-        layout = _apply_request(lay_out(bundle.paper, [*checkouts, *bundle.checkouts]), request)
-        yield with_inputs_of(layout, bundle.filled), bundle.filled
+    with open_bundle(Path(subject)) as (paper, original, its_code):
+        layout = _apply_request(lay_out(paper, [*checkouts, *its_code]), request)
+        yield with_inputs_of(layout, original), original
 
 
 def _apply_request(layout: Layout, request: Request) -> Layout:
@@ -81,19 +89,19 @@ class Reproduction:
         return self._fill(self._results())
 
     def dry_run(self, note: Note) -> list[str]:
-        with self._plan(note) as (_, _, steps):
+        with self._plan(note) as (_, steps):
             return _describe(steps) or ["The store has everything that can be run here."]
 
     def run(
         self, note: Note, progress_bar: Callable[[str], AbstractContextManager[Progress]]
     ) -> tuple[Filled, ExitStatus]:
         made: list[Run] = []
-        with self._plan(note) as (rig, setups, steps):
+        with self._plan(note) as (setups, steps):
             for line in _describe(steps):
                 note(line)
             for number, step in enumerate(steps, 1):
-                with progress_bar(f"[{number}/{len(steps)}] {step.describe()[0]}") as progress:
-                    runs = step.run(rig, progress)
+                with progress_bar(f"[{number}/{len(steps)}] {step.title}") as progress:
+                    runs = step.run(progress)
                 for run in runs:
                     self.store.save(run)
                     _note_problems(run, note)
@@ -105,11 +113,11 @@ class Reproduction:
         return filled, filled.status
 
     @contextmanager
-    def _plan(self, note: Note) -> Generator[tuple[Rig, Mapping[str, Setup], list[Step]]]:
+    def _plan(self, note: Note) -> Generator[tuple[Mapping[str, Setup], list[_Step]]]:
         quantities = self.layout.quantities
         code = [each.code.implementation for each in quantities if each.code.implementation]
         with open_rig(code, confined=self.confined) as rig:
-            planner = Planner(rig, self.request)
+            planner = _Planner(rig, self.request)
             results = self._results(setups := planner.setups(quantities))
             for line in dict.fromkeys(
                 f"{each.code.label} cannot run on {each.target}: {reason}"
@@ -117,7 +125,7 @@ class Reproduction:
                 if not results.best(each) and (reason := planner.skip_reason(each))
             ):
                 note(line)
-            yield rig, setups, planner.steps(self.layout.tables, results)
+            yield setups, planner.steps(self.layout.tables, results)
 
     def _results(
         self, setups: Mapping[str, Setup] | None = None, made: Sequence[Run] = ()
@@ -135,13 +143,12 @@ class Reproduction:
         return compare(self.layout, filled, self.original) if self.original else filled
 
 
-def _describe(steps: Sequence[Step]) -> list[str]:
+def _describe(steps: Sequence[_Step]) -> list[str]:
     if not steps:
         return []
     lines = [f"To run, in {counted(len(steps), 'step')}; each is stored as it ends:"]
     for number, step in enumerate(steps, 1):
-        title, *details = step.describe()
-        lines += [f"{number:3}  {title}", *(f"       {line}" for line in details)]
+        lines += [f"{number:3}  {step.title}", *(f"       {line}" for line in step.details)]
     return lines
 
 
@@ -152,3 +159,158 @@ def _note_problems(run: Run, note: Note) -> None:
                 f"{run.scheme}/{run.implementation}, {check.job}: {check.status}: {check.detail} "
                 f"(`pqrig show {run.id[:8]}`)"
             )
+
+
+class _Planner:
+    """What the store lacks for some tables, as runs to make."""
+
+    def __init__(self, rig: Rig, request: Request) -> None:
+        """The request gives the timeout, and a compiler for each target that it compiles for."""
+        self._rig, self._request = rig, request
+        self._cached_spec = cache(self._new_spec)
+
+    def skip_reason(self, quantity: Quantity) -> str | None:
+        spec = self._spec(quantity)
+        return spec and spec.skip_reason
+
+    def setups(self, quantities: Iterable[Quantity]) -> dict[str, Setup]:
+        """Those of this machine, by target, to which new figures will belong."""
+        specs = {s.target.name: s for s in map(self._spec, quantities) if s and not s.skip_reason}
+        return {
+            name: Setup(spec.target.environment(), recipe.toolchain.version)
+            for name, spec in specs.items()
+            if (recipe := self._rig.recipe(spec))
+        }
+
+    def steps(self, tables: Sequence[TableLayout], results: Results) -> list[_Step]:
+        alone: list[Quantity] = []
+        noisy: list[Quantity] = []
+        for table in tables:
+            runnable = [q for q in table.quantities if q.can_be_run and not self.skip_reason(q)]
+            lacking = [each for each in runnable if not _is_stored(each, results)]
+            alone += (each for each in lacking if not each.is_noisy)
+            # A table's timings are taken together, or they would not compare.
+            if any(each.is_noisy for each in lacking) or _has_ratio_apart(table, results):
+                noisy += (each for each in runnable if each.is_noisy)
+        steps = [*self._known_answers([*alone, *noisy], results), *self._single_runs(alone)]
+        return [*steps, self._interleaved(noisy)] if noisy else steps
+
+    def _known_answers(self, quantities: Iterable[Quantity], results: Results) -> Iterator[_Step]:
+        """Other people's code must give a known answer, to show that it is the scheme at all."""
+        foreign = filter(_is_foreign, quantities)
+        unchecked = (
+            q for q in foreign if not any(run.check(catalog.KAT.name) for run in results.runs[q])
+        )
+        for group in _group(unchecked):
+            yield self._single_run(group[0], (), jobs=(catalog.KAT.name,), cases=1)
+
+    def _single_runs(self, quantities: Iterable[Quantity]) -> Iterator[_Step]:
+        """Operations that want the same number of samples share a run."""
+        for group in _group(quantities):
+            samples, shares = _samples(group), dict[tuple[bool, int | None], list[Quantity]]()
+            for each in group:
+                operation = each.called_operation or ""
+                shares.setdefault((operation in samples, samples.get(operation)), []).append(each)
+            for (_, count), share in shares.items():
+                operations = {each.called_operation for each in share}
+                jobs = tuple(each.job.name for each in share)
+                yield self._single_run(group[0], operations, jobs=jobs, samples=count)
+
+    def _single_run(
+        self, quantity: Quantity, operations: Collection[str | None], **options: object
+    ) -> _Step:
+        spec, request = self._plan(quantity, operations, **options)
+        jobs = ", ".join(job.name for job in request.selected_jobs()[1:])
+        of = f" of {', '.join(request.op)}" if request.op else ""
+        samples = f" ({counted(request.samples, 'sample')})" if request.samples else ""
+        title = f"{_name(spec)} on {spec.target.name}: {jobs}{of}{samples}"
+        return _Step(title, lambda progress: [evaluate(self._rig, spec, request, progress)])
+
+    def _interleaved(self, quantities: Iterable[Quantity]) -> _Step:
+        timings: list[Timing] = []
+        details: list[str] = []
+        for group in _group(quantities):
+            spec, request = self._plan(group[0], wanted := _samples(group))
+            scheme = spec.implementation.scheme
+            usual = _SAMPLES_WITH_SLOW_KEYS if scheme.slow_keys else _SAMPLES_INTERLEAVED
+            samples = {
+                name: count or (_SAMPLES_OF_SLOW_KEYS if scheme.is_slow(name) else usual)
+                for name, count in wanted.items()
+            }
+            request = request.model_copy(update={"samples": max(samples.values())})
+            timings.append(Timing(spec, request, samples))
+            counts = ", ".join(f"{name} {count:,}" for name, count in samples.items())
+            details.append(f"{_name(spec)}: {counts}")
+        title = f"speed on {timings[0].spec.target.name}, all interleaved"
+        return _Step(title, partial(time_together, self._rig, timings), details)
+
+    def _plan(
+        self, quantity: Quantity, operations: Collection[str | None], **options: object
+    ) -> tuple[RunSpec, Request]:
+        spec = self._spec(quantity)
+        assert spec
+        known = spec.implementation.scheme.interface.operations
+        options["op"] = tuple(name for name in known if name in operations)
+        if quantity.seed is not None:
+            options["seed"] = quantity.seed
+        return spec, Request(timeout=self._request.timeout).model_copy(update=options)
+
+    def _spec(self, quantity: Quantity) -> RunSpec | None:
+        return self._cached_spec(quantity.code, quantity.target, quantity.optimisation)
+
+    def _new_spec(self, code: Code, target: str, optimisation: str) -> RunSpec | None:
+        if not code.implementation:
+            return None
+        options = BuildOptions(None, optimisation)
+        usual = RunSpec(code.implementation, self._rig.target(target), options)
+        if usual.skip_reason or not self._request.cc:
+            return usual
+        chosen = replace(usual, options=replace(options, compiler=self._request.cc[0]))
+        return chosen if self._rig.recipe(chosen) else usual
+
+
+def _group(quantities: Iterable[Quantity]) -> list[list[Quantity]]:
+    """By what one run can serve."""
+    groups: dict[tuple[object, ...], list[Quantity]] = {}
+    for quantity in quantities:
+        groups.setdefault(
+            (quantity.code, quantity.target, quantity.optimisation, quantity.seed), []
+        ).append(quantity)
+    return list(groups.values())
+
+
+def _samples(quantities: Iterable[Quantity]) -> dict[str, int | None]:
+    """For each operation to sample, the most that any quantity asks for."""
+    samples: dict[str, int | None] = {}
+    for quantity in quantities:
+        if quantity.is_sampled and (operation := quantity.called_operation):
+            samples[operation] = max(quantity.samples or 0, samples.get(operation) or 0) or None
+    return samples
+
+
+def _is_stored(quantity: Quantity, results: Results) -> bool:
+    reading = results.best(quantity)
+    return bool(reading and quantity.has_enough_samples(reading.run))
+
+
+def _has_ratio_apart(table: TableLayout, results: Results) -> bool:
+    interleaving = results.best_interleaving(table.quantities)
+    for cell in table.cells:
+        for side in (cell.ours, cell.authors):
+            readings = [r for q in side if q.can_be_run and (r := results.best(q, interleaving))]
+            if len(readings) == 2 and is_timed_apart(cell, side, readings):
+                return True
+    return False
+
+
+def _is_foreign(quantity: Quantity) -> bool:
+    implementation = quantity.code.implementation
+    return bool(
+        implementation and not implementation.trusted and not implementation.scheme.slow_keys
+    )
+
+
+def _name(spec: RunSpec) -> str:
+    implementation = spec.implementation
+    name = " ".join([implementation.label, *spec.options.arguments()])
+    return name if implementation.trusted else f"{name} from {implementation.arguments[0]}"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from sqlalchemy import Connection
@@ -20,8 +19,7 @@ from .description import Description
 from .fill import fill
 from .layout import Layout, lay_out
 from .paper import Paper
-from .quantities import metric_kind
-from .results import Results
+from .quantities import Results, metric_kind
 from .sources import Checkout, matches, shipped
 
 _USUAL = {
@@ -31,26 +29,26 @@ _USUAL = {
 _CYCLES = catalog.CYCLES.name
 
 
-@dataclass(frozen=True)
-class Selection:
-    subjects: Sequence[str] = ()
-    """Families, sets or set/implementation; * works."""
-    targets: Sequence[str] = ()
-    environment: str = ""
-    run_ids: Sequence[str] = ()
+def select_runs(
+    connection: Connection,
+    subjects: Sequence[str],
+    targets: Sequence[str],
+    environment: str,
+    run_ids: Sequence[str],
+) -> list[Run]:
+    """The current runs that fit, the newest first. Runs that are named need not be current.
 
-
-def select_runs(connection: Connection, wanted: Selection) -> list[Run]:
-    """The current runs that fit, the newest first. Runs that are named need not be current."""
-    named = [stored_runs.full_id(connection, prefix) for prefix in wanted.run_ids]
-    targets = [target.lower() for target in wanted.targets]
-    found = summaries.run_names(connection, targets, wanted.environment.lower(), named)
+    A subject is a family, a set or set/implementation; * works.
+    """
+    named = [stored_runs.full_id(connection, prefix) for prefix in run_ids]
+    targets = [target.lower() for target in targets]
+    found = summaries.run_names(connection, targets, environment.lower(), named)
     is_of = cache(_is_of)
-    for subject in wanted.subjects:
+    for subject in subjects:
         if not any(is_of(subject, *each[1:]) for each in found):
             raise InputError(f"no stored run of {subject} fits; `pqrig show` lists the latest")
-    if wanted.subjects:
-        found = [each for each in found if any(is_of(s, *each[1:]) for s in wanted.subjects)]
+    if subjects:
+        found = [each for each in found if any(is_of(s, *each[1:]) for s in subjects)]
     runs = stored_runs.load(connection, [each.id for each in found])
     kept = named or {run.id for group in current.select(runs) for run in group}
     return [run for run in runs if run.id in kept]

@@ -9,8 +9,7 @@ from pydantic import BaseModel, Json
 from ...core.errors import InputError
 from ...core.results import FORMAT
 from ...core.service.access import Caller
-from ...core.service.submissions import Submission
-from ...core.service.tasks import Line, SubmitOptions
+from ...core.service.tasks import Line, Submission, SubmitOptions
 from ...db import runs
 from .. import actions, intake, queries
 from ..context import Cursor, Id, Limit, Service, TheCaller, TheService, refusals

@@ -1,5 +1,7 @@
 """`pqrig reproduce`."""
 
+import json
+import textwrap
 from typing import Annotated
 
 import typer
@@ -7,10 +9,12 @@ from typer import Argument, Option
 
 from ...core.errors import InputError
 from ...core.request import Request
+from ...core.results import FORMAT
 from ...papers import reproduce
+from ...papers.paper import papers
 from ...papers.reproduce import Reproduction
 from ...papers.sources import Checkout
-from .. import context, options, paper_list, table_output, terminal
+from .. import context, options, table_output, terminal
 
 
 def command(
@@ -60,7 +64,9 @@ def command(
 ) -> None:
     out = table_output.Output.chosen(format, json, output, bundle)
     if paper is None:
-        paper_list.show(out)
+        if out.bundle or out.format not in ("text", "json"):
+            raise InputError(f"name a paper: {', '.join(papers())}")
+        out.write(_papers_as_json() if out.format == "json" else _papers_as_text())
         return
     if no_run and (again or cc):
         raise InputError("--again and --cc are of no use with --no-run")
@@ -92,3 +98,34 @@ def command(
             table_output.note_unplaced(layout.paper, filled)
         out.keep_bundle(store, layout.paper, filled, layout.checkouts)
     raise typer.Exit(status)
+
+
+def _papers_as_json() -> str:
+    listed = [
+        {
+            "name": paper.name,
+            "title": paper.title,
+            "citation": paper.citation,
+            "figures": len(paper.figures),
+            "tables": [
+                {"name": each.name, "title": each.title} for each in paper.description.tables
+            ],
+        }
+        for paper in papers().values()
+    ]
+    return json.dumps({"format": FORMAT, "papers": listed}, indent=1) + "\n"
+
+
+def _papers_as_text() -> str:
+    width, lines = min(terminal.out.width, 100), list[str]()
+    for paper in papers().values():
+        names = ", ".join(table.name for table in paper.description.tables)
+        lines.append(paper.name)
+        for text in (paper.citation, f"{len(paper.figures)} figures, in tables {names}"):
+            lines += textwrap.wrap(
+                text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
+            )
+        lines.append("")
+    return "\n".join(
+        [*lines, "`pqrig reproduce PAPER [TABLE]...` runs what is missing, and prints.\n"]
+    )

@@ -12,8 +12,7 @@ from typer import Argument, Option
 from ...core.errors import InputError, PqrigError, RigError
 from ...core.model import validate
 from ...core.request import CommonOptions, Request
-from ...core.service.submissions import Submission
-from ...core.service.tasks import SubmitOptions
+from ...core.service.tasks import Submission, SubmitOptions
 from ...runner.sources import bundled
 from ...runner.sources.packing import pack
 from ...runner.sources.subjects import is_path, unknown_name

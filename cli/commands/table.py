@@ -1,5 +1,7 @@
 """`pqrig table`."""
 
+import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -7,12 +9,19 @@ from typer import Argument, Option
 
 from ...core.errors import ExitStatus, InputError
 from ...core.request import Request, split_list
+from ...core.results import Run
+from ...core.text import printable
+from ...db.runs import environment_key
 from ...papers import store_table
 from ...papers.layout import lay_out
 from ...papers.paper import find_paper
 from ...papers.reproduce import Reproduction
 from ...papers.sources import Checkout
-from .. import context, options, pqm4_table, table_output
+from ...report.pqm4 import writing
+from ...runner.sources import bundled
+from .. import context, options, table_output
+
+_PQM4_FORMATS = {"pqm4-csv": writing.as_csv, "pqm4-md": writing.as_markdown}
 
 
 def command(
@@ -56,11 +65,11 @@ def command(
     ] = None,
     json: options.Json = False,
 ) -> None:
-    out = table_output.Output.chosen(format, json, output, bundle, pqm4_table.FORMATS)
-    wanted = store_table.Selection(subjects or (), split_list(target), environment, split_list(run))
-    is_described = any(subject.endswith(".toml") for subject in wanted.subjects)
-    is_pqm4 = out.format in pqm4_table.FORMATS
-    if is_described and (len(wanted.subjects) > 1 or target or environment or run):
+    out = table_output.Output.chosen(format, json, output, bundle, list(_PQM4_FORMATS))
+    subjects = subjects or []
+    is_described = any(subject.endswith(".toml") for subject in subjects)
+    is_pqm4 = out.format in _PQM4_FORMATS
+    if is_described and (len(subjects) > 1 or target or environment or run):
         raise InputError("a description chooses its rows itself, so give it alone")
     if (is_described or is_pqm4) and (columns or statistic):
         raise InputError("--columns and --statistic go with no description, and no pqm4 layout")
@@ -70,16 +79,43 @@ def command(
 
     with context.open_store() as store:
         if is_described:
-            layout = lay_out(find_paper(wanted.subjects[0]), given)
+            layout = lay_out(find_paper(subjects[0]), given)
             filled = Reproduction(store, layout, Request()).from_store()
         else:
             with store.reading() as connection:
-                runs = store_table.select_runs(connection, wanted)
+                runs = store_table.select_runs(
+                    connection, subjects, split_list(target), environment, split_list(run)
+                )
             if is_pqm4:
-                out.write(pqm4_table.render(runs, out.format))
+                out.write(in_pqm4_layout(runs, out.format))
                 return
             layout, filled = store_table.tabulate(runs, split_list(columns), statistic, given)
         out.show(filled)
         table_output.note_unplaced(layout.paper, filled)
         out.keep_bundle(store, layout.paper, filled, layout.checkouts)
     raise typer.Exit(filled.status if is_described else ExitStatus.OK)
+
+
+def in_pqm4_layout(runs: Sequence[Run], format: str) -> str:
+    """The layouts have no room for provenance or remarks, which go to standard error."""
+    environments = {environment_key(run): run for run in runs if run.metrics}
+    if len(environments) > 1:
+        choices = "".join(f"\n  {key[:8]}  {_describe(run)}" for key, run in environments.items())
+        raise InputError(
+            "pqm4's layout cannot say where a figure is from, and these runs are from "
+            f"{len(environments)} environments; choose one with --target or --environment:{choices}"
+        )
+    here = [run for run in runs if environment_key(run) in environments]
+    rows, remarks = writing.from_runs(here, [each.scheme for each in bundled.implementations()])
+    if not rows:
+        raise InputError("; ".join(["these runs have no figures for pqm4's layout", *remarks]))
+    if any(metric.unit == "ticks" for run in here for metric in run.metrics):
+        remarks.insert(0, "the columns headed [cycles] hold this counter's ticks")
+    for remark in (f"The figures are {_describe(here[0])}", *(f"note: {each}" for each in remarks)):
+        print(printable(remark), file=sys.stderr)
+    return _PQM4_FORMATS[format](rows)
+
+
+def _describe(run: Run) -> str:
+    environment = run.provenance.environment
+    return f"{environment.basis}, target {run.target}: {environment.machine}; {environment.counter}"

@@ -1,9 +1,12 @@
-"""What a submitter asks of the service, and what the service then hands to a runner."""
+"""What a submitter asks of the service, what that hands to a runner, and what it reports.
+
+A `Submission`, with all that it holds, is public JSON.
+"""
 
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import AwareDatetime, Field, StringConstraints
 
 from .. import catalog
 from ..catalog import Architecture
@@ -139,3 +142,31 @@ class BoardInfo(Record):
     name: str
     target: str
     out_of_service: str | None = None
+
+
+class Task(Record):
+    """One implementation on one target."""
+
+    id: str
+    label: str
+    target: str
+    state: State
+    attempts: int
+    runner: str | None
+    started: AwareDatetime | None
+    progress: float
+    activity: str
+    unattended: bool = Field(False, description="It is queued, and no runner offers its target.")
+    log: str = Field(description="Empty for all but the owner and admins.")
+    problem: TaskError | None
+
+
+class Submission(Record):
+    id: str
+    owner: str
+    created: AwareDatetime
+    order: SubmitOptions
+    state: State
+    exit_status: ExitStatus | None = Field(description="As of `pqrig run`, once it has ended.")
+    tasks: tuple[Task, ...]
+    runs: tuple[str, ...]

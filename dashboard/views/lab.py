@@ -7,8 +7,7 @@ from fastapi import APIRouter, Response
 from ...api import queries
 from ...api.context import Cursor
 from ...core.errors import ExitStatus
-from ...core.service.submissions import Submission
-from ...core.service.tasks import OPEN, TargetInfo
+from ...core.service.tasks import OPEN, Submission, TargetInfo
 from ...db.fleet import Runner
 from ...report import links
 from ...report.run_view import format_time

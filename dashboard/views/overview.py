@@ -9,7 +9,7 @@ from ...core.ranking import LeaderboardEntry, Measure
 from ...core.service.tasks import Line
 from ...report import links
 from ...report.table import Cell, Table, columns, format_value
-from .. import caveats, charts, leaderboard_cells, published, published_parts
+from .. import caveats, charts, leaderboard_cells, published
 from ..caveats import is_discredited
 from ..charts import scatter
 from ..charts.scatter import Point
@@ -69,9 +69,9 @@ def overview(context: ThePageContext, view: Annotated[View, Query()]) -> Respons
     others = sorted(set(left).difference(front), key=lambda p: (p.figures["cycles"], p.hint))
     listed = [points[point] for point in (front + others)[: None if context.is_export else _ROWS]]
     tables = [_table(chosen, listed, len(front), axes)]
-    tables += [published_parts.by_implementation(theirs, chosen.operation)] if theirs else []
+    tables += [published.by_implementation(theirs, chosen.operation)] if theirs else []
     published_points: dict[Measure, list[Point]] = {
-        x: published_parts.points(theirs, chosen.operation, x, chosen.limits) if theirs else []
+        x: published.points(theirs, chosen.operation, x, chosen.limits) if theirs else []
         for x in axes[1:]
     }
     headings: dict[Measure, str] = {measure: chosen.heading(measure) for measure in MEASURES}
@@ -100,7 +100,7 @@ def overview(context: ThePageContext, view: Annotated[View, Query()]) -> Respons
         caveats=caveats.of_entries(listed),
         sources=sources,
         theirs=theirs,
-        machines=theirs and published_parts.machines(theirs),
+        machines=theirs and published.machines(theirs),
         undrawn=[MEASURES[x] for x, more in published_points.items() if not more],
     )
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from ...core.ranking import Measure
 from ...core.service.tasks import Line
-from .. import charts, published, published_parts
+from .. import charts, published
 from ..charts import scatter
 from ..context import FormFields, PageContext, ThePageContext
 from ..measures import MEASURES, SIZES, Size
@@ -41,28 +41,28 @@ def _render(context: PageContext, view: View, template: str) -> Response:
         whole = published.source(connection, context.caller, view.source or newest or _FIRST_PAPER)
     operations = whole.operations or [view.operation]
     operation = view.operation if view.operation in operations else operations[0]
-    sizes: list[Measure] = [m for m in published_parts.measures(whole, operation) if m in SIZES]
+    sizes: list[Measure] = [m for m in published.measures(whole, operation) if m in SIZES]
     size: Measure = view.size if view.size in sizes or not sizes else sizes[0]
     source = whole.search(view.q)
-    headings: dict[Measure, str] = {m: published_parts.heading(m) for m in MEASURES}
+    headings: dict[Measure, str] = {m: published.heading(m) for m in MEASURES}
     axes: tuple[Measure, ...] = (size, "stack")
     drawn = [
         scatter.chart(points, x, headings, {})
         for x in axes
-        if (points := published_parts.points(source, operation, x, {}))
+        if (points := published.points(source, operation, x, {}))
     ]
     if not drawn:
-        speeds = published_parts.speeds(
+        speeds = published.speeds(
             [each for each in source.results if operation in each.operations], [operation]
         )
         drawn = [*filter(None, [charts.bars("Speed", "cycles", "published", [operation], speeds)])]
     return context.page(
         template,
-        [published_parts.by_implementation(source, operation)],
+        [published.by_implementation(source, operation)],
         view=view,
         sources=sources,
         source=source,
-        machines=published_parts.machines(whole),
+        machines=published.machines(whole),
         operations=operations,
         operation=operation,
         sizes=[(m, MEASURES[m]) for m in sizes],

@@ -16,7 +16,7 @@ from ...db.summaries import EnvironmentSummary
 from ...report import links, run_view
 from ...report.table import Cell, Column, Table, abridge, badge, columns
 from ...runner.sources import bundled
-from .. import caveats, charts, leaderboard_cells, published, published_parts
+from .. import caveats, charts, leaderboard_cells, published
 from ..context import ThePageContext
 from ..measures import figure_rows, measure_heading, operations_of
 from ..published import Source
@@ -73,9 +73,9 @@ def scheme(context: ThePageContext, name: Line) -> Response:
         _environment_section(name, environment, entries, unit, limit)
         for environment, entries, unit in found
     ]
-    published_tables = [published_parts.by_figure(each) for each in sources]
+    published_tables = [published.by_figure(each) for each in sources]
     published_sections = [
-        (each, published_parts.machines(each), _published_chart(each), table)
+        (each, published.machines(each), _published_chart(each), table)
         for each, table in zip(sources, published_tables, strict=True)
     ]
     identity = found[0][1][0].scheme if found else None
@@ -155,5 +155,5 @@ def _bars(
 
 
 def _published_chart(source: Source) -> charts.Part | None:
-    speeds = published_parts.speeds(source.results, source.operations)
+    speeds = published.speeds(source.results, source.operations)
     return charts.bars("Speed, as published", "cycles", "published", source.operations, speeds)

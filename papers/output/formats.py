@@ -2,24 +2,26 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...core.results import BUNDLED_OWNER
 from ...core.text import counted, printable
-from ...report.table import Table
+from ...report.table import Table, Value
+from ...report.writers.csv import csv_rows
 from ...report.writers.latex import as_latex, latex_text
 from ...report.writers.markdown import as_markdown, markdown_text
 from ...report.writers.text import text_lines
-from ..cells import Absence, Filled, Verdict
-from ..provenance import of_sources
-from .records import as_records
+from ..cells import Absence, Cell, Counterpart, Filled, FilledTable, Verdict
+from ..provenance import of_setups, of_sources
 from .tables import for_document
 
 _MARKDOWN_WIDTH = 130
 _LATEX_WIDTH = 84
 """What an article's page takes in small type."""
 _PROSE_WIDTH = 100
+
+_OF_A_COUNTERPART = ("", "margin", "ratio", "verdict", "code", "target", "basis")
 
 
 def as_text(filled: Filled, width: int = 100) -> str:
@@ -72,15 +74,6 @@ def as_latex_tables(filled: Filled) -> str:
     return "\n".join(blocks)
 
 
-WRITERS: Mapping[str, Callable[[Filled], str]] = {
-    "text": as_text,
-    "markdown": as_markdown_page,
-    "latex": as_latex_tables,
-    "csv": as_records,
-}
-SUFFIXES = {"text": "txt", "markdown": "md", "latex": "tex", "csv": "csv"}
-
-
 def summary(filled: Filled) -> list[str]:
     """The count of each verdict on the published figures, for our code and for the authors'."""
     printed = [cell for cell in filled.cells if cell.figure]
@@ -127,3 +120,82 @@ def _provenance(filled: Filled) -> list[str]:
 
 def _legend(filled: Filled) -> list[str]:
     return list(dict.fromkeys(text for table in filled.tables for text in table.legend))
+
+
+def as_csv(filled: Filled) -> str:
+    """With every number in full, and its provenance on its own line.
+
+    Tables of one shape with only our figures keep that shape. Others get a line per figure.
+    """
+    shapes = {(table.headings, table.columns) for table in filled.tables}
+    is_plain = len(shapes) == 1 and all(cell.published is None for cell in filled.cells)
+    return csv_rows(_in_shape(filled) if is_plain else _by_figure(filled))
+
+
+def _in_shape(filled: Filled) -> list[Sequence[Value]]:
+    first = filled.tables[0]
+    rows = [
+        [
+            *row.labels,
+            *(cell.ours and cell.ours.value for cell in row.cells),
+            "; ".join(_units(table, row.cells)),
+            *_origin(filled, row.cells),
+        ]
+        for table in filled.tables
+        for row in table.rows
+    ]
+    return [[*first.headings, *first.columns, "units", "notes", "runs", "provenance"], *rows]
+
+
+def _units(table: FilledTable, cells: Sequence[Cell]) -> Iterator[str]:
+    for unit in dict.fromkeys(cell.unit for cell in cells if cell.unit):
+        names = (name for name, cell in zip(table.columns, cells, strict=True) if cell.unit == unit)
+        yield f"{', '.join(names)}: {unit}"
+
+
+def _by_figure(filled: Filled) -> list[Sequence[Value]]:
+    sides = ["ours", "authors"] if any(cell.authors for cell in filled.cells) else ["ours"]
+    headings = ["table", "row", "column", "unit", "published"]
+    headings += (f"{side} {name}".strip() for side in sides for name in _OF_A_COUNTERPART)
+    rows = [
+        [
+            table.name,
+            " ".join(filter(None, row.labels)),
+            column,
+            cell.unit,
+            cell.published,
+            *(value for side in sides for value in _fields(getattr(cell, side))),
+            " ".join(cell.misprints),
+            *_origin(filled, [cell]),
+        ]
+        for table in filled.tables
+        for row in table.rows
+        for column, cell in zip(table.columns, row.cells, strict=True)
+        if cell.published is not None or cell.counterparts
+    ]
+    return [[*headings, "misprint", "notes", "runs", "provenance"], *rows]
+
+
+def _fields(ours: Counterpart | None) -> list[Value]:
+    if not ours:
+        return [None] * len(_OF_A_COUNTERPART)
+    outcome = ours.verdict or ours.absent
+    return [ours.value, ours.margin, ours.ratio, outcome, ours.subject, ours.target, ours.basis]
+
+
+def _origin(filled: Filled, cells: Iterable[Cell]) -> list[str]:
+    """Notes, runs and provenance."""
+    cells = list(cells)
+    ids = dict.fromkeys(run for cell in cells for each in cell.counterparts for run in each.runs)
+    notes = dict.fromkeys(note for cell in cells for note in cell.notes)
+    setups = of_setups(run for run in filled.runs if run.id in ids)
+    return [" ".join(notes), " ".join(ids), " ".join(setups)]
+
+
+WRITERS: Mapping[str, Callable[[Filled], str]] = {
+    "text": as_text,
+    "markdown": as_markdown_page,
+    "latex": as_latex_tables,
+    "csv": as_csv,
+}
+SUFFIXES = {"text": "txt", "markdown": "md", "latex": "tex", "csv": "csv"}

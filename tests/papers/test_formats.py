@@ -15,7 +15,7 @@ from pqrig.papers.fill import fill
 from pqrig.papers.layout import lay_out
 from pqrig.papers.output import formats, wording
 from pqrig.papers.paper import papers
-from pqrig.papers.results import Results
+from pqrig.papers.quantities import Results
 
 TABLE = one_table(
     '{ set = ["ml-dsa-44", "ml-dsa-65"] }',

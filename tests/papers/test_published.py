@@ -12,9 +12,8 @@ from pqrig.core.catalog import M4, X86
 from pqrig.papers.fill import fill
 from pqrig.papers.layout import lay_out
 from pqrig.papers.output import formats, wording
-from pqrig.papers.paper import papers
-from pqrig.papers.published import published_results
-from pqrig.papers.results import Results
+from pqrig.papers.paper import papers, published_results
+from pqrig.papers.quantities import Results
 
 COUNTS = {
     "qtesla": 103,

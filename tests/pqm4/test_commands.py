@@ -7,7 +7,7 @@ import toy
 from benchmarks_csv import CSV, imported
 from driver import pqrig, run_json
 from pages import HOSTILE, SIMULATOR
-from pqrig.cli.pqm4_table import render
+from pqrig.cli.commands.table import in_pqm4_layout
 from pqrig.core.errors import InputError
 from pqrig.core.results import Check, Finding, Metric
 from pqrig.db.engine import embedded_url, postgresql_url
@@ -38,7 +38,7 @@ def timed(label, mean, operations=("keygen", "sign", "verify"), **more):
 
 
 def speeds(*runs):
-    rows = render(runs, "pqm4-csv").partition("Memory")[0].splitlines()[5:]
+    rows = in_pqm4_layout(runs, "pqm4-csv").partition("Memory")[0].splitlines()[5:]
     return [row.replace(" (5 executions)", "").replace(",1,999", "") for row in rows]
 
 
@@ -66,7 +66,7 @@ def test_they_survive_export_and_import(file, home, tmp_path, postgresql, monkey
     assert "is an export" in pqrig("import", export, "--board", "x").err
     assert pqrig("import", export).out == "Imported 2 runs; 0 were here already.\n"
     assert stored(postgresql_url(postgresql)) == before
-    assert render(stored(postgresql_url(postgresql)), "pqm4-csv") == CSV
+    assert in_pqm4_layout(stored(postgresql_url(postgresql)), "pqm4-csv") == CSV
 
 
 def test_a_refused_file_adds_nothing(file, home):
@@ -78,7 +78,7 @@ def test_a_refused_file_adds_nothing(file, home):
 
 
 def test_markdown_has_pqm4s_cells(home):
-    lines = render(imported(Store(embedded_url(home))), "pqm4-md").splitlines()
+    lines = in_pqm4_layout(imported(Store(embedded_url(home))), "pqm4-md").splitlines()
     assert lines[:2] == ["# Speed Evaluation", "## Key Encapsulation Schemes"]
     assert lines[2].startswith("| scheme | implementation | key generation [cycles] | encap")
     assert lines[3].startswith("| ------ | -------------- | ----------------------- | -----")
@@ -93,7 +93,7 @@ def test_environments_are_never_mixed(home):
     ours = timed("toy/a", 5), timed("toy/b", 5, environment=SIMULATOR)
     for runs in (first + second, [*first, ours[0]], ours):
         with pytest.raises(InputError, match="from 2 environments"):
-            render(runs, "pqm4-csv")
+            in_pqm4_layout(runs, "pqm4-csv")
 
 
 def test_rows_are_of_the_latest_source_that_failed_nothing(capsys):
@@ -123,13 +123,15 @@ def test_rows_are_of_the_latest_source_that_failed_nothing(capsys):
 def test_names_stay_text():
     run = timed(f"{HOSTILE}/a,b", 5)
     assert speeds(run)[0].startswith("\"'=<img") and ',"a,b",5' in speeds(run)[0]
-    assert r"\<img" in render([run], "pqm4-md") and r"\|" in render([run], "pqm4-md")
+    assert r"\<img" in in_pqm4_layout([run], "pqm4-md") and r"\|" in in_pqm4_layout(
+        [run], "pqm4-md"
+    )
 
 
 def test_jobs_that_ran_apart_make_one_row(tmp_path, capsys):
     folder = toy.signature(tmp_path / "toy")
     speed, rest = (run_json(folder, jobs, "--samples", 4).run for jobs in ("speed", "stack,size"))
-    (entry,) = reading.read(render([speed, rest], "pqm4-csv").encode(), "ours")
+    (entry,) = reading.read(in_pqm4_layout([speed, rest], "pqm4-csv").encode(), "ours")
     assert entry.samples == 4
     assert entry.figures["sign", "cycles", "mean"] == int(speed.figure("sign", "cycles", "mean"))
     assert entry.figures["verify", "stack", "max"] == rest.figure("verify", "stack", "max")

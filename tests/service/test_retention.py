@@ -3,7 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 from pqrig.api import maintenance
-from pqrig.db import retention, submissions, tables
+from pqrig.db import submissions, tables
+from pqrig.db.maintenance import prune_archives
 from service.support import archive, until
 
 AGE = timedelta(days=30)
@@ -16,7 +17,7 @@ def age(service):
 
 def kept(service):
     with service.store.writing() as connection:
-        retention.prune_archives(connection, AGE)
+        prune_archives(connection, AGE)
     return {row.id for row in service.rows(tables.uploads)}
 
 
