@@ -6,6 +6,7 @@
    level: that of its newest run. All runs of that source and build count, however old they are.
 3. Among those, a job's failure stays until a waiver lifts it, since a shorter run might miss the
    fault. Otherwise its newest pass decides, and a run without a verdict displaces no pass.
+4. A figure that the deciding run did not take, as after `--op`, comes from another of those runs.
 
 Grafana's views repeat parts of this in SQL, and tests/core/test_current.py compares the two.
 """

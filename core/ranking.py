@@ -30,6 +30,12 @@ class Verdict(Record):
     def precedence(self) -> tuple[int, datetime]:
         return current.precedence(self.status, self.self_declared, self.started)
 
+    def merge(self, other: Self) -> Self:
+        """The one that decides. If it measured only some operations, the rest are the other's."""
+        lesser, deciding = sorted((self, other), key=lambda each: each.precedence)
+        figures = deciding.figures and {**lesser.figures, **deciding.figures}
+        return deciding.model_copy(update={"figures": figures})
+
 
 class LeaderboardEntry(Record):
     scheme: SchemeIdentity
@@ -99,7 +105,7 @@ class LeaderboardEntry(Record):
         older, newer = sorted((self, other), key=lambda each: each.latest)
         checks = dict(older.checks)
         for job, verdict in newer.checks.items():
-            checks[job] = max(verdict, checks.get(job, verdict), key=lambda each: each.precedence)
+            checks[job] = checks.get(job, verdict).merge(verdict)
         other_version = self.other_version or other.other_version
         return newer.model_copy(update={"checks": checks, "other_version": other_version})
 

@@ -92,13 +92,22 @@ def _published() -> Dashboard:
 
 
 def _history() -> Dashboard:
-    chosen = f"{_HERE} AND scheme = ${{scheme:sqlstring}} AND $__timeFilter(started)"
+    of_scheme = f"{_HERE} AND scheme = ${{scheme:sqlstring}}"
+    chosen = f"{of_scheme} AND $__timeFilter(started)"
+    # The rule of core/current.py: a job's failure stays, however old, until a waiver lifts it.
+    source = "implementation, owner, source_hash, build, built_with"
+    deciding = f"""SELECT DISTINCT ON ({source}, job) {source}, status
+        FROM public_runs JOIN public_checks ON run = id
+        WHERE {of_scheme} AND NOT proposal
+            AND (status = 'fail' OR (status = 'pass' AND self_declared))
+        ORDER BY {source}, job, started DESC"""
+    failed = f"SELECT {source} FROM ({deciding}) deciding WHERE status = 'fail'"
 
     def over_time(metric: str) -> str:
         return f"""SELECT started AS time,
                 concat_ws(', ', implementation, owner, branch, build) AS metric, value
             FROM public_runs r JOIN public_metrics m ON m.run = r.id
-            WHERE {chosen} AND passed AND NOT proposal
+            WHERE {chosen} AND passed AND NOT proposal AND ({source}) NOT IN ({failed})
                 AND m.metric = '{metric}' AND statistic = '{METRICS[metric].statistic}'
                 AND (operation IS NULL OR operation = ${{operation:sqlstring}}) ORDER BY 1"""
 

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import json
+import re
 from contextlib import closing
 
 import pytest
@@ -11,8 +13,10 @@ from pqrig.cli.context import open_store
 from pqrig.core import current, history
 from pqrig.core.results import Finding
 from pqrig.core.service.access import OPERATOR
+from pqrig.dashboard.grafana import boards
 from pqrig.db import summaries
 from pqrig.db.engine import postgresql_url
+from pqrig.db.runs import environment_key
 from pqrig.db.store import Store
 from sqlalchemy import text
 
@@ -41,6 +45,10 @@ def other_version(label):
     return made.model_copy(update={"checks": tuple(checks)})
 
 
+def of_verify(cycles):
+    return run_of(f"{SET}/ref", {"verify": [cycles] * 3}, target=SIMULATOR)
+
+
 # Each gives runs, the oldest first; then the cycles that count, or the job whose failure does.
 CASES = {
     "the newest figure": (lambda: [run(200), run(100)], 100),
@@ -50,6 +58,7 @@ CASES = {
         100,
     ),
     "jobs that ran apart": (lambda: [run(100), run(taint="pass")], 100),
+    "operations that ran apart": (lambda: [run(100), of_verify(7)], 100),
     "a rejected proposal": (lambda: [run(100), run(900, other=OTHER, regression="fail")], 100),
     "an accepted proposal": (lambda: [run(100), run(50, other=OTHER, regression="pass")], 100),
     "a proposal of the same source": (lambda: [run(100), run(50, regression="pass")], 100),
@@ -100,7 +109,8 @@ def test_the_leaderboard_and_every_table_agree(case, order, tmp_path):
     paper = described(tmp_path, one_table(rows, '{ operation = "sign" }'))
     assert in_a_table("table") == expected
     assert in_a_table("reproduce", paper, "--no-run") == expected
-    assert in_pqm4_s_layout() == expected
+    if case != "operations that ran apart":  # a row has one count of executions, so one run
+        assert in_pqm4_s_layout() == expected
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -146,8 +156,16 @@ def test_a_proposal_has_a_table_if_it_is_named():
     assert in_a_table("table", "--run", proposal.id) == 900
 
 
+def history_of_cycles(run):
+    query = json.loads(boards.files()["pqrig-history.json"])["panels"][0]["targets"][0]["rawSql"]
+    query = re.sub(r"\$\{(\w+):sqlstring\}", r":\1", query).replace(
+        "$__timeFilter(started)", "true"
+    )
+    return text(query).bindparams(environment=environment_key(run), scheme=SET, operation="sign")
+
+
 def test_grafana_s_views_agree(postgresql):
-    """They repeat in SQL which entries are ranked, and which runs are proposals."""
+    """They repeat in SQL which entries are ranked, which runs are proposals, and what failed."""
     runs = [
         each.model_copy(update={"implementation": case})
         for case, (make, _) in CASES.items()
@@ -164,4 +182,12 @@ def test_grafana_s_views_agree(postgresql):
             proposals = connection.execute(text("SELECT id, proposal FROM public_runs"))
             assert dict(ranked.all()) == {e.implementation: not e.unranked_reason for e in entries}
             assert dict(proposals.all()) == {each.id: current.is_proposal(each) for each in runs}
+            plotted = connection.execute(history_of_cycles(runs[0])).all()
+    assert sorted((row.metric.split(", pqrig")[0], row.value) for row in plotted) == sorted(
+        (each.implementation, cycles)
+        for group in current.by_build(each for each in runs if each.scheme == SET)
+        if not current.failures(group)
+        for each in group
+        if each.passed and (cycles := each.figure("sign", "cycles", "median"))
+    )
     assert sum(bool(entry.unranked_reason) for entry in entries) == 5

@@ -15,6 +15,21 @@ _MARK = "; self-declared: "
 _UNSET_TIMEOUT = 60
 _MAX_DELIVERY_BYTES = 256 << 20
 
+# Each gains its last column, by which Grafana can tell whether a source has failed.
+_VIEWS = {
+    "public_runs": """
+        SELECT r.id, r.started, r.environment_id AS environment, r.target, r.scheme,
+            r.implementation, r.owner, r.seed, r.passed, v.branch, v.commit, v.source_hash,
+            concat_ws(' ', regexp_replace(b.compiler, '.*/', ''), b.flags ->> 0) AS build,
+            EXISTS (SELECT 1 FROM checks WHERE run_id = r.id AND job = 'regression') AS proposal,
+            b.compiler_version || '; ' || b.hash_library AS built_with
+        FROM runs r JOIN builds b ON b.id = r.build_id JOIN revisions v ON v.id = b.revision_id
+        WHERE NOT r.private""",
+    "public_checks": """
+        SELECT run_id AS run, job, status, self_declared
+        FROM checks JOIN runs ON id = run_id WHERE NOT private""",
+}
+
 _tasks = sa.table(
     "tasks",
     sa.column("id", sa.Text),
@@ -32,6 +47,9 @@ def upgrade() -> None:
     connection = op.get_bind()
     _unset_timeouts(connection)
     _mark_deliveries(connection)
+    if connection.dialect.name == "postgresql":
+        for name, query in _VIEWS.items():
+            op.execute(f"CREATE OR REPLACE VIEW {name} WITH (security_barrier) AS {query}")
 
 
 def _unset_timeouts(connection: sa.Connection) -> None:
