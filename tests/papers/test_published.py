@@ -60,6 +60,7 @@ def test_every_figure_is_in_a_table_in_every_format(unfilled):
     assert {cell.figure for cell in cells} == set(paper.figures)
     for name in ("text", "markdown", "latex"):
         document = formats.WRITERS[name](filled).replace("\\", "")
+        document = document.replace("{texttimes}", "\N{MULTIPLICATION SIGN}")
         for cell in cells:
             assert wording.published(cell).removeprefix("~") in document, (name, cell.figure)
     lines = list(csv.DictReader(io.StringIO(formats.WRITERS["csv"](filled))))

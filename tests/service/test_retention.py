@@ -51,6 +51,8 @@ def test_the_service_prunes_only_if_it_is_told_to(start):
     careful, tidy = start(), start(keep_archives_days=AGE.days)
     careful.finish(careful.ada.submit())
     age(careful)
-    assert not maintenance._pruned(careful.app.state.service) and careful.rows(tables.uploads)
+    assert not maintenance._prune_archives(careful.app.state.service) and careful.rows(
+        tables.uploads
+    )
     with maintenance.run_in_background(tidy.app.state.service):
         until(lambda: not tidy.rows(tables.uploads), 30)
