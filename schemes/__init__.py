@@ -1,1 +1,2 @@
+# SPDX-License-Identifier: MIT
 """The bundled implementations: C and assembly, one folder a family."""

@@ -1,86 +1,35 @@
 """schemes/common against hashlib, PyCryptodome and the standards' examples."""
 
-import ctypes
-import functools
 import hashlib
 import random
-import subprocess
+import struct
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from Crypto.Cipher import AES
 from Crypto.Hash import cSHAKE128, cSHAKE256
+from schemes.driver import Buffer, load_hash_library
 
-COMMON = Path(__file__).resolve().parents[2] / "schemes" / "common"
-CPU = Path("/proc/cpuinfo")
-HAS_AVX2 = CPU.exists() and {"avx2", "bmi2"} <= set(CPU.read_text().split())
-FLAGS = {"ref": [], "avx2": ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]}
 RATE = {128: 168, 256: 136}
-GUARD = b"\xa5" * 32
 
 
-class Buffer:
-    """Bytes for C to write: dirty to begin with, at a chosen alignment, and guarded behind."""
-
-    def __init__(self, size, misalign=1):
-        self._memory = ctypes.create_string_buffer(b"\xa5" * (size + 96))
-        self.address = (ctypes.addressof(self._memory) + 31) // 32 * 32 + misalign
-        self._as_parameter_ = ctypes.c_void_p(self.address)
-        self.size = size
-
-    def read(self):
-        assert ctypes.string_at(self.address + self.size, len(GUARD)) == GUARD
-        return ctypes.string_at(self.address, self.size)
+def output(size, misalignment=1):
+    """Dirty to begin with."""
+    return Buffer(b"\xa5" * size, misalignment)
 
 
 def context(size):
-    return Buffer(size, misalign=0)
+    return output(size, misalignment=0)
 
 
-class Library:
-    """Calls C functions by name, with Python's integers as size_t."""
-
-    def __init__(self, path):
-        self._library = ctypes.CDLL(str(path))
-
-    def __call__(self, name, *arguments):
-        self._library[name](*(ctypes.c_size_t(a) if isinstance(a, int) else a for a in arguments))
-
-
-@pytest.fixture(scope="module")
-def build(tmp_path_factory):
-    @functools.cache
-    def build(variant):
-        if variant == "avx2" and not HAS_AVX2:
-            pytest.skip("this CPU has no AVX2")
-        folders = [COMMON / "ref", COMMON / variant]
-        units = {path.stem: path for folder in folders for path in folder.glob("*.[cS]")}
-        output = tmp_path_factory.mktemp(variant) / "common.so"
-        flags = ["-std=gnu11", "-O1", "-Wall", "-Wextra", "-Werror", "-fsanitize=undefined"]
-        flags += [*FLAGS[variant], *(f"-I{folder}" for folder in reversed(folders))]
-        subprocess.run(
-            ["gcc", *flags, "-shared", "-fPIC", *units.values(), "-o", output], check=True
-        )
-        return Library(output)
-
-    return build
-
-
-@pytest.fixture(params=FLAGS)
-def call(request, build):
-    return build(request.param)
+@pytest.fixture(params=["ref", "avx2"])
+def call(request):
+    return load_hash_library(request.param).call
 
 
 @pytest.fixture
 def rng(request):
     return random.Random(request.node.name)
-
-
-@pytest.fixture(autouse=True)
-def no_undefined_behaviour(capfd):
-    yield
-    assert "runtime error" not in capfd.readouterr().err
 
 
 def shake(bits, data, length, tag=None):
@@ -111,26 +60,25 @@ def absorb_in_pieces(call, rng, prefix, state, data, rate):
 
 
 def squeeze_in_pieces(call, rng, prefix, state, length, rate):
-    outputs = [Buffer(piece.stop - piece.start) for piece in pieces(rng, length, rate)]
+    outputs = [output(piece.stop - piece.start) for piece in pieces(rng, length, rate)]
     for out in outputs:
-        call(f"{prefix}_squeeze", out, out.size, state)
-    return b"".join(out.read() for out in outputs)
+        call(f"{prefix}_squeeze", out, len(out.data), state)
+    return b"".join(out.data for out in outputs)
 
 
 def clone(call, prefix, state):
-    copy = context(state.size)
+    copy = context(len(state.data))
     call(f"{prefix}_ctx_clone", copy, state)
     call(f"{prefix}_ctx_release", state)
-    assert copy.read() == state.read()
+    assert copy.data == state.data
     return copy
 
 
 def test_permutation_of_the_empty_state_and_byte_access(call, rng):
-    state, out = context(200), Buffer(200)
-    ctypes.memset(state, 0, 200)
+    state, out = Buffer(200), output(200)
     call("KeccakF1600_StatePermute", state)
     call("KeccakF1600_StateExtractBytes", state, out, 0, 200)
-    expected = bytearray(out.read())
+    expected = bytearray(out.data)
     assert expected[:16].hex() == "e7dde140798f25f18a47c033f9ccd584"  # the Keccak team's example
     for _ in range(200):
         start, stop = sorted(rng.choices(range(201), k=2))
@@ -138,9 +86,9 @@ def test_permutation_of_the_empty_state_and_byte_access(call, rng):
         call("KeccakF1600_StateXORBytes", state, data, start, len(data))
         expected[start:stop] = (a ^ b for a, b in zip(expected[start:stop], data, strict=True))
         start, stop = sorted(rng.choices(range(201), k=2))
-        out = Buffer(stop - start)
-        call("KeccakF1600_StateExtractBytes", state, out, start, out.size)
-        assert out.read() == expected[start:stop]
+        out = output(stop - start)
+        call("KeccakF1600_StateExtractBytes", state, out, start, len(out.data))
+        assert out.data == expected[start:stop]
 
 
 @pytest.mark.parametrize(
@@ -150,20 +98,20 @@ def test_digest_of_every_length_up_to_three_blocks(call, rng, name):
     for length in range(3 * hashlib.new(name).block_size + 2):
         data = rng.randbytes(length)
         expected = hashlib.new(name, data).digest()
-        out = Buffer(len(expected))
+        out = output(len(expected))
         call(name, out, data, length)
-        assert out.read() == expected
+        assert out.data == expected
 
 
 @pytest.mark.parametrize("name", ["sha3_256", "sha3_384", "sha3_512"])
 def test_sha3_in_pieces(call, rng, name):
     rate, size = hashlib.new(name).block_size, hashlib.new(name).digest_size
     for _ in range(100):
-        data, state, out = rng.randbytes(awkward_length(rng, rate)), context(208), Buffer(size)
+        data, state, out = rng.randbytes(awkward_length(rng, rate)), context(208), output(size)
         call(f"{name}_inc_init", state)
         absorb_in_pieces(call, rng, f"{name}_inc", state, data, rate)
         call(f"{name}_inc_finalize", out, clone(call, f"{name}_inc", state))
-        assert out.read() == hashlib.new(name, data).digest()
+        assert out.data == hashlib.new(name, data).digest()
 
 
 @pytest.mark.parametrize("name", ["sha224", "sha256", "sha384", "sha512"])
@@ -172,12 +120,12 @@ def test_sha2_in_pieces(call, rng, name):
     for _ in range(100):
         parts = [rng.randbytes(block * rng.randrange(3)) for _ in range(rng.randrange(4))]
         tail = rng.randbytes(awkward_length(rng, block))
-        state, out = context(block // 2 + 8), Buffer(size)
+        state, out = context(block // 2 + 8), output(size)
         call(f"{name}_inc_init", state)
         for part in parts:
             call(f"{name}_inc_blocks", state, part, len(part) // block)
         call(f"{name}_inc_finalize", out, clone(call, f"{name}_inc", state), tail, len(tail))
-        assert out.read() == hashlib.new(name, b"".join(parts) + tail).digest()
+        assert out.data == hashlib.new(name, b"".join(parts) + tail).digest()
 
 
 @pytest.mark.parametrize("bits", RATE)
@@ -188,15 +136,15 @@ def test_shake_in_one_call_and_by_blocks(call, rng, bits, tagged):
         data = rng.randbytes(length)
         tag = [rng.choice([0, 255, 256, 65535, rng.randrange(65536)])] if tagged else []
         expected = shake(bits, data, 4 * rate, *tag)
-        out = Buffer(awkward_length(rng, rate))
-        call(name, out, out.size, *tag, data, length)
-        assert out.read() == expected[: out.size]
+        out = output(awkward_length(rng, rate))
+        call(name, out, len(out.data), *tag, data, length)
+        assert out.data == expected[: len(out.data)]
 
-        state, first, rest = context(200), Buffer(rate), Buffer(3 * rate)
+        state, first, rest = context(200), output(rate), output(3 * rate)
         call(f"{name}_absorb", state, *tag, data, length)
         call(f"{name}_squeezeblocks", first, 1, state)
         call(f"{name}_squeezeblocks", rest, 3, clone(call, f"shake{bits}", state))
-        assert first.read() + rest.read() == expected
+        assert first.data + rest.data == expected
 
 
 @pytest.mark.parametrize("bits", RATE)
@@ -212,7 +160,7 @@ def test_shake_in_pieces_keeps_mupqs_count_of_unread_bytes(call, rng, bits):
         assert squeeze_in_pieces(call, rng, prefix, state, length, rate) == shake(
             bits, data, length
         )
-        assert int.from_bytes(state.read()[200:], "little") == -length % rate
+        assert int.from_bytes(state.data[200:], "little") == -length % rate
 
 
 @pytest.mark.parametrize(
@@ -225,9 +173,9 @@ def test_shake_in_pieces_keeps_mupqs_count_of_unread_bytes(call, rng, bits):
     ],
 )
 def test_cshake_gives_nists_samples(call, bits, length, expected):
-    out = Buffer(32)
-    call(f"cshake{bits}", out, 32, None, 0, b"Email Signature", 15, bytes(range(length)), length)
-    assert out.read().hex() == expected
+    out = output(32)
+    call(f"cshake{bits}", out, 32, 0, 0, b"Email Signature", 15, bytes(range(length)), length)
+    assert out.data.hex() == expected
 
 
 @pytest.mark.parametrize("bits", RATE)
@@ -238,17 +186,17 @@ def test_cshake_with_any_name_and_customisation(call, rng, bits):
     lengths += [(0, rate - gap) for gap in range(5, 10)]
     for namelen, customlen in 10 * lengths:
         name, custom = rng.randbytes(namelen), rng.randbytes(customlen)
-        data, out = rng.randbytes(awkward_length(rng, rate)), Buffer(awkward_length(rng, rate))
-        expected = cshake(bits, data, out.size, name, custom)
-        call(f"cshake{bits}", out, out.size, name, namelen, custom, customlen, data, len(data))
-        assert out.read() == expected
+        data, out = rng.randbytes(awkward_length(rng, rate)), output(awkward_length(rng, rate))
+        expected = cshake(bits, data, len(out.data), name, custom)
+        call(f"cshake{bits}", out, len(out.data), name, namelen, custom, customlen, data, len(data))
+        assert out.data == expected
 
         state = context(208)
         call(f"{prefix}_init", state, name, namelen, custom, customlen)
         absorb_in_pieces(call, rng, prefix, state, data, rate)
         state = clone(call, prefix, state)
         call(f"{prefix}_finalize", state)
-        assert squeeze_in_pieces(call, rng, prefix, state, out.size, rate) == expected
+        assert squeeze_in_pieces(call, rng, prefix, state, len(out.data), rate) == expected
 
 
 @pytest.mark.parametrize("suffix", ["", "_publicinputs"])
@@ -261,79 +209,63 @@ def test_cshake_with_any_name_and_customisation(call, rng, bits):
     ],
 )
 def test_aes(call, rng, bits, example, suffix):
-    keys, out = context((16 if suffix else 64) * (bits // 32 + 7)), Buffer(16)
+    keys, out = context((16 if suffix else 64) * (bits // 32 + 7)), output(16)
     call(f"aes{bits}_ecb_keyexp{suffix}", keys, bytes(range(bits // 8)))
     call(f"aes{bits}_ecb{suffix}", out, bytes(range(0, 256, 17)), 1, keys)
-    assert out.read().hex() == example
+    assert out.data.hex() == example
 
     for blocks in range(20):
-        key, data, out = rng.randbytes(bits // 8), rng.randbytes(16 * blocks), Buffer(16 * blocks)
-        ctypes.memmove(out, data, len(data))
+        key, data = rng.randbytes(bits // 8), rng.randbytes(16 * blocks)
+        out = Buffer(data, 1)
         call(f"aes{bits}_ecb_keyexp{suffix}", keys, key)
         call(f"aes{bits}_ecb{suffix}", out, out, blocks, keys)
-        assert out.read() == AES.new(key, AES.MODE_ECB).encrypt(data)
+        assert out.data == AES.new(key, AES.MODE_ECB).encrypt(data)
 
     for length in [*range(131), 16 * 300 + 5]:  # the last carries into the counter's second byte
-        key, nonce, out = rng.randbytes(bits // 8), rng.randbytes(12), Buffer(length)
+        key, nonce, out = rng.randbytes(bits // 8), rng.randbytes(12), output(length)
         call(f"aes{bits}_ctr_keyexp{suffix}", keys, key)
         call(f"aes{bits}_ctr{suffix}", out, length, nonce, keys)
-        assert out.read() == AES.new(key, AES.MODE_CTR, nonce=nonce).encrypt(bytes(length))
+        assert out.data == AES.new(key, AES.MODE_CTR, nonce=nonce).encrypt(bytes(length))
     call(f"aes{bits}_ctx_release{suffix}", keys)
-    keys.read()
 
 
 @pytest.mark.parametrize("bits", RATE)
 @pytest.mark.parametrize("tagged", [False, True])
-def test_four_sponges_in_step(build, rng, bits, tagged):
-    call, rate = build("avx2"), RATE[bits]
+def test_four_sponges_in_step(rng, bits, tagged):
+    call, rate = load_hash_library("avx2").call, RATE[bits]
     for _ in range(100):
         inlen, outlen, state = awkward_length(rng, rate), awkward_length(rng, rate), context(832)
         inputs = [rng.randbytes(inlen) for _ in range(4)]
         tags = [rng.randrange(65536) if tagged else None for _ in range(4)]
         if tagged:
-            call("shakex4_init_tagged", state, rate, (ctypes.c_uint16 * 4)(*tags))
+            call("shakex4_init_tagged", state, rate, struct.pack("<4H", *tags))
         else:
             call("shakex4_init", state, rate)
         for piece in pieces(rng, inlen, rate):
             parts = [data[piece] for data in inputs]
-            call("shakex4_absorb", state, (ctypes.c_char_p * 4)(*parts), len(parts[0]))
+            call("shakex4_absorb", state, parts, len(parts[0]))
         call("shakex4_finalize", state)
-        outputs = [Buffer(outlen) for _ in range(4)]
+        outputs = [b""] * 4
         for piece in pieces(rng, outlen, rate):
-            pointers = (ctypes.c_void_p * 4)(*(out.address + piece.start for out in outputs))
-            call("shakex4_squeeze", pointers, piece.stop - piece.start, state)
+            parts = [output(piece.stop - piece.start) for _ in range(4)]
+            call("shakex4_squeeze", parts, piece.stop - piece.start, state)
+            outputs = [out + part.data for out, part in zip(outputs, parts, strict=True)]
         for data, tag, out in zip(inputs, tags, outputs, strict=True):
-            assert out.read() == shake(bits, data, outlen, tag)
+            assert out == shake(bits, data, outlen, tag)
 
 
-class ShakeJob(ctypes.Structure):
-    _fields_ = (
-        ("out", ctypes.c_void_p),
-        ("outlen", ctypes.c_size_t),
-        ("data", ctypes.c_char_p),
-        ("inlen", ctypes.c_size_t),
-        ("rate", ctypes.c_uint),
-        ("tag", ctypes.c_int32),
-    )
-
-
-def test_batches_of_unlike_jobs(build, rng):
-    call = build("avx2")
+def test_batches_of_unlike_jobs(rng):
+    call = load_hash_library("avx2").call
     for count in 30 * list(range(12)):
-        jobs, checks = (ShakeJob * count)(), []
-        for i in range(count):
+        jobs, checks = [], []
+        for _ in range(count):
             bits, tag = rng.choice(list(RATE)), rng.choice([None, None, 0, rng.randrange(65536)])
             data = rng.randbytes(awkward_length(rng, RATE[bits]) * rng.choice([1, 1, 4]))
-            out = Buffer(awkward_length(rng, RATE[bits]))
-            jobs[i] = (
-                out.address,
-                out.size,
-                data,
-                len(data),
-                RATE[bits],
-                -1 if tag is None else tag,
-            )
-            checks.append((out, shake(bits, data, out.size, tag)))
+            out = output(awkward_length(rng, RATE[bits]))
+            # The words of a shake_job. The last holds two fields.
+            rate_and_tag = RATE[bits] | (-1 if tag is None else tag) << 32
+            jobs += [out, len(out.data), data, len(data), rate_and_tag]
+            checks.append((out, shake(bits, data, len(out.data), tag)))
         call("shake_batch", jobs, count)
         for out, expected in checks:
-            assert out.read() == expected
+            assert out.data == expected

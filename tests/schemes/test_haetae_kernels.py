@@ -7,34 +7,28 @@ import re
 
 import numpy as np
 import pytest
-from pqrig.runner.host import machine
-from schemes.haetae_builds import Host, m4_kernels
-from schemes.m4_driver import SCHEMES, Buffer
+from pqrig.runner.sources import bundled
+from schemes.driver import Buffer, load
 
 N, Q, L, SECRET_POLYS = 256, 64513, 7, 10
+ON_HOST = ["ref", pytest.param("avx2", marks=pytest.mark.ci)]
 REVERSED = np.array([int(f"{i:08b}"[::-1], 2) for i in range(N)])
 POWERS = np.array([pow(426, e, Q) for e in range(2 * N)])
 TRANSFORM = POWERS[np.outer(range(N), 2 * REVERSED + 1) % (2 * N)]
 CDT = [round(65535 * math.erf(i / 512**0.5) / math.erf(65 / 512**0.5)) for i in range(1, 65)]
-_STEPS = (SCHEMES / "haetae/ref/exp_steps.h").read_text()
+_STEPS = (bundled.ROOT / "haetae/ref/exp_steps.h").read_text()
 EXP_START = int(re.search(r"EXP_START \((-\d+)\)", _STEPS)[1])
 EXP_STEPS = [(int(s), int(c)) for s, c in re.findall(r"STEP\((\d), (-?\d+)\)", _STEPS)]
 
 
-def host(name):
-    if name == "avx2" and not {"avx2", "bmi2"} <= machine.features():
-        pytest.skip("this CPU has no AVX2")
-    return Host(name)
+@pytest.fixture(params=[*ON_HOST, pytest.param("m4", marks=pytest.mark.ci)])
+def name(request):
+    return request.param
 
 
-@pytest.fixture(scope="module", params=["ref", "avx2", "m4"])
-def code(request):
-    if request.param == "m4":
-        with m4_kernels() as chip:
-            chip.name = "m4"
-            yield chip
-    else:
-        yield host(request.param)
+@pytest.fixture
+def code(name):
+    return load(f"haetae-260/{name}")
 
 
 @pytest.fixture
@@ -132,7 +126,7 @@ def test_spectrum_keeps_every_rounding(code, rng):
 )
 def test_score_is_the_authors(peaks, counted):
     energy = np.pad(peaks, (0, N - len(peaks))) << 16
-    assert host("ref").call("key_score", of(energy[REVERSED])) == sum(
+    assert load("haetae-260/ref").call("key_score", of(energy[REVERSED])) == sum(
         128 * (e + 1) for e in counted
     )
 
@@ -167,9 +161,9 @@ def candidate(g, u):
     return rounded(y, 16), y * y >> 76, exp_minus(rounded((y * y >> 76) - (x * x << 68), 29))
 
 
-def try_candidates(code, data):
+def try_candidates(code, name, data):
     """(magnitude, square, accepted) for eight candidates."""
-    if code.name != "avx2":
+    if name != "avx2":
         accepted = code.call("try_candidates", out := Buffer(bytes(160)), Buffer(data, 2))
         words = [int.from_bytes(out.data[at : at + 20], "little") for at in range(0, 160, 20)]
         return [(w % 2**64, w >> 64, bool(accepted >> i & 1)) for i, w in enumerate(words)]
@@ -179,7 +173,7 @@ def try_candidates(code, data):
     return [(r, low + (high << 28), bool(accepted)) for r, low, high, accepted in parts]
 
 
-def test_candidates_on_both_sides_of_acceptance(code):
+def test_candidates_on_both_sides_of_acceptance(code, name):
     draw = random.Random(1)
     fractions = [0, 2**15 - 1, 2**15, 2**32 - 1, 2**48, 2**52 - 1, 2**64 - 1, 2**72 - 1]
     fractions += [draw.getrandbits(72) for _ in range(24)]
@@ -190,7 +184,7 @@ def test_candidates_on_both_sides_of_acceptance(code):
             draw.shuffle(coins)
             data = b"".join((g | v << 16 | u << 64).to_bytes(17, "little") for v in coins)
             expected = [(r, square, v - v % 2 < bound and (r > 0 or v % 2 == 1)) for v in coins]
-            assert try_candidates(code, data) == expected
+            assert try_candidates(code, name, data) == expected
 
 
 def test_scaling_rounds_twice(code):
@@ -208,12 +202,12 @@ def test_scaling_rounds_twice(code):
         assert np.array_equal(y.numbers(), np.where(negative, -1, 1) * expected)
 
 
-@pytest.mark.parametrize("name", ["ref", "avx2"])
+@pytest.mark.parametrize("name", ON_HOST)
 def test_ternary_digits_of_every_byte_across_the_nonces_wrap(name):
     sigma, seen = bytes(range(64)), set()
     for first in range(65500, 65560, SECRET_POLYS):
         s = Buffer(bytes(SECRET_POLYS * N))
-        host(name).call("sample_ternary", s, Buffer(sigma), first % 2**16)
+        load(f"haetae-260/{name}").call("sample_ternary", s, Buffer(sigma), first % 2**16)
         for nonce, f in enumerate(s.numbers(np.int8).reshape(-1, N), first):
             stream = hashlib.shake_256(sigma + (nonce % 2**16).to_bytes(2, "little")).digest(136)
             kept = [t for t in stream if t < 243]

@@ -1,6 +1,5 @@
 """HAETAE's encoding, its pools of samples, and signing's rare paths."""
 
-import ctypes
 import hashlib
 import json
 import re
@@ -8,8 +7,7 @@ import re
 import numpy as np
 import pytest
 from driver import check_of, vectors_folder
-from schemes.haetae_builds import Host
-from schemes.m4_driver import Buffer
+from schemes.driver import Buffer, load
 from schemes.support import placements
 
 N, K, L, CUT_Z, CUT_H, HIGH_MODULUS = 256, 4, 7, 9, 16, 504
@@ -20,7 +18,7 @@ MESSAGE = b"a message"
 
 @pytest.fixture(scope="module")
 def ref():
-    return Host("ref")
+    return load("haetae-260/ref")
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +88,7 @@ def test_whatever_decodes_is_the_only_encoding_of_its_values(ref):
     assert 8 <= decoded < len(changes) / 2
 
 
+@pytest.mark.ci
 def test_a_damaged_key_ends_in_failure(ref, keys):
     damaged = Buffer(keys[0].data.ljust(len(keys[1].data), b"\xff"))
     length = Buffer(b"\xff" * 8)
@@ -111,14 +110,13 @@ class Pool:
 
     def sign(self):
         """A signature that verifies, and the number of masks that were drawn for it."""
-        draws = ctypes.c_uint64.in_dll(self.ref.library, "draws")
-        before, count = draws.value, Buffer(np.array([self.count], np.uint64))
+        before, count = self.ref["random_calls"], Buffer(np.array([self.count], np.uint64))
         sig, m = Buffer(bytes(SIG_BYTES)), (Buffer(MESSAGE), len(MESSAGE))
         name = f"haetae_sign_online{self.kind}"
         assert self.ref.call(name, sig, *m, self.sk, self.buffer, count) == 0
         assert self.ref.call("crypto_sign_verify", sig, SIG_BYTES, *m, self.pk) == 0
         (self.count,) = count.numbers(np.uint64).tolist()
-        return sig.data, draws.value - before
+        return sig.data, self.ref["random_calls"] - before
 
 
 @pytest.mark.parametrize("kind", SAMPLE_BYTES)
@@ -145,14 +143,13 @@ def test_erased_samples_are_passed_over_when_the_count_is_stale(ref, keys, kind)
 
 
 def test_without_randomness_there_are_no_samples(ref, keys):
-    fails = ctypes.c_int.in_dll(ref.library, "generator_fails")
     pool, sig = Buffer(bytes(SAMPLE_BYTES[""])), Buffer(bytes(SIG_BYTES))
-    fails.value = 1
+    ref["random_status"] = 1
     try:
         assert ref.call("haetae_sign_offline", pool, 1) == -1
         assert ref.call("haetae_sign_online", sig, sig, 0, keys[1], pool, Buffer(bytes(8))) == -1
     finally:
-        fails.value = 0
+        ref["random_status"] = 0
     assert not any(pool.data + sig.data)
 
 
@@ -161,7 +158,7 @@ def test_rare_paths(tmp_path, implementation, target):
     """The vectors hold digests. The signatures come from the reference, and must have them."""
     folder, parameters = vectors_folder("schemes/haetae/kat"), implementation.scheme.parameters
     name, size = parameters.kat_heading, parameters.sizes["sm"]
-    ref = Host("ref", int(implementation.scheme.name[-3:]))
+    ref = load(f"{implementation.scheme.name}/ref")
     text = (folder / f"{name.lower()}.rsp").read_text()
     seed, pk, sk = (re.search(rf"^{key} = (\w+)", text, re.M)[1] for key in ("seed", "pk", "sk"))
     cases = []

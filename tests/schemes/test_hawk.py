@@ -6,8 +6,8 @@ import json
 import numpy as np
 import pytest
 from driver import check_of, pqrig, run_json, vectors_folder
-from schemes.hawk_driver import SETS, builds, gauss_tables, holds, opened, product
-from schemes.m4_driver import Buffer
+from schemes.driver import Buffer, builds, load
+from schemes.hawk_model import SETS, gauss_tables, product
 from schemes.support import placements
 
 BOARD = "m4-sim:stm32f407"
@@ -24,7 +24,7 @@ def outside(name):
 def test_it_is_listed_as_broken_and_withdrawn_under_pqm4s_names():
     schemes = pqrig("list", "hawk256", "hawk512", "hawk1024", "--json").document["schemes"]
     listed = [(scheme["name"], scheme["standing"], scheme["level"]) for scheme in schemes]
-    assert listed == [(f"hawk-{n}", "broken and withdrawn", None) for n in SETS]
+    assert listed == [(name, "broken and withdrawn", None) for name in SETS]
 
 
 @pytest.mark.slow
@@ -46,22 +46,24 @@ def test_restarts_are_told_from_single_attempts():
 
 def test_the_tests_gaussian_tables_are_the_designers():
     for n, theirs in outside("constants.json")["sets"].items():
-        for ours, name in zip(gauss_tables(SETS[int(n)]), ("cdt_even", "cdt_odd"), strict=True):
+        for ours, name in zip(
+            gauss_tables(SETS[f"hawk-{n}"]), ("cdt_even", "cdt_odd"), strict=True
+        ):
             assert ours == [int(t, 16) for t in theirs[name]] + [0] * (13 - len(theirs[name]))
 
 
-@pytest.mark.parametrize("build", builds(*SETS))
+@pytest.mark.parametrize("build", builds("hawk", SETS, x86="slow", m4="slow"))
 def test_solver_succeeds_and_gives_up_as_the_designers_does(build):
-    n = build[1]
+    n = SETS[build[1]].n
     cases = outside("kat/solver_cases.json")[f"Hawk-{n}"]
-    with opened(*build) as code:
-        for case in cases:
-            fg, solution = Buffer(bytes(2 * n)), Buffer(bytes(2 * n))
-            code.call("expand_fg", fg, Buffer(bytes.fromhex(case["seed"])))
-            q00 = sum(product(a, [a[0], *-a[:0:-1]]) for a in fg.numbers(np.int8).reshape(2, n))
-            solved = holds(code, "solve_ntru", solution, fg, Buffer(q00.astype(np.int16)))
-            digest = hashlib.sha256(solution.data).hexdigest() if solved else None
-            assert digest == case.get("FG_sha256"), case
+    code = load(f"{build[1]}/{build[0]}")
+    for case in cases:
+        fg, solution = Buffer(bytes(2 * n)), Buffer(bytes(2 * n))
+        code.call("expand_fg", fg, Buffer(bytes.fromhex(case["seed"])))
+        q00 = sum(product(a, [a[0], *-a[:0:-1]]) for a in fg.numbers(np.int8).reshape(2, n))
+        solved = code.holds("solve_ntru", solution, fg, Buffer(q00.astype(np.int16)))
+        digest = hashlib.sha256(solution.data).hexdigest() if solved else None
+        assert digest == case.get("FG_sha256"), case
 
 
 @pytest.mark.parametrize(("implementation", "target"), placements("hawk"))

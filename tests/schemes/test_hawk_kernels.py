@@ -6,21 +6,20 @@ import random
 
 import numpy as np
 import pytest
-from schemes.hawk_driver import PRIMES, SETS, builds, gauss_tables, holds, opened, product
-from schemes.m4_driver import Buffer
+from schemes.driver import Buffer, builds, load
+from schemes.hawk_model import PRIMES, SETS, gauss_tables, product
 
 Q = 12289
 
 
-@pytest.fixture(scope="module", params=builds(256, 1024))
+@pytest.fixture(scope="module", params=builds("hawk", ["hawk-256", "hawk-1024"], x86="slow"))
 def build(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
 def code(build):
-    with opened(*build) as code:
-        yield code
+    return load(f"{build[1]}/{build[0]}")
 
 
 @pytest.fixture
@@ -31,12 +30,6 @@ def p(build):
 @pytest.fixture
 def rng():
     return np.random.default_rng(2023)
-
-
-@pytest.fixture(autouse=True)
-def no_undefined_behaviour(capfd):
-    yield
-    assert "runtime error" not in capfd.readouterr().err
 
 
 def buffer(values, dtype):
@@ -107,7 +100,7 @@ def test_s1_is_refused_just_out_of_range(code, p):
     for at, s1 in itertools.product((0, p.n - 1), (-limit - 1, -limit, limit - 1, limit)):
         for h1 in (0, 1):
             w = buffer((np.arange(p.n) == at) * (h1 - 2 * s1), np.int16)
-            assert holds(code, "compress_w", w) == (-limit <= s1 < limit)
+            assert code.holds("compress_w", w) == (-limit <= s1 < limit)
             assert w.numbers(np.int16)[at] == s1
 
 
@@ -168,7 +161,7 @@ def test_bezout_at_the_largest_size(code, build, p):
         (3 * other, 15),
     ]:
         numbers = Buffer(f.to_bytes(size, "little") + g.to_bytes(size, "little"))
-        assert holds(code, "probe_bottom", numbers, size) == (math.gcd(f, g) == 1)
+        assert code.holds("probe_bottom", numbers, size) == (math.gcd(f, g) == 1)
         if math.gcd(f, g) == 1:
             got = [int.from_bytes(numbers.data[at : at + size], "little") for at in (0, size)]
             G = pow(f, -1, g)
@@ -178,8 +171,8 @@ def test_bezout_at_the_largest_size(code, build, p):
 def test_solver_gives_up_on_norms_past_its_schedule(code, p, rng):
     fg = rng.choice([-p.n // 128, p.n // 128], (2, p.n))
     fg[:, 0] = 1
-    assert not holds(
-        code, "solve_ntru", Buffer(bytes(2 * p.n)), buffer(fg, np.int8), Buffer(bytes(p.n))
+    assert not code.holds(
+        "solve_ntru", Buffer(bytes(2 * p.n)), buffer(fg, np.int8), Buffer(bytes(p.n))
     )
 
 
@@ -260,7 +253,7 @@ def test_s0_is_rebuilt_to_the_bit_under_hostile_keys(code, p, rng):
         )
         expected, s0 = rebuilt_s0(p, q00, q01, w1, h0), Buffer(bytes(2 * p.n))
         inputs = buffer([*q00, *q01], np.int16), buffer(w1, np.int16), buffer(h0, np.int8)
-        accepted = holds(code, "rebuild_s0", s0, *inputs)
+        accepted = code.holds("rebuild_s0", s0, *inputs)
         assert accepted == isinstance(expected, list)
         assert not accepted or list(s0.numbers(np.int16)) == expected
         outcomes.add("accepted" if accepted else expected)
@@ -270,7 +263,7 @@ def test_s0_is_rebuilt_to_the_bit_under_hostile_keys(code, p, rng):
 def test_the_verifiers_division_at_its_limits(code, p, rng):
     def divided(z, y, d):
         z = buffer(z, np.int32)
-        fits = holds(code, "multiply_and_divide", z, buffer(y, np.int32), buffer(d, np.int32))
+        fits = code.holds("multiply_and_divide", z, buffer(y, np.int32), buffer(d, np.int32))
         return list(z.numbers()) if fits else None
 
     half = p.n // 2
@@ -293,7 +286,7 @@ def test_one_prime_alone_does_not_pass_a_long_vector(code, p):
         w0 = np.array(w0 + [0] * (p.n - len(w0)))
         key = buffer([q00] + [0] * (3 * p.n // 2 - 1), np.int16)
         s0, h0 = buffer(-(w0 // 2), np.int16), buffer(w0 % 2, np.int8)
-        return holds(code, "is_short", key, s0, h0, Buffer(bytes(2 * p.n)))
+        return code.holds("is_short", key, s0, h0, Buffer(bytes(2 * p.n)))
 
     assert is_short(p.max_norm)
     assert not any(is_short(norm) for norm in (p.max_norm + 1, PRIMES[0] + 1, PRIMES[1] + 1))

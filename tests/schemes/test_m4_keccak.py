@@ -4,15 +4,14 @@ import hashlib
 import random
 
 import pytest
-from schemes.m4_driver import CALLEE_SAVED, Buffer, Chip, hashing_image
+from schemes.driver import CALLEE_SAVED, Buffer, load_hash_library
 
 SAVED = [*CALLEE_SAVED, *(f"s{n}" for n in range(16))]
 
 
 @pytest.fixture(scope="module")
 def chip():
-    with Chip(hashing_image()) as chip:
-        yield chip
+    return load_hash_library("m4")
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import json
-import tomllib
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,8 @@ import pytest
 from Crypto.Hash import cSHAKE128, cSHAKE256
 from driver import vectors_folder
 from pqrig.core.vectors import drbg
-from schemes.m4_driver import SCHEMES, Buffer, Chip, qtesla_image
+from pqrig.runner.sources import bundled
+from schemes.driver import Buffer, load
 
 WORD = (-(2**31), 2**31 - 1)
 
@@ -35,9 +35,8 @@ class Set:
         return 2 ** (self.z_bits - 1) - 1
 
     @property
-    def manifest(self):
-        manifest = tomllib.loads((SCHEMES / "qtesla/scheme.toml").read_text())
-        return manifest["sets"][f"qtesla-{self.name}"]
+    def parameters(self):
+        return bundled.of_set(f"qtesla-{self.name}")[0].scheme.parameters
 
 
 SETS = [
@@ -46,15 +45,18 @@ SETS = [
 ]
 
 
-@pytest.fixture(scope="module", params=SETS, ids=lambda p: p.name)
+@pytest.fixture(
+    scope="module",
+    params=[SETS[0], pytest.param(SETS[1], marks=pytest.mark.ci)],
+    ids=lambda p: p.name,
+)
 def p(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
 def chip(p):
-    with Chip(qtesla_image(p.number)) as chip:
-        yield chip
+    return load(f"qtesla-{p.name}/m4")
 
 
 @pytest.fixture
@@ -211,8 +213,7 @@ def test_packing(chip, p, rng, name):
 
 def test_gauss_beside_every_row_of_the_table(chip, p, rng):
     rows, limbs = p.cdt_shape
-    table = Buffer(chip.machine.read(chip.symbols["gauss_cdt"], 4 * rows * limbs)).numbers()
-    table = table.reshape(rows, limbs)
+    table = chip.table("gauss_cdt", np.int32, rows, limbs)
     beside = np.repeat(table, 24, axis=0) + rng.choice([-2, -1, -1, 0, 1], (24 * rows, limbs))
     u = np.concatenate([beside.clip(0, 2**31 - 1), rng.integers(0, 2**31, (64, limbs))])
     spare_bits = rng.integers(0, 2, u.shape)
@@ -280,7 +281,7 @@ def test_kernels_take_the_same_cycles_on_any_secret(chip, p, rng):
 
 
 def keypair(chip, p, seed):
-    sizes = p.manifest["sizes"]
+    sizes = p.parameters.sizes
     pk, sk = Buffer(sizes["pk"], 1), Buffer(sizes["sk"], 3)
     assert chip.call("crypto_sign_keypair", pk, sk, random=drbg.draw(drbg.seeded(seed), 32)[0]) == 0
     return pk.data, sk.data
@@ -289,7 +290,7 @@ def keypair(chip, p, seed):
 def sign(chip, p, seed, message, sk):
     """Signs in place, with the second draw from the known-answer generator."""
     coins, _ = drbg.draw(drbg.draw(drbg.seeded(seed), 32)[1], 32)
-    sm, length = Buffer(message + bytes(p.manifest["sizes"]["sm"]), 1), Buffer(4)
+    sm, length = Buffer(message + bytes(p.parameters.sizes["sm"]), 1), Buffer(4)
     assert chip.call("crypto_sign", sm, length, sm, len(message), Buffer(sk, 3), random=coins) == 0
     assert length.numbers()[0] == len(sm.data)
     assert chip.stack <= p.stack_limit
@@ -313,7 +314,7 @@ def test_first_known_answer(chip, p):
         f"{name} = {value.hex().upper() if isinstance(value, bytes) else value}\n"
         for name, value in case.items()
     )
-    assert hashlib.sha256(text.encode()).hexdigest() == p.manifest["kat"]["official"]["nistkat"]
+    assert hashlib.sha256(text.encode()).hexdigest() == p.parameters.kat["official"].nistkat
     assert opened(chip, sm, pk) == message
     assert opened(chip, sm[:-1] + bytes([sm[-1] ^ 1]), pk) is None
 

@@ -1,18 +1,13 @@
 """ML-DSA's kernels against FIPS 204's definitions, at their bounds, and the signer's rare paths."""
 
-import ctypes
-import functools
 import hashlib
 import itertools
-from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from pqrig.runner.host import machine
 from pqrig.runner.sources import bundled
-from schemes.m4_driver import Buffer
-from schemes.ml_dsa_driver import LAYERS, opened
+from schemes.driver import TIERS, Buffer, load
 
 N, Q, D = 256, 8380417, 13
 ROOTS = [pow(1753, 2 * int(f"{i:08b}"[::-1], 2) + 1, Q) for i in range(N)]
@@ -50,33 +45,25 @@ SETS = [
     Set(65, 6, 5, 4, 49, 2**19, (Q - 1) // 32, 55),
     Set(87, 8, 7, 2, 60, 2**19, (Q - 1) // 32, 75),
 ]
-BUILDS = [
-    (name, p) for p in SETS for name in LAYERS if name != "avx2" or name in machine.features()
-]
-
-pytestmark = pytest.mark.slow
+NAMES = [each.name for each in bundled.of_set("ml-dsa-44")]
 
 
-def on(*names, sets=SETS):
+def on(*names, sets=SETS, m4="ci"):
     """Runs a test on these implementations, or on all."""
-    builds = [(name, p) for name, p in BUILDS if name in (names or LAYERS) and p in sets]
-    ids = [f"{p.number}/{name}" for name, p in builds]
-    return pytest.mark.parametrize(("name", "p"), builds, ids=ids)
+    builds = [
+        pytest.param(name, p, id=f"{p.number}/{name}", marks=TIERS[m4 if "m4" in name else "slow"])
+        for p in sets
+        for name in names or NAMES
+    ]
+    return pytest.mark.parametrize(("name", "p"), builds)
 
 
 on_kernels = on("ref", "avx2", "m4")  # m4-stack has those of m4
 
 
-@pytest.fixture(scope="module")
-def build():
-    with ExitStack() as stack:
-        yield functools.cache(lambda name, p: stack.enter_context(opened(name, p.number)))
-
-
 @pytest.fixture
-def code(build, name, p, capfd):
-    yield build(name, p)
-    assert "runtime error" not in capfd.readouterr().err
+def code(name, p):
+    return load(f"ml-dsa-{p.number}/{name}")
 
 
 @pytest.fixture
@@ -92,10 +79,6 @@ def applied(code, function, values):
     out = polys()
     code.call(function, out, polys(values))
     return out.numbers()
-
-
-def is_true(result):
-    return bool(result & 0xFF)
 
 
 def transform(w):
@@ -201,7 +184,7 @@ def test_a_norm_is_below_its_bound_or_not(code):
     for at in (0, 77, N - 1):
         for value in (999, -999, 1000, -1000):
             w = polys(np.where(np.arange(N) == at, value, 0))
-            assert is_true(code.call("norm_is_below", w, 1000)) == (abs(value) < 1000)
+            assert code.holds("norm_is_below", w, 1000) == (abs(value) < 1000)
 
 
 @on_kernels
@@ -233,9 +216,9 @@ def test_omega_hints_fit_and_one_more_does_not(code, p, rng):
     for count in (p.omega, p.omega + 1):
         h = Buffer(packed(rng.permutation(np.arange(p.k * N) < count) * 1, 1))
         y, back = Buffer(bytes(p.omega + p.k)), Buffer(bytes(len(h.data)))
-        assert is_true(code.call("hint_bit_pack", y, h)) == (count == p.omega)
+        assert code.holds("hint_bit_pack", y, h) == (count == p.omega)
         if count == p.omega:
-            assert is_true(code.call("hint_bit_unpack", back, y)) and back.data == h.data
+            assert code.holds("hint_bit_unpack", back, y) and back.data == h.data
 
 
 @on("avx2", sets=SETS[:1])
@@ -246,10 +229,9 @@ def test_more_rejections_than_any_seed_gives(code, rng):
     for way, row in enumerate(candidates):
         data = packed(row | rng.integers(2, size=len(row)) << 23, 24)
         states[:, :21, way] = np.frombuffer(data, np.uint64).reshape(blocks, 21)
-    script = ctypes.c_void_p.in_dll(code.library, "scripted_states")
-    out, script.value = polys(np.zeros(4 * N)), states.ctypes.data
+    out, code["scripted_states"] = polys(np.zeros(4 * N)), code.kept(states.tobytes())
     code.call("expand_a", out, Buffer(bytes(32)), 0)
-    script.value = None
+    code["scripted_states"] = 0
     assert (out.numbers() == np.concatenate([row[row < Q][:N] for row in candidates])).all()
 
 
@@ -303,7 +285,7 @@ def test_samplers(code, name, p):
 
 def keygen(code, p):
     pk, sk = (Buffer(bytes(p.sizes[key])) for key in ("pk", "sk"))
-    assert code.call("crypto_sign_keypair", pk, sk) == 0
+    assert code.call("crypto_sign_keypair", pk, sk, random=bytes(32)) == 0
     return sk.data
 
 
@@ -311,7 +293,7 @@ def sign(code, p, sk, context=b""):
     """The status and the signature's buffer, which starts out as all ones."""
     sig, length = Buffer(b"\xff" * p.sizes["sm"]), Buffer(bytes(8))
     arguments = (sig, length, Buffer(b"m"), 1, Buffer(context), len(context), Buffer(sk))
-    status = code.call("crypto_sign_signature_ctx", *arguments)
+    status = code.call("crypto_sign_signature_ctx", *arguments, random=bytes(32))
     assert length.numbers()[0] == (0 if status else p.sizes["sm"])
     return status, sig.data
 
@@ -320,7 +302,7 @@ def spliced(data, offset, part):
     return data[:offset] + part + data[offset + len(part) :]
 
 
-@on()
+@on(m4="slow")
 def test_signing_refuses_a_long_context_and_a_key_out_of_range(code, p):
     sk = keygen(code, p)
     assert [sign(code, p, sk, bytes(length))[0] for length in (255, 256)] == [0, -1]
@@ -329,13 +311,11 @@ def test_signing_refuses_a_long_context_and_a_key_out_of_range(code, p):
         for field in range(2 * p.eta, 2**p.s_bits):
             fields = np.where(np.arange(count) == at, field, 2 * p.eta)
             changed = spliced(sk, S_OFFSET, packed(fields, p.s_bits))
-            assert is_true(code.call("secret_key_is_in_range", Buffer(changed))) == (
-                field == 2 * p.eta
-            )
+            assert code.holds("secret_key_is_in_range", Buffer(changed)) == (field == 2 * p.eta)
     assert sign(code, p, changed)[0] == -1
 
 
-@on(sets=SETS[:1])
+@on(sets=SETS[:1], m4="slow")
 def test_the_bound_on_c_t0_is_exact(code, p):
     """The challenge does not depend on t0, so t0 can be made to suit it. Only in the smallest set
     can c t0 reach the bound."""
@@ -356,7 +336,7 @@ def test_the_bound_on_c_t0_is_exact(code, p):
         assert (c_tilde(t0) == first) == (abs(total) < p.gamma2)
 
 
-@on(sets=SETS[:1])
+@on(sets=SETS[:1], m4="slow")
 def test_a_key_that_never_succeeds_ends_in_failure_and_leaves_nothing(code, p, rng):
     """With t0 at its extremes, every attempt has too many hints."""
     t0 = packed(rng.integers(2, size=N * p.k) * (2**D - 1), D)

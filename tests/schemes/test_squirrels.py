@@ -9,13 +9,12 @@ import subprocess
 import numpy as np
 import pytest
 from driver import pqrig, run_json
-from schemes.m4_driver import SCHEMES, Buffer
-from schemes.squirrels_driver import (
-    ON_HOST,
+from pqrig.runner.sources import bundled
+from schemes.driver import Buffer, Build
+from schemes.squirrels_api import FASTEST, ON_HOST, Squirrels, builds
+from schemes.squirrels_model import (
     SETS,
     TOY,
-    Host,
-    builds,
     decoded,
     hashed,
     in_lattice,
@@ -25,13 +24,13 @@ from scipy import stats
 
 TOY_DIGEST = "dc7d8f0b808f5d6ee1c1d61b61fe03ae814f874888e88bc5322096386c7d5aaf"
 """Our own: it shows that builds agree, not that they are right."""
-OPTIMISED = ("gcc", "-O3")
+OPTIMISED = Build("O3", ("-DPQRIG_CHECK_BOUNDS",))
 UNLIKELY = 1e-4
 
 
 @pytest.fixture
 def code():
-    return Host(ON_HOST[-1], TOY)
+    return Squirrels(FASTEST, TOY)
 
 
 def determinant(matrix):
@@ -85,6 +84,7 @@ def test_the_three_sets_are_listed():
     assert listed == [("squirrels-I", 1), ("squirrels-III", 3), ("squirrels-V", 5)]
 
 
+@pytest.mark.ci
 def test_a_secret_key_is_a_good_basis_of_the_public_lattice(code):
     """Enough keys that some attempts pass the rank screen and fail later."""
     for seed in range(150):
@@ -95,7 +95,7 @@ def test_a_secret_key_is_a_good_basis_of_the_public_lattice(code):
 
 def test_signatures_verify_and_count_their_attempts(code):
     pk, sk = code.keygen(0)
-    lengths, start = [], code.call("random_counter")
+    lengths, start = [], code.library["random_calls"]
     for size in range(300):
         m = bytes(range(150)) * 2
         sm = code.sign(m[:size], sk)
@@ -103,7 +103,7 @@ def test_signatures_verify_and_count_their_attempts(code):
         assert code.verify(sm, pk) == m[:size]
         lengths.append(len(sm) - size)
     assert max(lengths) == code.p.sig_bytes
-    assert 1.7 < (code.call("random_counter") - start) / 300 < 2.5
+    assert 1.7 < (code.library["random_calls"] - start) / 300 < 2.5
 
 
 def test_signing_with_what_is_no_key_fails_and_does_not_hang(code):
@@ -136,11 +136,11 @@ def test_the_directions_of_key_generation_are_normal(code):
     assert stats.pearsonr(x[::2], x[1::2]).pvalue > UNLIKELY
 
 
-@pytest.mark.parametrize("build", builds(TOY, 1, names=ON_HOST[-1:]))
+@pytest.mark.parametrize("build", builds(TOY, 1, names=[FASTEST]))
 def test_the_deviation_is_sigma_whatever_the_secret_norms(build):
     """Before the length test, which is public. The authors' deviation goes with the norm squared,
     so that its variance has a slope of 4 here; rounding to the nearest plane would have 2."""
-    code = Host(*build) if build[1] == TOY else Host(*build, OPTIMISED)
+    code = Squirrels(*build) if build[1] == TOY else Squirrels(*build, OPTIMISED)
     p, (pk, sk) = code.p, code.keygen(0)
     count = 4000 if p.level == TOY else 2000
     targets = np.random.default_rng(12).integers(0, 4096, (count, p.n))
@@ -158,13 +158,13 @@ def test_the_deviation_is_sigma_whatever_the_secret_norms(build):
 
 @pytest.mark.slow
 def test_level_one_signs_at_full_width_in_the_expected_attempts():
-    code = Host(ON_HOST[-1], 1, OPTIMISED)
+    code = Squirrels(FASTEST, 1, OPTIMISED)
     pk, sk = code.keygen(1)
     assert_is_key(code, pk, sk)
-    start, messages = code.call("random_counter"), [b"%d" % index for index in range(400)]
+    start, messages = code.library["random_calls"], [b"%d" % index for index in range(400)]
     s = np.array([vector_of(code, pk, m, code.sign(m, sk)) for m in messages])
     # 43% of attempts fit, which is 2.33 +- 0.09 for a signature. They are the shorter ones.
-    assert 2.0 < (code.call("random_counter") - start) / len(messages) < 2.7
+    assert 2.0 < (code.library["random_calls"] - start) / len(messages) < 2.7
     assert 0.97 < s.std() / code.p.sigma < 1
     norms, variances = variances_along(split_secret_key(code.p, sk)[1], s, code.p.sigma)
     fit = stats.linregress(np.log(norms), variances)
@@ -173,30 +173,42 @@ def test_level_one_signs_at_full_width_in_the_expected_attempts():
 
 @pytest.mark.parametrize("name", ON_HOST)
 def test_keys_and_signatures_are_the_known_ones(name):
-    assert digest_of_keys_and_signatures(Host(name, TOY)) == TOY_DIGEST
+    assert digest_of_keys_and_signatures(Squirrels(name, TOY)) == TOY_DIGEST
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ON_HOST)
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("flags", ["-O0", "-O3 -march=native -ffp-contract=fast"])
-def test_no_compiler_changes_a_bit(name, compiler, flags):
-    code = Host(name, TOY, (compiler, *flags.split()))
+@pytest.mark.parametrize(
+    ("level", "flags"), [("O0", ()), ("O3", ("-march=native", "-ffp-contract=fast"))]
+)
+def test_no_compiler_changes_a_bit(name, compiler, level, flags):
+    code = Squirrels(name, TOY, Build(level, flags, compiler))
     assert digest_of_keys_and_signatures(code) == TOY_DIGEST
-    listing = subprocess.run(["objdump", "-d", code.path], capture_output=True, text=True).stdout
+    listing = subprocess.run(
+        ["objdump", "-d", code.library.path], capture_output=True, text=True
+    ).stdout
     assert "mulsd" in listing and not re.findall(r"vfn?m(?:add|sub).*|<(?:exp|log|pow)@", listing)
 
 
 @pytest.mark.parametrize("flag", ["-ffast-math", "-freciprocal-math", "-mfpmath=387"])
 def test_flags_that_would_change_results_are_refused(flag):
-    command = ["gcc", flag, "-fsyntax-only", SCHEMES / "squirrels/ref/real.c"]
+    command = [
+        "gcc",
+        flag,
+        "-fsyntax-only",
+        f"-I{bundled.ROOT}/common/ref",
+        bundled.ROOT / "squirrels/ref/real.c",
+    ]
     assert "must follow IEEE 754" in subprocess.run(command, capture_output=True, text=True).stderr
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "target"), [*((n, "x86") for n in ON_HOST), ("m4", "m4-sim")])
+@pytest.mark.parametrize(
+    ("name", "target"), [*((n, "x86") for n in dict.fromkeys(["ref", FASTEST])), ("m4", "m4-sim")]
+)
 def test_the_toy_set_passes_the_rig_with_a_fresh_key_for_each_sample(tmp_path, name, target):
-    folder = shutil.copytree(SCHEMES / "squirrels", tmp_path / "squirrels")
+    folder = shutil.copytree(bundled.ROOT / "squirrels", tmp_path / "squirrels")
     family = (folder / "scheme.toml").read_text().partition("[sets.")[0]
     toy = '[sets.squirrels-toy]\ndefines = ["SQUIRRELS_LEVEL=0"]\n'
     (folder / "scheme.toml").write_text(family.replace("slow_keys = true", "") + toy)

@@ -7,8 +7,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from schemes.m4_driver import Buffer
-from schemes.squirrels_driver import TOY, Host, words
+from schemes.driver import Buffer
+from schemes.squirrels_api import Squirrels
+from schemes.squirrels_model import (
+    TOY,
+    words,
+)
 
 LIMBS = 36
 """BIG_LIMBS of the toy set."""
@@ -16,7 +20,7 @@ LIMBS = 36
 
 @pytest.fixture
 def code():
-    return Host("ref", TOY)
+    return Squirrels("ref", TOY)
 
 
 def big(x=0):

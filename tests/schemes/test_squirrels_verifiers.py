@@ -7,18 +7,16 @@ import math
 import numpy as np
 import pytest
 from driver import vectors_folder
-from schemes.m4_driver import Buffer
-from schemes.squirrels_driver import (
-    ON_HOST,
+from schemes.driver import Buffer
+from schemes.squirrels_api import ON_HOST, Squirrels, builds
+from schemes.squirrels_model import (
     SETS,
     TOY,
     as_bytes,
-    builds,
     code_bits,
     decoded,
     hashed,
     is_prime,
-    opened,
     secret_primes,
     signed_message,
     words,
@@ -34,8 +32,7 @@ ON_TOY = pytest.mark.parametrize("code", builds(TOY), indirect=True)
 
 @pytest.fixture
 def code(request):
-    with opened(*request.param) as each:
-        yield each
+    return Squirrels(*request.param)
 
 
 @pytest.fixture
@@ -85,13 +82,13 @@ def test_both_verifiers_give_the_verdicts_of_the_outside_cases(name):
     vectors = json.loads((folder / "level1.json").read_text())
     pk = (folder / vectors["public_key"]).read_bytes()
     assert {case["valid"] for case in vectors["cases"]} == {True, False}
-    with opened(name, 1) as code:
-        vk = code.vkeygen(vectors["ck"], pk)
-        assert hashlib.sha256(vk).hexdigest() == vectors["vk_sha256"]
-        for case in vectors["cases"]:
-            sm = bytes.fromhex(case["sm"])
-            message = sm[42 : -int.from_bytes(sm[:2])] if case["valid"] else None
-            assert (code.verify(sm, pk), code.cverify(sm, vk)) == (message, message), case["name"]
+    code = Squirrels(name, 1)
+    vk = code.vkeygen(vectors["ck"], pk)
+    assert hashlib.sha256(vk).hexdigest() == vectors["vk_sha256"]
+    for case in vectors["cases"]:
+        sm = bytes.fromhex(case["sm"])
+        message = sm[42 : -int.from_bytes(sm[:2])] if case["valid"] else None
+        assert (code.verify(sm, pk), code.cverify(sm, vk)) == (message, message), case["name"]
 
 
 @pytest.mark.parametrize("code", builds(1, 3, 5, names=["ref"]), indirect=True)
@@ -234,9 +231,10 @@ def test_primes_are_told_from_composites(code):
     assert candidates.numbers().tolist() == list(map(is_prime, numbers))
 
 
+@pytest.mark.ci
 def test_ckeygen_passes_over_composites_repeats_and_the_factors_of_delta(rng):
-    with opened("m4", TOY) as code:
-        ck, out = secret_primes(code.p, rng), Buffer(bytes(4 * code.p.t), 1)
-        tape = [32771**2, ck[0] ^ 0xC000_0001, ck[0], code.primes[0], *ck[1:]]
-        assert code.call("squirrels_ckeygen", out, random=words(tape)) == 0
+    code = Squirrels("m4", TOY)
+    ck, out = secret_primes(code.p, rng), Buffer(bytes(4 * code.p.t), 1)
+    tape = [32771**2, ck[0] ^ 0xC000_0001, ck[0], code.primes[0], *ck[1:]]
+    assert code.call("squirrels_ckeygen", out, random=words(tape)) == 0
     assert out.data == words(ck)

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 CHECKOUT = Path(__file__).resolve().parents[2]
 
 
@@ -17,6 +19,7 @@ def test_tables_are_current():
     assert result.returncode == 0, f"run python -m tools.tables\n{result.stdout}{result.stderr}"
 
 
+@pytest.mark.ci
 def test_check_names_a_changed_and_a_missing_table_and_repairs_neither(tmp_path):
     assert generate("--schemes", tmp_path).returncode == 0
     changed = tmp_path / "qtesla/ref/gauss_table.c"

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 from driver import run_json
-from schemes.m4_driver import Buffer
-from schemes.wavelet_driver import FASTEST, Host, builds, opened
+from schemes.driver import Buffer
+from schemes.wavelet_api import FASTEST, Wavelet, builds
 
 from schemes import wavelet_model as model
 
@@ -17,7 +17,7 @@ SEED = bytes(range(32))
 
 @pytest.mark.parametrize("build", builds("toy", "toy-2023", "wavelet", names=HOSTS))
 def test_the_public_code_is_the_trapdoors(build):
-    code, p = Host(*build), model.SETS[build[1]]
+    code, p = Wavelet(*build), model.SETS[build[1]]
     for _ in range(1 if p.number is not None else 20):
         pk, sk = code.keys()
         key = model.Trapdoor(p, code.expanded(sk))
@@ -33,7 +33,7 @@ def test_the_public_code_is_the_trapdoors(build):
 
 @pytest.mark.parametrize("build", builds("toy", "wavelet", names=HOSTS))
 def test_the_model_accepts_signatures(build):
-    code, p = Host(*build), model.SETS[build[1]]
+    code, p = Wavelet(*build), model.SETS[build[1]]
     pk, sk = code.keys()
     matrix = model.unpacked(pk, p.k * p.r).reshape(p.k, p.r)
     for message in (b"", MESSAGE, bytes(2000)):
@@ -56,44 +56,42 @@ def test_ref_and_avx2_agree_byte_for_byte(set_name):
         yield from (pk, sk, expanded, loaded, ck, sig, code.lengthened(sig, MESSAGE, loaded))
         yield from (code.classic(loaded), code.verification_key(ck, pk, 97))
 
-    for ref, avx2 in zip(*(outputs(Host(name, set_name)) for name in HOSTS), strict=True):
+    for ref, avx2 in zip(*(outputs(Wavelet(name, set_name)) for name in HOSTS), strict=True):
         assert ref and ref == avx2
 
 
 @pytest.mark.slow
 def test_a_2023_signer_starts_again_rather_than_exceed_its_size():
-    code = Host("ref", "toy-2023")
+    code = Wavelet("ref", "toy-2023")
     pk, sk = code.keys()
     key = code.expanded(sk)
     sigs = [code.signed(MESSAGE, key) for _ in range(40)]
     assert all(code.accepts("crypto_sign_verify", sig, MESSAGE, pk) for sig in sigs)
     assert max(map(len, sigs)) == code.p.sig_bytes
-    assert code.variable("random_calls").value > 50
+    assert code.library["random_calls"] > 50
 
 
 def test_a_lack_of_memory_is_a_failure_that_leaves_nothing_behind():
-    code = Host("ref", "toy")
+    code = Wavelet("ref", "toy")
     sk = code.keys()[1]
     for work in (lambda: code.keys()[0], lambda: code.signed(MESSAGE, sk, "crypto_sign_signature")):
         for allowed in itertools.count():
-            left = code.variable("allocations_left")
-            left.value = allowed
+            code.library["allocations_left"] = allowed
             result = work()
-            assert code.variable("allocations_held").value == 0
-            assert (result is None) == (left.value < 0)
+            assert code.library["allocations_held"] == 0
+            assert (result is None) == (code.library["allocations_left"] < 0)
             if result:
                 break
         assert allowed >= 5
 
 
-@pytest.fixture(params=builds("toy", "toy-2023"))
+@pytest.fixture(params=builds("toy", m4="ci") + builds("toy-2023"))
 def toy(request):
     """The code under test, the host that made its keys, pk, the loaded key and a signature."""
-    host = Host("ref", request.param[1])
+    host = Wavelet("ref", request.param[1])
     pk, sk = host.keys()
     sig = host.signed(MESSAGE, sk, "crypto_sign_signature")
-    with opened(*request.param) as code:
-        yield code, host, pk, host.loaded(pk), sig
+    return Wavelet(*request.param), host, pk, host.loaded(pk), sig
 
 
 def test_a_key_with_any_bad_byte_is_refused_everywhere(toy):
@@ -113,7 +111,7 @@ def test_a_key_with_any_bad_byte_is_refused_everywhere(toy):
         assert code.verification_key(ck, key, 2) is None
 
     spoilt, long_sig = Buffer(bytes(32 * model.words(p.n))), host.lengthened(sig, MESSAGE, loaded)
-    assert code.status("wave_vkeygen", spoilt, ck, bad[0], 2) == -1
+    assert code.call("wave_vkeygen", spoilt, ck, bad[0], 2) == -1
     assert not code.accepts("wave_cverify", long_sig, MESSAGE, spoilt, 2)
 
 

@@ -4,19 +4,18 @@ import random
 
 import numpy as np
 import pytest
-from schemes.m4_driver import Buffer
-from schemes.wavelet_driver import builds, opened
+from schemes.driver import Buffer
+from schemes.wavelet_api import Wavelet, builds
 
 from schemes import wavelet_model as model
 
-EVERY = builds("wavelet") + builds("toy", names=["ref"])
+EVERY = builds("wavelet", m4="ci") + builds("toy", names=["ref"])
 COUNTS = [*range(1, 8), 19, 20, 21, 49, 50, 51, 63, 64, 65, 127, 128, 129, 700]
 
 
 @pytest.fixture(params=EVERY)
 def code(request):
-    with opened(*request.param) as code:
-        yield code
+    return Wavelet(*request.param)
 
 
 @pytest.fixture
@@ -86,11 +85,11 @@ def test_products(code, rng, rows, columns):
     words = model.words(columns)
     for x in (rng.integers(0, 3, rows), [0] * rows, [1] * rows, [2] * rows):
         total = Buffer(model.sliced(start))
-        code.status("add_rows", total, model.sliced(x), model.sliced(matrix), rows, words)
+        code.call("add_rows", total, model.sliced(x), model.sliced(matrix), rows, words)
         assert total.data == model.sliced((start + model.product(x, matrix)) % 3)
 
     out, wider = Buffer(bytes(rows)), np.pad(matrix, ((0, 0), (0, 64)), constant_values=1)
-    code.status("dot_rows", out, model.sliced(start), model.sliced(wider), rows, words, words + 1)
+    code.call("dot_rows", out, model.sliced(start), model.sliced(wider), rows, words, words + 1)
     assert list(out.data) == model.product(matrix, start).tolist()
 
 
@@ -115,12 +114,12 @@ def test_blocked_elimination_finds_the_plain_ones_pivots(build, rng, rows, colum
         matrix[:, 64:128] = matrix[:, :64]
         matrix[:, rng.integers(0, 500, 200)] = 0
     expected, expected_pivots = model.reduced(matrix)
-    with opened(*build) as code:
-        for fully in (0, 1):
-            data, pivots = Buffer(model.sliced(matrix)), Buffer(bytes(2 * rows))
-            found = code.status("reduce", data, rows, columns, fully, pivots)
-            assert pivots.numbers(np.uint16)[:found].tolist() == expected_pivots
-        assert data.data == model.sliced(expected)
+    code = Wavelet(*build)
+    for fully in (0, 1):
+        data, pivots = Buffer(model.sliced(matrix)), Buffer(bytes(2 * rows))
+        found = code.call("reduce", data, rows, columns, fully, pivots)
+        assert pivots.numbers(np.uint16)[:found].tolist() == expected_pivots
+    assert data.data == model.sliced(expected)
 
 
 def test_a_digest_gives_its_own_lowest_digits(code):
@@ -130,6 +129,6 @@ def test_a_digest_gives_its_own_lowest_digits(code):
     multiples = (rng.getrandbits(512) // power * power for power in powers)
     for number in (0, 2**512 - 1, *(each - step for each in multiples for step in (0, 1))):
         h = Buffer(bytes(16 * 4))
-        code.status("expand_paper", h, number.to_bytes(64, "little"), 161)
+        code.call("expand_paper", h, number.to_bytes(64, "little"), 161)
         digits = [number // 3**place % 3 for place in range(161)]
         assert model.unsliced(h.data[:-16], 161)[0].tolist() == digits

@@ -1,14 +1,13 @@
 """Wave's signatures look like uniform words of their weight: the tables, the law of the two
 statistics that could differ, that law under detuned proposals, and the positions."""
 
-import ctypes
 import functools
 import math
 
 import numpy as np
 import pytest
-from schemes.m4_driver import Buffer
-from schemes.wavelet_driver import FASTEST, Host
+from schemes.driver import Buffer
+from schemes.wavelet_api import FASTEST, Wavelet
 from schemes.wavelet_laws import PRECISE, Laws
 from schemes.wavelet_model import SETS, Trapdoor, unsliced, words
 from scipy import stats
@@ -27,7 +26,7 @@ def sizes(*names):
 
 
 def host(set_name, **detuning):
-    return Host("ref" if set_name == "toy" else FASTEST, set_name, **detuning)
+    return Wavelet("ref" if set_name == "toy" else FASTEST, set_name, **detuning)
 
 
 @functools.cache
@@ -36,18 +35,14 @@ def laws_of(set_name):
         return Laws(SETS[set_name])
 
 
-def accepts(code, lot, *place):
+def accepts(code, drawn, *place):
     return code.holds(
-        ("accepts_t", "accepts_z")[len(place) - 1], *place, lot.to_bytes(16, "little")
+        ("accepts_t", "accepts_z")[len(place) - 1], *place, drawn.to_bytes(16, "little")
     )
 
 
 def is_entry(code, entry, *place):
     return accepts(code, entry - 1, *place) and not accepts(code, entry, *place)
-
-
-def constants(code, name, *shape):
-    return np.reshape((ctypes.c_uint16 * math.prod(shape)).in_dll(code.library, name), shape)
 
 
 @pytest.mark.parametrize("set_name", sizes("wavelet", "wave-822", "wave-1249", "wave-1644"))
@@ -56,8 +51,8 @@ def test_acceptance_is_the_ratio_of_wanted_to_proposed_to_128_bits(set_name):
     with PRECISE():
         every_t = laws.every_t
         v_law, u_laws = (
-            constants(code, "law_of_v", 5),
-            constants(code, "laws_of_u", len(every_t), 4),
+            code.library.table("law_of_v", np.uint16, 5),
+            code.library.table("laws_of_u", np.uint16, len(every_t), 4),
         )
         assert v_law[:3].tolist() == [laws.v_bias, every_t[0], every_t[-1]]
         expected = [[laws.u_bias(t), min(laws.omega(t)), max(laws.omega(t))] for t in every_t]
@@ -72,6 +67,7 @@ def test_acceptance_is_the_ratio_of_wanted_to_proposed_to_128_bits(set_name):
                 assert is_entry(code, entry, t, z), (t, z)
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(
     ("place", "chance"),
     [
@@ -95,12 +91,12 @@ def sample(set_name, spoiled_by=None, detuned=False):
     expanded = code.expanded(sk)
     key, loaded = code.kept(expanded), code.kept(code.loaded(pk))
     if spoiled_by:
-        code.variable(spoiled_by).value = 1
+        code.library[spoiled_by] = 1
     found = []
     for message in (b"%d" % i for i in range(COUNTS[set_name])):
         long_sig = code.lengthened(code.signed(message, key), message, loaded)
         e = Buffer(bytes(16 * (words(p.n) + 1)))
-        assert code.status("read_signature", e, p.n, bytes(8), long_sig, len(long_sig))
+        assert code.call("read_signature", e, p.n, bytes(8), long_sig, len(long_sig))
         found.append(e.data[:-16])
     return unsliced(b"".join(found), p.n), Trapdoor(p, expanded)
 

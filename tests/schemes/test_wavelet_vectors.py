@@ -6,8 +6,8 @@ import json
 
 import pytest
 from driver import vectors_folder
-from schemes.m4_driver import Buffer
-from schemes.wavelet_driver import builds, opened
+from schemes.driver import Buffer
+from schemes.wavelet_api import Wavelet, builds
 
 from schemes import wavelet_model as model
 
@@ -36,7 +36,7 @@ def public_key(set_name):
 
 def syndrome(code, hash_name, data, count):
     h = Buffer(b"\x5a" * 16 * (model.words(count) + 1))
-    code.status(f"expand_{hash_name}", h, hashlib.sha3_512(data).digest(), count)
+    code.call(f"expand_{hash_name}", h, hashlib.sha3_512(data).digest(), count)
     return model.unsliced(h.data[:-16], count)[0]
 
 
@@ -54,10 +54,10 @@ def long_form(code, case, matrix):
 
 @pytest.mark.parametrize("build", builds("wavelet"))
 def test_hashes(build):
-    with opened(*build) as code:
-        for case in cases_in("hash"):
-            h = syndrome(code, case["hash"], case["input"], case["trits"])
-            assert model.packed(h) == case["h"]
+    code = Wavelet(*build)
+    for case in cases_in("hash"):
+        h = syndrome(code, case["hash"], case["input"], case["trits"])
+        assert model.packed(h) == case["h"]
 
 
 @pytest.mark.parametrize("build", builds(*FILES))
@@ -67,42 +67,40 @@ def test_every_verifier_gives_the_authors_verdicts(build):
     valid = cases_in(FILES[set_name])
     invalid = [case for case in cases_in("invalid") if case["key"] == FILES[set_name]]
     assert valid and invalid
-    with opened(*build) as code:
-        pk, columns = code.kept(pk), p.secret_columns
-        vk = code.verification_key(code.kept(code.compression_key(bytes(32), columns)), pk, columns)
-        digest = hashlib.sha3_256(model.packed(model.unsliced(vk, p.n).T))
-        assert digest.hexdigest() == VK_DIGESTS[set_name]
-        keys = [
-            pk,
-            *map(code.kept, (model.sliced(matrix), model.sliced(-model.hat(matrix) % 3), vk)),
-        ]
+    code = Wavelet(*build)
+    pk, columns = code.kept(pk), p.secret_columns
+    vk = code.verification_key(code.kept(code.compression_key(bytes(32), columns)), pk, columns)
+    digest = hashlib.sha3_256(model.packed(model.unsliced(vk, p.n).T))
+    assert digest.hexdigest() == VK_DIGESTS[set_name]
+    keys = [
+        pk,
+        *map(code.kept, (model.sliced(matrix), model.sliced(-model.hat(matrix) % 3), vk)),
+    ]
 
-        def verdicts(case, long_sig):
-            sigs = [case["sig"], case["sig"], long_sig, long_sig]
-            for number, (name, sig, key) in enumerate(zip(VERIFIERS, sigs, keys, strict=True)):
-                name, last = ("verify_2021", number) if case["hash"] == "2021" else (name, columns)
-                yield (
-                    code.status(name, sig, len(sig), case["msg"], len(case["msg"]), key, last) == 0
-                )
+    def verdicts(case, long_sig):
+        sigs = [case["sig"], case["sig"], long_sig, long_sig]
+        for number, (name, sig, key) in enumerate(zip(VERIFIERS, sigs, keys, strict=True)):
+            name, last = ("verify_2021", number) if case["hash"] == "2021" else (name, columns)
+            yield (code.call(name, sig, len(sig), case["msg"], len(case["msg"]), key, last) == 0)
 
-        for case in valid:
-            long_sig = long_form(code, case, matrix)
-            if "e" in case:
-                assert model.packed(model.parts(p, long_sig, p.n)[1]) == case["e"]
-            assert all(verdicts(case, long_sig))
-        assert not any(verdicts(case | {"msg": case["msg"] + b"x"}, long_sig))
-        for case in invalid:
-            assert not any(verdicts(case, long_form(code, case, matrix))), case["why"]
+    for case in valid:
+        long_sig = long_form(code, case, matrix)
+        if "e" in case:
+            assert model.packed(model.parts(p, long_sig, p.n)[1]) == case["e"]
+        assert all(verdicts(case, long_sig))
+    assert not any(verdicts(case | {"msg": case["msg"] + b"x"}, long_sig))
+    for case in invalid:
+        assert not any(verdicts(case, long_form(code, case, matrix))), case["why"]
 
 
 @pytest.mark.parametrize("build", builds(*FILES, names=("ref", "avx2")))
 def test_keys_and_signatures_are_converted_as_the_model_does(build):
     pk, matrix = public_key(build[1])
-    with opened(*build) as code:
-        loaded = code.loaded(pk)
-        assert loaded == model.sliced(matrix)
-        assert code.classic(loaded) == model.sliced(-model.hat(matrix) % 3)
-        case = cases_in(FILES[build[1]])[-1]
-        assert code.lengthened(case["sig"], case["msg"], loaded) == long_form(code, case, matrix)
-        for case in cases_in("invalid"):
-            assert code.lengthened(case["sig"], case["msg"], loaded) is None
+    code = Wavelet(*build)
+    loaded = code.loaded(pk)
+    assert loaded == model.sliced(matrix)
+    assert code.classic(loaded) == model.sliced(-model.hat(matrix) % 3)
+    case = cases_in(FILES[build[1]])[-1]
+    assert code.lengthened(case["sig"], case["msg"], loaded) == long_form(code, case, matrix)
+    for case in cases_in("invalid"):
+        assert code.lengthened(case["sig"], case["msg"], loaded) is None

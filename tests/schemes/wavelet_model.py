@@ -1,4 +1,4 @@
-"""Wave's formats and public operations, in plain Python, to hold the C to."""
+"""Wave's formats and public operations, in plain Python, to compare the C with."""
 
 import hashlib
 import re

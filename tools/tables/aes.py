@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .layout import array, source
+from .layout import LICENCE, array, source
 
 AES_MODULUS = 0x11B  # x^8 + x^4 + x^3 + x + 1
 
@@ -71,7 +71,8 @@ def cheapest_tower() -> str:
 
 def files() -> dict[str, str]:
     banner = "/* Written by tools/tables/aes.py; do not edit. aes_sbox.h explains these maps. */"
+    tower = f"{LICENCE}\n{banner}\n\n/* clang-format off */\n\n{cheapest_tower()}\n"
     return {
         "common/ref/aes_round_table.c": source("aes", "aes_internal.h", round_table()),
-        "common/ref/aes_tower.h": f"{banner}\n\n/* clang-format off */\n\n{cheapest_tower()}\n",
+        "common/ref/aes_tower.h": tower,
     }

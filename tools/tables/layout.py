@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 COLUMNS = 100
 INDENT = "    "
+LICENCE = "/* SPDX-License-Identifier: MIT */"
 
 
 def array(declaration: str, items: Iterable[object], per_line: int | None = None) -> str:
@@ -37,5 +38,5 @@ def by_set(macro: str, bodies: dict[int, str]) -> str:
 
 def source(generator: str, header: str, *parts: str) -> str:
     """A whole C file that defines what `header` declares."""
-    banner = f"/* Written by tools/tables/{generator}.py; do not edit. */"
+    banner = f"{LICENCE}\n/* Written by tools/tables/{generator}.py; do not edit. */"
     return "\n\n".join([f'{banner}\n#include "{header}"', "/* clang-format off */", *parts]) + "\n"

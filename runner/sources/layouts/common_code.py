@@ -24,6 +24,9 @@ def _library(name: str, tree: Tree, units: Sequence[str], include: Sequence[str]
     files = {path: tree[path] for path in tree if PurePosixPath(path).name not in _ALWAYS_OURS}
     present = {PurePosixPath(path).name for path in files}
     files |= {name: ours[name] for name in (*_ALWAYS_OURS, *_FILLED_IN) if name not in present}
+    # A folder from `pqrig new` includes these, wherever it is put.
+    shared = {**ours, **bundled.hash_library("m4", avx2=False).code.tree}
+    files |= {name: text for name, text in shared.items() if name.startswith("pqrig_")}
     kept = tuple(unit for unit in units if unit in files)
     files = {path: text for path, text in files.items() if path in kept or path not in tree.units}
     irreplaceable = tuple(p for p in files if "seedexpander" in p or "keccak4x/" in p)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The x86 intrinsics up to AVX2, for files that would otherwise include <immintrin.h>.
  *
  * GCC's <immintrin.h> defines every later extension too, and parsing those takes several times as

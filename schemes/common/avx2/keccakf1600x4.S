@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* void keccakx4_permute(keccakx4_state *state)
  *
  * Rounds go from the state to a copy on the stack and back, a plane at a time. Each round gathers

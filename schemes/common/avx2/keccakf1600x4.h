@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Four Keccak-f[1600] states, permuted at once. They are called ways, as "lane" is taken. */
 #ifndef PQRIG_KECCAKF1600X4_H
 #define PQRIG_KECCAKF1600X4_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "shake_batch.h"
 
 #include "keccak_sponge.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Any number of independent SHAKE and cSHAKE calls, sharing the four-way permutation.
  *
  * Jobs may differ in rate and in lengths. They start in the order given, each as soon as a way

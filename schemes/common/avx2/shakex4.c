@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "shakex4.h"
 
 #include "keccak_sponge.h"

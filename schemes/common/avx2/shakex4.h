@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Four SHAKE or cSHAKE sponges in step: one rate, and inputs and outputs of equal lengths.
  * Use: init, absorb any number of times, finalize, squeeze any number of times. A copy of a context
  * is a clone. For hashes that differ in length or rate, see shake_batch.h. */

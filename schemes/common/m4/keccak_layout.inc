@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* How the Cortex-M4 code holds a Keccak state, worked out by the assembler.
  *
  * Bit interleaving (Bertoni et al., "Keccak implementation overview"): lane (x, y) is two words,

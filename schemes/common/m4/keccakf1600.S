@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Keccak-f[1600] (FIPS 202) for the Cortex-M4. keccak_layout.inc describes the state.
  *
  * A round is ten half planes: five words that chi mixes with each other. Each word is loaded and
@@ -8,9 +9,7 @@
  * its last store to the next. Every instruction in the loop is 32 bits wide and aligned.
  */
 #include "keccak_layout.inc"
-
-    .syntax unified
-    .thumb
+#include "pqrig_frame.inc"
 
 state   .req r0
 b0      .req r1     /* b0-b4: the half plane on its way from theta to chi */
@@ -252,11 +251,7 @@ constants .req s15  /* round constants of the current four rounds */
  * Registers as named above. s0-s15 are restored although the AAPCS does not ask it: some published
  * assembly keeps values there across its calls to the hash functions.
  */
-    .section .text.KeccakF1600_StatePermute, "ax", %progbits
-    .global KeccakF1600_StatePermute
-    .type KeccakF1600_StatePermute, %function
-    .balign 4
-KeccakF1600_StatePermute:
+pqrig_symbol KeccakF1600_StatePermute
     push.w {r4-r11, lr}
     vpush {s0-s15}
     sum_columns 0
@@ -292,4 +287,4 @@ KeccakF1600_StatePermute:
         .word .Lodd_half
         .set .Llfsr, (.Llfsr << 1) ^ ((.Llfsr >> 7) * 0x171)
     .endr
-    .size KeccakF1600_StatePermute, . - KeccakF1600_StatePermute
+pqrig_end_symbol

@@ -1,8 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 /* Moves bytes into and out of the state that keccak_layout.inc describes. */
 #include "keccak_layout.inc"
-
-    .syntax unified
-    .thumb
+#include "pqrig_frame.inc"
 
 lane    .req r0     /* the next lane of the state */
 data    .req r1
@@ -82,11 +81,7 @@ lag_table keccak_stored_to_true, -1
 /* Opens a function whose third argument is a byte offset into the state. The two lowest words of
  * its frame are a buffer for a lane that is only partly wanted. */
 .macro begin name, table
-    .section .text.\name, "ax", %progbits
-    .global \name
-    .type \name, %function
-    .balign 4
-\name:
+    pqrig_symbol \name
     push {r4-r7, lr}
     sub sp, #8
     movw lags, #:lower16:\table
@@ -97,10 +92,10 @@ lag_table keccak_stored_to_true, -1
     ands.w skip, skip, #7
 .endm
 
-.macro end name
+.macro end
     add sp, #8
     pop {r4-r7, pc}
-    .size \name, . - \name
+    pqrig_end_symbol
 .endm
 
 /* void KeccakF1600_StateXORBytes(uint64_t state[25], const unsigned char *data, unsigned offset,
@@ -146,7 +141,7 @@ begin KeccakF1600_StateXORBytes, keccak_true_to_stored
     cmp length, #0
     bne.w .Lxor_lanes
 .Lxor_done:
-end KeccakF1600_StateXORBytes
+end
 
 /* void KeccakF1600_StateExtractBytes(uint64_t state[25], unsigned char *data, unsigned offset,
  *                                    unsigned length)
@@ -181,4 +176,4 @@ begin KeccakF1600_StateExtractBytes, keccak_stored_to_true
     bne.n 3b
     b.n .Lextract_lanes
 .Lextract_done:
-end KeccakF1600_StateExtractBytes
+end

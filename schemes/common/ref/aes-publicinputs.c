@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* AES by one table of 1 KiB. */
 #include "aes-publicinputs.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The functions of aes.h, faster but NOT in constant time: they index a table by key and data.
  * For public inputs only, such as the expansion of a public matrix. */
 #ifndef PQRIG_AES_PUBLICINPUTS_H

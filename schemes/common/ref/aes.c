@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Bitsliced AES, four blocks at a time. Plane i holds bit i of all 64 bytes, the byte at a row and
  * column of a block in its bit 16 row + 4 column + block. */
 #include "aes.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* AES encryption (FIPS 197) in constant time, with the interface that PQClean and mupq code
  * expects.
  *

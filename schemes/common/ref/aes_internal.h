@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* What aes.c and aes-publicinputs.c share; not for schemes to call. A column of the state is a
  * 32-bit word with row 0 in its low byte. */
 #ifndef PQRIG_AES_INTERNAL_H

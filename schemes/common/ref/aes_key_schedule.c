@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* KeyExpansion (FIPS 197, section 5.2). */
 #include "aes_internal.h"
 #include "aes_sbox.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* AES's S-box on bit planes: word i holds bit i of up to 64 bytes.
  *
  * The inverse is taken in a tower of fields, GF(16) = GF(2)[x] / (x^4 + x + 1) and

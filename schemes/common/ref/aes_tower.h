@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/aes.py; do not edit. aes_sbox.h explains these maps. */
 
 /* clang-format off */

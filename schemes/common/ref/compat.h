@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The portability macros of PQClean, for GCC and Clang. */
 #ifndef PQRIG_COMPAT_H
 #define PQRIG_COMPAT_H

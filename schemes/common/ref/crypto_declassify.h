@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef PQRIG_CRYPTO_DECLASSIFY_H
 #define PQRIG_CRYPTO_DECLASSIFY_H
 

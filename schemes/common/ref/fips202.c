@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "fips202.h"
 
 #include <string.h>

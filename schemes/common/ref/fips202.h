@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* SHA-3 and SHAKE (FIPS 202), with the interface that PQClean, mupq and pqm4 code expects.
  *
  * Contexts hold their state in place, as mupq's do, so releasing one does nothing. Time depends on

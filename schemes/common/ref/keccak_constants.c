@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/keccak.py; do not edit. */
 #include "keccak_constants.h"
 

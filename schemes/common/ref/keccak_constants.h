@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef PQRIG_KECCAK_CONSTANTS_H
 #define PQRIG_KECCAK_CONSTANTS_H
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "keccak_sponge.h"
 
 #include "keccakf1600.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The sponge construction behind fips202.h and sp800-185.h; not for schemes to call.
  *
  * An incremental sponge is 26 words: the state, then a count of bytes in the current block, those

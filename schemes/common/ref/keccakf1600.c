@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Keccak-f[1600] on 64-bit words: lane (x, y) is state[x + 5y]. */
 #include "keccakf1600.h"
 

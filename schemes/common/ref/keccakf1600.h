@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The Keccak-f[1600] permutation of FIPS 202.
  *
  * A state is 25 words whose layout belongs to the implementation (on the Cortex-M4 it is

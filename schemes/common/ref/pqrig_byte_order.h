@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Words to and from bytes of any alignment. */
 #ifndef PQRIG_BYTE_ORDER_H
 #define PQRIG_BYTE_ORDER_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef PQRIG_RANDOMBYTES_H
 #define PQRIG_RANDOMBYTES_H
 

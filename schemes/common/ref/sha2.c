@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "sha2.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* SHA-2 (FIPS 180-4), with the interface that PQClean and mupq code expects.
  *
  * A context holds the chaining value and then a 64-bit count of bytes, all high byte first, so

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/sha2.py; do not edit. */
 #include "sha2_constants.h"
 

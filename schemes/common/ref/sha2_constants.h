@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The first 64 bits of the fractional parts of roots of the first primes. SHA-224 and SHA-256 take
  * halves of these words. */
 #ifndef PQRIG_SHA2_CONSTANTS_H

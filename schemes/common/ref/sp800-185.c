@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "sp800-185.h"
 
 #include <string.h>

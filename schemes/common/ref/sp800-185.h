@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* cSHAKE (SP 800-185), with the interface that PQClean and mupq code expects.
  *
  * `name` is the function name N and `custom` the customisation string S. When both are empty the

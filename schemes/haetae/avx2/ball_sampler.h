@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Where the masks of one seed have got to.
  *
  * A mask takes 6, 9 or 11 streams, and they are run four at a time. Those left over wait here for

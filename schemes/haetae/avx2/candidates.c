@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 #include "candidates.h"
 
 #include "api.h"
 #include "exp_steps.h"
 #include "gauss.h"
+#include "pqrig_bounds.h"
 #include "vector_tables.h"
 
 #define LIMB_BITS 26 /* Y has two such limbs, and a top one of 27 bits that ends in x */
@@ -76,6 +78,8 @@ INLINE u64x4 square(candidates *out, unsigned i, u64x4 x, u64x4 u_low, u64x4 u_t
     out->square_low[i] = low;
     out->square_high[i] = unsigned_product(c, c);
 
+    PQRIG_ASSERT_ABS_LT(out->square_low[i], WAYS, 0x1.13p55);
+    PQRIG_ASSERT_ABS_LT(out->square_high[i], WAYS, 0x1.13p55);
     const u64x4 high_excess = unsigned_product(c_fraction, c + c_whole); /* c^2 - c_whole^2 */
     return ((low >> SQUARE_SPLIT) + high_excess + 1) >> 1;
 }

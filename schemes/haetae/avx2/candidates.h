@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The reference's candidates, for a block of each of four streams: a stream to a lane. */
 #ifndef HAETAE_CANDIDATES_H
 #define HAETAE_CANDIDATES_H

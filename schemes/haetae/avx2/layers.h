@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* What the NTT and the key test's FFT share: the order of their last six layers.
  *
  * After two layers, a polynomial is four independent blocks of eight vectors. Three wide layers

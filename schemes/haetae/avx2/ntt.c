@@ -1,5 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 /* The number-theoretic transform in 32-bit lanes, which are wide enough that no sum is reduced. */
 #include "layers.h"
+#include "pqrig_bounds.h"
 
 typedef struct {
     u32x8 value;
@@ -40,6 +42,7 @@ INLINE void backward(u32x8 *u, u32x8 *v, factor w) {
 
 /* Each of the eight layers adds less than 1.02 Q. */
 void poly_ntt(poly *f) {
+    PQRIG_ASSERT_ABS_LE(f->at, N, 1 << 15);
     u32x8(*const blocks)[LANES] = (u32x8(*)[LANES])f->at;
     for (unsigned i = 0; i < LANES; i++) {
         u32x8 x[BLOCKS] = {blocks[0][i], blocks[1][i], blocks[2][i], blocks[3][i]};
@@ -64,11 +67,13 @@ void poly_ntt(poly *f) {
         }
         transpose(x);
     }
+    PQRIG_ASSERT_ABS_LT(f->at, N, 1 << 20);
 }
 
 /* Each layer doubles the bound, up to 2^27. It reads its twiddles backwards, as the reference does:
  * from the mirrored block, branch and lane. */
 void poly_inverse_ntt(poly *f) {
+    PQRIG_ASSERT_ABS_LT(f->at, N, 1 << 19);
     u32x8(*const blocks)[LANES] = (u32x8(*)[LANES])f->at;
     for (unsigned block = 0; block < BLOCKS; block++) {
         const unsigned mirror = BLOCKS - 1 - block;
@@ -96,4 +101,5 @@ void poly_inverse_ntt(poly *f) {
             blocks[j + 2][i] = times(x[j + 2] - x[j], in_all_lanes(ntt_scaled_root), 1u << 31);
         }
     }
+    PQRIG_ASSERT_ABS_LT(f->at, N, 0.75 * Q);
 }

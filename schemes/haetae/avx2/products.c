@@ -1,12 +1,16 @@
+/* SPDX-License-Identifier: MIT */
 /* Sums of products. */
+#include "pqrig_bounds.h"
 #include "vector.h"
 
 /* Montgomery's reduction, which leaves the result in the high word. */
-INLINE u64x4 divide_out(u64x4 x) {
+INLINE u64x4 montgomery_reduce(u64x4 x) {
     return x - signed_product(unsigned_product(x, (u64x4)splat(Q_INVERSE)), (u64x4)splat(Q));
 }
 
 void poly_dot(poly *sum, const residues a[], const poly v[], unsigned count) {
+    PQRIG_ASSERT(count == 1 || count == L - 1 || count == L);
+    PQRIG_ASSERT_ABS_LT((const int32_t *)v, count * N, 1 << 20);
     for (unsigned i = 0; i < VECTORS; i++) {
         u64x4 even = {0}, odd = {0};
         for (unsigned j = 0; j < count; j++) {
@@ -15,8 +19,9 @@ void poly_dot(poly *sum, const residues a[], const poly v[], unsigned count) {
             even += signed_product((u64x4)x, (u64x4)y);
             odd += signed_product(odd_lanes(x), odd_lanes(y));
         }
-        ((u32x8 *)sum->at)[i] = high_words(divide_out(even), divide_out(odd));
+        ((u32x8 *)sum->at)[i] = high_words(montgomery_reduce(even), montgomery_reduce(odd));
     }
+    PQRIG_ASSERT_ABS_LT(sum->at, N, Q);
 }
 
 uint64_t poly_norm(const poly *f) {

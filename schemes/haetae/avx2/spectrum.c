@@ -1,7 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 /* The key test's FFT, eight butterflies at a time and with every rounding of the reference. */
 #include <string.h>
 
 #include "layers.h"
+#include "pqrig_bounds.h"
 #include "score.h"
 
 typedef struct {
@@ -82,6 +84,7 @@ static void last_six_layers(u32x8 energy[LANES], complex_block *restrict x, unsi
 }
 
 void key_spectrum(uint32_t energy[N], const short_poly s[SECRET_POLYS]) {
+    PQRIG_ASSERT_ABS_LE((const int8_t *)s, SECRET_POLYS * N, 2);
     u32x8 sum[BLOCKS][LANES] = {0};
     for (unsigned i = 0; i < SECRET_POLYS; i++) {
         complex_block x[BLOCKS];

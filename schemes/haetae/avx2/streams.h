@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Four of the streams of stream.h at once. Their output is read where it lies, in the state. */
 #ifndef HAETAE_STREAMS_H
 #define HAETAE_STREAMS_H

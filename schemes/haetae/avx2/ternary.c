@@ -1,4 +1,6 @@
+/* SPDX-License-Identifier: MIT */
 #include "crypto_declassify.h"
+#include "pqrig_bounds.h"
 #include "sample.h"
 #include "streams.h"
 
@@ -55,4 +57,5 @@ void sample_ternary(short_poly s[SECRET_POLYS], const uint8_t sigma[LONG_SEED_BY
                     uint16_t nonce) {
     for (unsigned i = 0; i < SECRET_POLYS; i += WAYS)
         sample_together(s + i, SECRET_POLYS - i < WAYS ? SECRET_POLYS - i : WAYS, sigma, nonce + i);
+    PQRIG_ASSERT_ABS_LE((const int8_t *)s, SECRET_POLYS * N, 1);
 }

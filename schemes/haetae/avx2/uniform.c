@@ -1,3 +1,5 @@
+/* SPDX-License-Identifier: MIT */
+#include "pqrig_bounds.h"
 #include "sample.h"
 #include "streams.h"
 
@@ -19,8 +21,10 @@ static void sample_together(residues *const out[WAYS], unsigned ways, const uint
             wanting |= length[way] < sizeof(residues);
         }
     }
-    for (unsigned way = 0; way < ways; way++)
+    for (unsigned way = 0; way < ways; way++) {
         memcpy(out[way], values[way], sizeof(residues));
+        PQRIG_ASSERT_RANGE(out[way]->at, N, 0, Q - 1);
+    }
 }
 
 void sample_rows(residues out[], const uint8_t rho[SEED_BYTES], unsigned first, unsigned count) {

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Vectors of 256 bits. C's operators act on each lane, a scalar stands for a copy in every lane,
  * and a comparison gives -1 or 0. */
 #ifndef HAETAE_VECTOR_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Tables of tables.h, as tools/tables/haetae_avx2.py lays them out for vectors. */
 #ifndef HAETAE_VECTOR_TABLES_H
 #define HAETAE_VECTOR_TABLES_H

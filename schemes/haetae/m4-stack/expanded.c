@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 #include "expanded.h"
 
 #include "keys.h"
+#include "pqrig_bounds.h"
 #include "sample.h"
 
 /* The sum of the L terms is below 7Q, which the inverse NTT takes. */
@@ -17,7 +19,9 @@ void multiply_public(poly *product, const public_matrix *a, unsigned row, const 
         for (unsigned n = 0; n < N; n++)
             product->at[n] += term.at[n];
     }
+    PQRIG_ASSERT_ABS_LT(product->at, N, 7 * Q);
     poly_inverse_ntt(product);
+    PQRIG_ASSERT_ABS_LT(product->at, N, 0.75 * Q);
 }
 
 void multiply_secret(poly *product, const secret_vector *s, unsigned i, const poly *c_hat) {
@@ -25,4 +29,5 @@ void multiply_secret(poly *product, const secret_vector *s, unsigned i, const po
     read_secret(&s_hat, product, s->sk, i);
     poly_dot(product, &s_hat, c_hat, 1);
     poly_inverse_ntt(product);
+    PQRIG_ASSERT_ABS_LE(product->at, N, 5 * TAU);
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Keys that are never expanded: each product derives the polynomials that it needs, one at a time.
  *
  * That costs far less than sampling each mask twice would, and leaves the sampler's 63-bit

@@ -1,5 +1,6 @@
+/* SPDX-License-Identifier: MIT */
 /* The Gaussian candidates of candidates.h. */
-#include "routine.inc"
+#include "macros.inc"
 
 #include "exp.inc"
 #include "table_scan.inc"
@@ -91,7 +92,7 @@ limit    .req lr
  * First the registers of table_scan.inc; then those named above and in exp.inc, with the eight x on
  * the stack.
  */
-routine try_candidates
+pqrig_function try_candidates
     vmov s0, out
     .irp i, 0, 1, 2, 3
         ldrh.w g\i, [bytes, #CANDIDATE_BYTES * 2 * \i]
@@ -122,13 +123,13 @@ routine try_candidates
     bne.w 1b
     add.w sp, sp, #2 * CANDIDATES
     lsr.w r0, accepted, #32 - CANDIDATES
-return try_candidates
+pqrig_end_function
 
 /* int haetae_table_sampler(uint16_t x[256], const uint16_t g[256])
  *
  *   r1  the next g     s0  the next x     s1  the end of g     the rest as in table_scan.inc
  */
-routine haetae_table_sampler
+pqrig_function haetae_table_sampler
     vmov s0, r0
     set_limit s1, r1, 2 * BATCH, r0
 1:  .irp i, 0, 1, 2, 3
@@ -143,13 +144,13 @@ routine haetae_table_sampler
     set_limit s0, r0, 16, r0
     loop_until s1, r1, r0, 1b
     mov.w r0, #0
-return haetae_table_sampler
+pqrig_end_function
 
 /* int haetae_exp(uint64_t p[256], const uint64_t e[256])
  *
  *   r0  the next p     r1  the next e     lr  the end of e     the rest as in exp.inc
  */
-routine haetae_exp
+pqrig_function haetae_exp
     load_exp_constants
     add.w limit, r1, #8 * BATCH
 1:  ldrd t0, t1, [r1], #8
@@ -162,4 +163,4 @@ routine haetae_exp
     cmp.w r1, limit
     bne.w 1b
     mov.w r0, #0
-return haetae_exp
+pqrig_end_function

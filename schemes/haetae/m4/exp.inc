@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The polynomial of exp_steps.h, on magnitudes, so that UMAAL can take every carry.
  *
  * A step is |p| = |c| - floor((|p| e + rounding) / 2^(48 + shift)). With e shifted left by

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/haetae_m4.py; do not edit. */
 #include "m4_tables.h"
 

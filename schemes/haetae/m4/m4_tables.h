@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Tables of tables.h, as tools/tables/haetae_m4.py lays them out for the assembly. A group is the
  * twiddles of one block in two or three layers: its root, then their children. */
 #ifndef HAETAE_M4_TABLES_H

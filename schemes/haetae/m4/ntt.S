@@ -1,9 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* The number-theoretic transform, in passes of two, three and three layers over eight registers.
  *
  * A twiddle w comes with its quotient, round(2^32 w / Q). Barrett's product of x and w is then
  * x w - Q round(x quotient / 2^32), and merges with the butterfly's sum into four instructions.
  */
-#include "routine.inc"
+#include "macros.inc"
 
 f        .req r0
 table    .req r1     /* the next group of ntt_groups */
@@ -146,7 +147,7 @@ t        .req lr
  * Registers as named above, but the first pass keeps its three quotients in table, w and quotient.
  * Its second layer multiplies values up to 2^15 + Q/2, which is below 2^32 / Q.
  */
-routine poly_ntt
+pqrig_function poly_ntt
     movw q, #Q
     ldr.w t, =ntt_outer_twiddles
     ldr.w table, [t, #4]
@@ -169,7 +170,7 @@ routine poly_ntt
     ldr.w table, =ntt_groups
     middle_pass three_layers, 1
     narrow_pass three_layers, 1
-return poly_ntt
+pqrig_end_function
 
 /* For `with`, which works on pairs. */
 .macro multiply_both x, y
@@ -181,7 +182,7 @@ return poly_ntt
  *
  * Registers as named above. In the last pass, d1-d5 are ntt_outer_twiddles.
  */
-routine poly_inverse_ntt
+pqrig_function poly_inverse_ntt
     movw q, #Q
     ldr.w table, =ntt_groups + TABLE_BYTES - GROUP_BYTES
     narrow_pass three_layers_back, -1
@@ -201,4 +202,4 @@ routine poly_inverse_ntt
     with from_fpu, 5, multiply_both, x2, x3, x6, x7
     store_eight 64, 1, 2
     loop_until s0, f, t, 1b
-return poly_inverse_ntt
+pqrig_end_function

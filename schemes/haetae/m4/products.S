@@ -1,5 +1,6 @@
+/* SPDX-License-Identifier: MIT */
 /* Sums of products. */
-#include "routine.inc"
+#include "macros.inc"
 
 sum     .req r0
 a       .req r1
@@ -69,7 +70,7 @@ limit   .req r12
  *
  * Registers as named above. There is a loop for each count that poly.h allows.
  */
-routine poly_dot
+pqrig_function poly_dot
     movw q, #Q
     ldr.w inverse, =-Q_INVERSE
     add.w limit, sum, #POLY_BYTES
@@ -77,13 +78,13 @@ routine poly_dot
     dot_if (L - 1)
     dot_if L
 .Ldot_done:
-return poly_dot
+pqrig_end_function
 
 /* uint64_t poly_norm(const poly *f)
  *
  *   r0, r1  the sum     r4-r11  coefficients     r2  the next of them     r3  their end
  */
-routine poly_norm
+pqrig_function poly_norm
     mov.w r2, r0
     add.w r3, r0, #POLY_BYTES
     mov.w r0, #0
@@ -96,4 +97,4 @@ routine poly_norm
     .endr
     cmp.w r2, r3
     bne.w 1b
-return poly_norm
+pqrig_end_function

@@ -1,5 +1,6 @@
+/* SPDX-License-Identifier: MIT */
 /* scale.h, with UMAAL taking the carries. */
-#include "routine.inc"
+#include "macros.inc"
 
 y        .req r0
 low      .req r1
@@ -45,7 +46,7 @@ negative .req lr     /* -1 or 0 */
  *
  * Registers as named above.
  */
-routine scale_poly
+pqrig_function scale_poly
     ldm.w fac0, {fac0, fac1, fac2}
     add.w limit, y, #POLY_BYTES
 1:  ldrb bits, [signs], #1
@@ -54,4 +55,4 @@ routine scale_poly
     .endr
     cmp.w y, limit
     bne.w 1b
-return scale_poly
+pqrig_end_function

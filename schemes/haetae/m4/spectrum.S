@@ -1,9 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* The key test's FFT, in four passes of two layers, with every rounding of the reference.
  *
  * Values are held times 4 and roots times 2^14, so that SMMULR's rounded top word is the scheme's
  * round(w x / 2^16). Values stay below 2^28.
  */
-#include "routine.inc"
+#include "macros.inc"
 
 x     .req r0     /* the next of 256 complex values on the stack */
 roots .req r1     /* the next group of fft_groups */
@@ -150,7 +151,7 @@ last_poly   .req s11
  *
  * Registers as named above.
  */
-routine key_spectrum
+pqrig_function key_spectrum
     vmov energies, r0
     vmov next_poly, r1
     set_limit last_poly, r1, SECRET_POLYS * N, t_re
@@ -172,4 +173,4 @@ routine key_spectrum
     vmov t_im, next_poly
     loop_until last_poly, t_im, t_re, .Lnext_poly
     add.w sp, sp, #VALUE_BYTES * N
-return key_spectrum
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The table sampler, for eight values at once: two to a register.
  *
  * USUB16 and SEL choose without a branch. Each entry is loaded once for all eight. */

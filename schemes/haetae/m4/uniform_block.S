@@ -1,4 +1,5 @@
-#include "routine.inc"
+/* SPDX-License-Identifier: MIT */
+#include "macros.inc"
 
 out       .req r0
 next      .req r1     /* the next place in out */
@@ -21,7 +22,7 @@ last_six  .req r12    /* the last place with room for six */
  *
  * Registers as named above. All that it reads is public.
  */
-routine keep_uniform
+pqrig_function keep_uniform
     add.w next, out, next, lsl #1
     add.w block_end, block, #BLOCK_BYTES
     add.w out_end, out, #RESIDUES_BYTES
@@ -48,4 +49,4 @@ routine keep_uniform
     b.n 3b
 4:  subs r0, next, out
     lsrs r0, #1
-return keep_uniform
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* HAETAE-120, -180 and -260: Cheon, Choe, Devevey, Gueneysu, Hong, Krausz, Land, Moeller, Shin,
  * Stehle and Yi, "HAETAE: Shorter Lattice-Based Fiat-Shamir Signatures" (TCHES 2024). Where the
  * paper and the authors' code of that date differ, this code follows theirs. Choose the set with

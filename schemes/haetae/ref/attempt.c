@@ -1,9 +1,12 @@
+/* SPDX-License-Identifier: MIT */
 #include "attempt.h"
 
 #include "challenge.h"
 #include "crypto_declassify.h"
 #include "encoding.h"
 #include "pack.h"
+#include "pqrig_bounds.h"
+#include "pqrig_ct.h"
 
 _Static_assert(L > K, "the scratch holds the high parts of w and one polynomial more");
 
@@ -11,6 +14,7 @@ _Static_assert(L > K, "the scratch holds the high parts of w and one polynomial 
 static void round_poly(poly *rounded, const poly *f) {
     for (unsigned n = 0; n < N; n++)
         rounded->at[n] = round_shift(f->at[n], FRACTION_BITS);
+    PQRIG_ASSERT_ABS_LT(rounded->at, N, 1 << 15);
 }
 
 /* With y rounded and split as (y1, y2), w = 2 (A y1 + y2), of the parity of y1's first polynomial.
@@ -55,13 +59,15 @@ static int add_secret(attempt *t, const secret_vector *s, const uint8_t c[CHALLE
             z->at[n] += step;
             other->at[n] = z->at[n] + step;
         }
+        PQRIG_ASSERT_ABS_LT(z->at, N, 1 << 29);
+        PQRIG_ASSERT_ABS_LT(other->at, N, 1 << 29);
         z_norm += poly_norm(z);
         other_norm += poly_norm(other);
     }
 
     /* If the other point is in the ball too, z is twice as likely; the second coin makes up. */
-    const uint32_t too_long = exceeds(z_norm, (uint64_t)B1_SQUARED << 2 * FRACTION_BITS);
-    const uint32_t doubled = exceeds((uint64_t)B_SQUARED << 2 * FRACTION_BITS, other_norm);
+    const uint32_t too_long = pqrig_exceeds(z_norm, (uint64_t)B1_SQUARED << 2 * FRACTION_BITS);
+    const uint32_t doubled = pqrig_exceeds((uint64_t)B_SQUARED << 2 * FRACTION_BITS, other_norm);
     uint32_t rejected = too_long | (doubled & t->coins >> 1);
     /* Its chance is the same for every key. That of each half is not. */
     crypto_declassify(&rejected, sizeof rejected);

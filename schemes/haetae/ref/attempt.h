@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* One attempt at a signature, in the three steps that can be taken at different times. */
 #ifndef HAETAE_ATTEMPT_H
 #define HAETAE_ATTEMPT_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Where the masks of one seed have got to. */
 #ifndef HAETAE_BALL_SAMPLER_H
 #define HAETAE_BALL_SAMPLER_H

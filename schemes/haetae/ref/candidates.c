@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: MIT */
 #include "candidates.h"
 
 #include "api.h"
 #include "exp_steps.h"
+#include "pqrig_bounds.h"
 #include "pqrig_byte_order.h"
-#include "reduce.h"
+#include "pqrig_ct.h"
 #include "tables.h"
 
 /* The number of entries below g. It reads them all. */
@@ -16,6 +18,8 @@ static uint32_t sample_table(uint32_t g) {
 
 /* round(round(p e / 2^48) / 2^shift), in halves of 24 bits. In: |p| <= 2^48, e < 2^47. */
 static int64_t scaled_product(int64_t p, int64_t e, unsigned shift) {
+    PQRIG_ASSERT_ABS_LE(&p, 1, INT64_C(1) << 48);
+    PQRIG_ASSERT_RANGE(&e, 1, 0, (INT64_C(1) << EXPONENT_BITS) - 1);
     const int32_t p1 = (int32_t)(p >> 24), p0 = p & 0xffffff;
     const int32_t e1 = (int32_t)(e >> 24), e0 = e & 0xffffff;
     const int64_t low = (int64_t)p0 * e0 + (INT64_C(1) << 47);
@@ -38,12 +42,13 @@ static uint32_t try_candidate(candidate *out, const uint8_t bytes[CANDIDATE_BYTE
     const fixed y = {{load_le32(bytes + 8), load_le32(bytes + 12), bytes[16] | x << 8}};
     const fixed r = fixed_round(y, 16);
     *out = (candidate){r.limb[0], r.limb[1], fixed_square(y)};
+    PQRIG_ASSERT(out->high < 1u << (63 - 32) && out->square.limb[2] < 1u << (81 - 64));
 
     /* With y = Y / 2^72, e / 2^48 is (y^2 - x^2) / (2 16^2), which is below 0.26. */
     const fixed x_squared = {{0, 0, x * x << (68 - 64)}};
     const uint64_t e = fixed_low_bits(fixed_round(fixed_subtract(out->square, x_squared), 29));
     /* Zero would come with both signs, so it is kept half as often. */
-    return exceeds(exp_minus(e), v - odd) & exceeds(fixed_low_bits(r) | odd, 0);
+    return pqrig_exceeds(exp_minus(e), v - odd) & pqrig_exceeds(fixed_low_bits(r) | odd, 0);
 }
 
 uint32_t try_candidates(candidate out[CANDIDATES],

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Candidates for the magnitude of a Gaussian: a table gives the top bits x, 72 more bits are
  * uniform, and rejection corrects their distribution. */
 #ifndef HAETAE_CANDIDATES_H

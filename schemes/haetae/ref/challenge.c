@@ -1,18 +1,22 @@
+/* SPDX-License-Identifier: MIT */
 #include "challenge.h"
 
 #include <string.h>
 
 #include "crypto_declassify.h"
 #include "pack.h"
+#include "pqrig_bounds.h"
 
 #define HIGH_BITS 9 /* in every set, though two of them need only eight */
 
 void lift(poly v[K], const poly *parity) {
+    PQRIG_ASSERT_ABS_LT((const int32_t *)v, K * N, 1 << 21);
     for (unsigned i = 0; i < K; i++)
         for (unsigned n = 0; n < N; n++)
             v[i].at[n] = 2 * mod_q(v[i].at[n]);
     for (unsigned n = 0; n < N; n++)
         v[0].at[n] = wrap_up(v[0].at[n] - (Q & -(parity->at[n] & 1)), 2 * Q);
+    PQRIG_ASSERT_RANGE((const int32_t *)v, K * N, 0, 2 * Q - 1);
 }
 
 void hash_commitment(shake256incctx *hash, const poly w1[K], const poly *parity) {

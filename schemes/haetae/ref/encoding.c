@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 #include "encoding.h"
 
 #include <string.h>
 
 #include "api.h"
+#include "pqrig_bounds.h"
 #include "rans.h"
 #include "reduce.h"
 #include "tables.h"
@@ -18,6 +20,7 @@ static int32_t symbol_of_hint(int32_t h) {
 }
 
 int encode_signature(uint8_t *sig, const uint8_t c[CHALLENGE_BYTES], poly z1[L], poly h[K]) {
+    PQRIG_ASSERT_RANGE((const int32_t *)h, K * N, 0, HIGH_MODULUS - 1);
     memcpy(sig, c, CHALLENGE_BYTES);
     for (unsigned j = 0; j < L; j++) {
         uint8_t *restrict low = sig + SIG_LOW + N * j;
@@ -69,5 +72,7 @@ int decode_signature(poly z1[L], poly h[K], const uint8_t *sig) {
     for (unsigned i = 0; i < K; i++)
         for (unsigned n = 0; n < N; n++)
             h[i].at[n] += h[i].at[n] > CUT_H ? HINTS_SKIPPED : 0;
+    PQRIG_ASSERT_ABS_LE((const int32_t *)z1, L * N, 256 * CUT_Z + 128);
+    PQRIG_ASSERT_RANGE((const int32_t *)h, K * N, 0, HIGH_MODULUS - 1);
     return 1;
 }

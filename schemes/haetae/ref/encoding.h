@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Signatures as bytes. Each (c, z1, h) has at most one encoding. */
 #ifndef HAETAE_ENCODING_H
 #define HAETAE_ENCODING_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The authors' polynomial for 2^48 exp(-e / 2^48), on 0 <= e < 2^47. Horner's rule starts from
  * p = EXP_START, and each STEP(shift, c) sets p = round(round(p e / 2^48) / 2^shift) + c.
  * Throughout, |p| <= 2^48, and p has the sign of the last c. Assembly includes this too. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Keys in the form in which they multiply: expanded once, for all attempts. */
 #ifndef HAETAE_EXPANDED_H
 #define HAETAE_EXPANDED_H

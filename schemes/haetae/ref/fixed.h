@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The hyperball sampler's numbers: 76 fraction bits, modulo 2^96. */
 #ifndef HAETAE_FIXED_H
 #define HAETAE_FIXED_H

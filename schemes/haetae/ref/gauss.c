@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "gauss.h"
 
 #include "candidates.h"

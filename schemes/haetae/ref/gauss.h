@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* A Gaussian vector, from one stream for each polynomial. A stream gives SIGN_BYTES of signs, then
  * candidates until enough are accepted. */
 #ifndef HAETAE_GAUSS_H

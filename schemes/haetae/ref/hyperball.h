@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The masks y: uniform points of the ball of radius B, with FRACTION_BITS fraction bits. */
 #ifndef HAETAE_HYPERBALL_H
 #define HAETAE_HYPERBALL_H

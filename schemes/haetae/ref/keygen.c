@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Key generation: b = a + G s1 + e, for the first short s1 and e whose score is low enough. */
 #include <string.h>
 
@@ -5,6 +6,7 @@
 #include "crypto_declassify.h"
 #include "fips202.h"
 #include "pack.h"
+#include "pqrig_ct.h"
 #include "randombytes.h"
 #include "reduce.h"
 #include "sample.h"
@@ -13,7 +15,7 @@
 static int is_acceptable(const short_poly s[SECRET_POLYS]) {
     uint32_t energy[N];
     key_spectrum(energy, s);
-    uint32_t rejected = exceeds(key_score(energy), KEY_BOUND);
+    uint32_t rejected = pqrig_exceeds(key_score(energy), KEY_BOUND);
     crypto_declassify(&rejected, sizeof rejected); /* a rejected key is thrown away */
     return !rejected;
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Reading keys. No field is checked for range: each is taken modulo Q.
  *
  * The paper's public matrix is twice the one here, which is (a - 2 b1, G) if D is 1, or else

@@ -1,13 +1,16 @@
+/* SPDX-License-Identifier: MIT */
 /* Polynomials as strings of bits: least significant first, without gaps. */
 #ifndef HAETAE_PACK_H
 #define HAETAE_PACK_H
 
 #include "poly.h"
+#include "pqrig_bounds.h"
 #include "pqrig_byte_order.h"
 
 /* Writes the low `width` <= 16 bits of each coefficient: PACKED_BYTES(width) in all. Widths are
  * constants, so the inner loops unroll into shifts. */
 static inline void pack(uint8_t *out, const poly *f, unsigned width) {
+    PQRIG_ASSERT(width <= 16);
     for (unsigned first = 0; first < N; first += 32) {
         uint64_t pending = 0;
 #pragma GCC unroll 32
@@ -38,6 +41,7 @@ static inline void unpack(poly *f, const uint8_t *in, unsigned width) {
             pending >>= width;
         }
     }
+    PQRIG_ASSERT_RANGE(f->at, N, 0, (1 << width) - 1);
 }
 
 #endif

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Entry points for timing parts of the scheme alone. candidates.c has two more. */
 #include "api.h"
 #include "hyperball.h"

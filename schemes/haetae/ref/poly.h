@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Polynomials modulo x^N + 1, and their products modulo Q. */
 #ifndef HAETAE_POLY_H
 #define HAETAE_POLY_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Randomised signing from a pool of samples, which are attempts that were begun ahead of time. */
 #include <string.h>
 

@@ -1,7 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 #include "rans.h"
 
 #include <string.h>
 
+#include "pqrig_bounds.h"
 #include "pqrig_byte_order.h"
 
 #define SLOTS       1024
@@ -17,6 +19,7 @@ uint8_t *rans_encode(const uint8_t *floor, uint8_t *end, const poly symbols[], u
         for (unsigned n = N; n-- > 0;) {
             if ((uint32_t)symbols[i].at[n] >= code.size)
                 return NULL;
+            PQRIG_ASSERT(LOW_STATE <= x && x < 256 * LOW_STATE);
             const rans_symbol s = code.symbol[symbols[i].at[n]];
             for (; x >= 256 * LOW_STATE / SLOTS * s.frequency; x >>= 8) {
                 if (end == floor)
@@ -36,6 +39,7 @@ uint8_t *rans_encode(const uint8_t *floor, uint8_t *end, const poly symbols[], u
 
 int rans_decode(poly symbols[], unsigned count, const uint8_t *stream, size_t length,
                 alphabet code) {
+    PQRIG_ASSERT(length >= STATE_BYTES);
     uint8_t owner[SLOTS];
     for (unsigned s = 0; s < code.size; s++)
         memset(owner + code.symbol[s].first_slot, (int)s, code.symbol[s].frequency);
@@ -46,6 +50,7 @@ int rans_decode(poly symbols[], unsigned count, const uint8_t *stream, size_t le
         return 0;
     for (unsigned i = 0; i < count; i++) {
         for (unsigned n = 0; n < N; n++) {
+            PQRIG_ASSERT(LOW_STATE <= x && x < 256 * LOW_STATE);
             const uint32_t slot = x % SLOTS, s = owner[slot];
             symbols[i].at[n] = (int32_t)s;
             x = code.symbol[s].frequency * (x / SLOTS) + slot - code.symbol[s].first_slot;

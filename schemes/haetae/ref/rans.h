@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Entropy coding by range asymmetric numeral systems (Duda, "Asymmetric numeral systems"), a byte
  * at a time. All that passes through here is public. */
 #ifndef HAETAE_RANS_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The polynomials that keys are made from. */
 #ifndef HAETAE_SAMPLE_H
 #define HAETAE_SAMPLE_H

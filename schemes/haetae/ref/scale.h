@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* From a Gaussian vector to a point on the sphere. */
 #ifndef HAETAE_SCALE_H
 #define HAETAE_SCALE_H

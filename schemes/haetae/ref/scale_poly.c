@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "scale.h"
 
 void scale_poly(poly *y, const poly *low, const uint8_t signs[SIGN_BYTES], const fixed *factor) {

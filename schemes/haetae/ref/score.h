@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The test of a secret key: an estimate of how long its product with a challenge can be.
  *
  * Ties between energies move the score by much, so every rounding here is part of the scheme. */
@@ -12,7 +13,7 @@
  * point. It is taken modulo 2^32; a random key stays below 2^31 but for a negligible chance. */
 void key_spectrum(uint32_t energy[N], const short_poly s[SECRET_POLYS]);
 
-/* To be held against KEY_BOUND. Out: below 2^25. */
+/* To be compared with KEY_BOUND. Out: below 2^25. */
 uint32_t key_score(const uint32_t energy[N]);
 
 #endif

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Deterministic signing: the masks come from the key and the message. */
 #include <string.h>
 

@@ -1,7 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 /* The authors take a 512-point FFT of f padded with zeros, and use the odd outputs. Those depend
  * only on odd positions, whose butterflies are the ones here: the NTT's, with complex roots. */
 #include <string.h>
 
+#include "pqrig_bounds.h"
 #include "score.h"
 #include "tables.h"
 
@@ -27,6 +29,7 @@ static void fft(complex_int x[N]) {
 }
 
 void key_spectrum(uint32_t energy[N], const short_poly s[SECRET_POLYS]) {
+    PQRIG_ASSERT_ABS_LE((const int8_t *)s, SECRET_POLYS * N, 2);
     memset(energy, 0, N * sizeof *energy);
     for (unsigned i = 0; i < SECRET_POLYS; i++) {
         complex_int x[N];

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The SHAKE streams on a seed and a nonce, from which everything is sampled. */
 #ifndef HAETAE_STREAM_H
 #define HAETAE_STREAM_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The constants that tools/tables/haetae.py works out. brv reverses 8 bits. */
 #ifndef HAETAE_TABLES_H
 #define HAETAE_TABLES_H

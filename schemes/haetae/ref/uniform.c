@@ -1,3 +1,5 @@
+/* SPDX-License-Identifier: MIT */
+#include "pqrig_bounds.h"
 #include "sample.h"
 #include "stream.h"
 
@@ -9,6 +11,7 @@ void sample_entry(residues *out, const uint8_t rho[SEED_BYTES], unsigned row, un
         shake128_squeezeblocks(block, 1, &stream);
         kept = keep_uniform(out, kept, block);
     }
+    PQRIG_ASSERT_RANGE(out->at, N, 0, Q - 1);
 }
 
 void sample_rows(residues out[], const uint8_t rho[SEED_BYTES], unsigned first, unsigned count) {

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Verification: find the commitment from z1 and the hints, and see that it gives the challenge. */
 #include <string.h>
 

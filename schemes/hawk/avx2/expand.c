@@ -1,3 +1,6 @@
+/* SPDX-License-Identifier: MIT */
+#include "pqrig_bounds.h"
+#include "pqrig_wipe.h"
 #include "sample.h"
 #include "stream.h"
 
@@ -29,5 +32,6 @@ void expand_fg(small_pair *fg, const uint8_t seed[SEED_BYTES]) {
                                                    _mm256_maddubs_epi16(ones, byte_counts(more)))));
         }
     }
-    WIPE(coins);
+    PQRIG_WIPE(coins);
+    PQRIG_ASSERT_ABS_LE(fg->all, 2 * N, FG_COINS / 2);
 }

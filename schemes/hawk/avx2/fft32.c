@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Eight butterflies at a time, rounding as the portable code does. A spectrum stays in the order
  * that the last zip leaves. */
 #include "tables.h"
@@ -27,21 +28,21 @@ static ALWAYS_INLINE complex8 roots_at(size_t index, size_t count) {
 
 /* (x, y) = (x + t, x - t) / 2, where t has 31 more fractional bits than x. Only -2^31 fits a lane,
  * so the product with it is negated by subtracting. */
-static inline void spread_part(vector *x, vector *y, wide t) {
+static inline void forward_part(vector *x, vector *y, wide t) {
     const wide minus_x = wide_product(*x, _mm256_set1_epi32(INT32_MIN));
     const wide zero = {_mm256_setzero_si256(), _mm256_setzero_si256()};
     *x = high_words(wide_subtract(t, minus_x));
     *y = high_words(wide_subtract(wide_subtract(zero, t), minus_x));
 }
 
-static ALWAYS_INLINE void spread(complex8 *x, complex8 *y, complex8 root) {
+static ALWAYS_INLINE void forward_butterfly(complex8 *x, complex8 *y, complex8 root) {
     const wide re = wide_subtract(wide_product(root.re, y->re), wide_product(root.im, y->im));
     const wide im = wide_add(wide_product(root.re, y->im), wide_product(root.im, y->re));
-    spread_part(&x->re, &y->re, re);
-    spread_part(&x->im, &y->im, im);
+    forward_part(&x->re, &y->re, re);
+    forward_part(&x->im, &y->im, im);
 }
 
-static ALWAYS_INLINE void gather(complex8 *x, complex8 *y, complex8 root) {
+static ALWAYS_INLINE void inverse_butterfly(complex8 *x, complex8 *y, complex8 root) {
     const vector re = _mm256_sub_epi32(x->re, y->re), im = _mm256_sub_epi32(x->im, y->im);
     x->re = _mm256_srai_epi32(_mm256_add_epi32(x->re, y->re), 1);
     x->im = _mm256_srai_epi32(_mm256_add_epi32(x->im, y->im), 1);
@@ -56,9 +57,9 @@ static ALWAYS_INLINE void wide_layer(int32_t z[N], size_t blocks, size_t span, b
         for (int32_t *at = z + 2 * span * block, *end = at + span; at < end; at += LANES) {
             complex8 x = load_complex(at), y = load_complex(at + span);
             if (inverse)
-                gather(&x, &y, root);
+                inverse_butterfly(&x, &y, root);
             else
-                spread(&x, &y, root);
+                forward_butterfly(&x, &y, root);
             store_complex(at, x);
             store_complex(at + span, y);
         }
@@ -71,13 +72,13 @@ static ALWAYS_INLINE void narrow_layer(int32_t z[N], size_t count, bool inverse)
     for (int32_t *at = z; at < z + HALF; at += 2 * LANES, index += count) {
         complex8 x = load_complex(at), y = load_complex(at + LANES);
         if (inverse) {
-            gather(&x, &y, roots_at(index, count));
+            inverse_butterfly(&x, &y, roots_at(index, count));
             unzip32(&x.re, &y.re);
             unzip32(&x.im, &y.im);
         } else {
             zip(&x.re, &y.re, sizeof *z);
             zip(&x.im, &y.im, sizeof *z);
-            spread(&x, &y, roots_at(index, count));
+            forward_butterfly(&x, &y, roots_at(index, count));
         }
         store_complex(at, x);
         store_complex(at + LANES, y);

@@ -1,7 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* Restoring division, as in the portable code. Several vectors go together, since each step waits
  * for the last. */
+#include <string.h>
+
 #include "fixed.h"
-#include "secret.h"
+#include "pqrig_wipe.h"
 #include "vector.h"
 
 #define VECTORS 3
@@ -60,6 +63,6 @@ uint32_t fixed_divide(fixed *a, const fixed *b, size_t count) {
         divide_batch(batch[0], batch[1]);
         memcpy(a + done, batch[0], bytes);
     }
-    WIPE(batch);
+    PQRIG_WIPE(batch);
     return (uint32_t)(~all_nonzero >> 63);
 }

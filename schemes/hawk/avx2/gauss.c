@@ -1,5 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 #include "gauss.h"
 
+#include <string.h>
+
+#include "pqrig_wipe.h"
 #include "sample.h"
 #include "stream.h"
 
@@ -17,8 +21,8 @@ uint32_t sample_x(small_pair *x, const binary_pair *t, const uint8_t seed[X_SEED
         const vector bytes = in_order(_mm256_packs_epi16(samples, samples));
         _mm_storeu_si128((void *)&x->all[at], _mm256_castsi256_si128(bytes));
     }
-    WIPE(coins);
-    WIPE(words);
+    PQRIG_WIPE(coins);
+    PQRIG_WIPE(words);
     squares = _mm256_add_epi32(squares, _mm256_permute2x128_si256(squares, squares, 1));
     squares = _mm256_hadd_epi32(squares, squares);
     return (uint32_t)_mm256_extract_epi32(_mm256_hadd_epi32(squares, squares), 0);

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The sampler's table, for a binary search in registers. */
 #ifndef HAWK_GAUSS_H
 #define HAWK_GAUSS_H
@@ -16,7 +17,7 @@ typedef struct {
 extern const gauss_nodes gauss_tree[5];
 
 /* Sixteen samples of 16 bits, with the parities t, from the next five lanes of the stream. Sample
- * 4j + k takes word k of strand j, and field k of that strand's fifth word. */
+ * 4j + k takes word k of substream j, and field k of that substream's fifth word. */
 vector gauss_sixteen(const vector words[5], uint16_t t);
 
 #endif

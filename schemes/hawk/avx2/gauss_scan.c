@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Four comparisons find a sample, where a scan takes 25. Nodes are picked by lane permutations, so
  * the same memory is read whatever the path. */
 #include "gauss.h"

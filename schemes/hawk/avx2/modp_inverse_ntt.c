@@ -1,7 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+#include "pqrig_bounds.h"
 #include "shoup.h"
 
 /* The twiddle is minus the inverse one. */
-static inline void gather(vector *x, vector *y, factor w, vector p) {
+static inline void inverse_butterfly(vector *x, vector *y, factor w, vector p) {
     const vector difference = _mm256_add_epi32(_mm256_sub_epi32(*y, *x), p);
     *x = trim(_mm256_add_epi32(*x, *y), p);
     *y = multiply(difference, w, p);
@@ -19,10 +21,10 @@ static ALWAYS_INLINE void undo_narrow_layer(int32_t *a, size_t size, size_t coun
             unzip32(&x, &y);
         }
         const factor w = factors_at(f, index -= count, count);
-        gather(&x, &y,
-               (factor){_mm256_permutevar8x32_epi32(w.twiddle, backwards),
-                        _mm256_permutevar8x32_epi32(w.quotient, backwards)},
-               f->p);
+        inverse_butterfly(&x, &y,
+                          (factor){_mm256_permutevar8x32_epi32(w.twiddle, backwards),
+                                   _mm256_permutevar8x32_epi32(w.quotient, backwards)},
+                          f->p);
         unzip32(&x, &y);
         store(at, x);
         store(at + LANES, y);
@@ -30,6 +32,8 @@ static ALWAYS_INLINE void undo_narrow_layer(int32_t *a, size_t size, size_t coun
 }
 
 void modp_inverse_ntt(int32_t *a, unsigned log_size, const modulus *m) {
+    PQRIG_ASSERT(6 <= log_size && log_size <= LOG_N);
+    PQRIG_ASSERT_ABS_LT(a, 1 << log_size, m->p);
     const field f = field_of(m);
     const size_t size = (size_t)1 << log_size;
     undo_narrow_layer(a, size, 8, &f);
@@ -40,7 +44,7 @@ void modp_inverse_ntt(int32_t *a, unsigned log_size, const modulus *m) {
             const factor w = factors_at(&f, 2 * blocks - 1 - block, 1);
             for (int32_t *at = a + 2 * span * block, *end = at + span; at < end; at += LANES) {
                 vector x = load(at), y = load(at + span);
-                gather(&x, &y, w, f.p);
+                inverse_butterfly(&x, &y, w, f.p);
                 store(at, x);
                 store(at + span, y);
             }
@@ -54,4 +58,5 @@ void modp_inverse_ntt(int32_t *a, unsigned log_size, const modulus *m) {
         const vector x = multiply(load(at), scale, f.p);
         store(at, _mm256_sub_epi32(x, f.p & _mm256_cmpgt_epi32(x, _mm256_srli_epi32(f.p, 1))));
     }
+    PQRIG_ASSERT_ABS_LE(a, size, m->p >> 1);
 }

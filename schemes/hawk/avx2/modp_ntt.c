@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: MIT */
+#include "pqrig_bounds.h"
 #include "shoup.h"
 
-static inline void spread(vector *x, vector *y, factor w, vector p) {
+static inline void forward_butterfly(vector *x, vector *y, factor w, vector p) {
     const vector turned = multiply(*y, w, p);
     *y = lift(_mm256_sub_epi32(*x, turned), p);
     *x = trim(_mm256_add_epi32(*x, turned), p);
@@ -13,7 +15,7 @@ static ALWAYS_INLINE void narrow_layer(int32_t *a, size_t size, size_t branch, s
     for (int32_t *at = a; at < a + size; at += 2 * LANES, index += count) {
         vector x = load(at), y = load(at + LANES);
         zip(&x, &y, sizeof *a);
-        spread(&x, &y, factors_at(f, index, count), f->p);
+        forward_butterfly(&x, &y, factors_at(f, index, count), f->p);
         if (count == LANES)
             zip(&x, &y, sizeof *a);
         store(at, x);
@@ -22,6 +24,8 @@ static ALWAYS_INLINE void narrow_layer(int32_t *a, size_t size, size_t branch, s
 }
 
 void modp_ntt_branch(int32_t *a, unsigned log_size, size_t branch, const modulus *m) {
+    PQRIG_ASSERT(6 <= log_size && log_size <= LOG_N);
+    PQRIG_ASSERT_ABS_LT(a, 1 << log_size, m->p);
     const field f = field_of(m);
     const size_t size = (size_t)1 << log_size;
     for (size_t blocks = 1, span = size / 2; span >= LANES; blocks *= 2, span /= 2) {
@@ -33,7 +37,7 @@ void modp_ntt_branch(int32_t *a, unsigned log_size, size_t branch, const modulus
                     x = lift(x, f.p);
                     y = _mm256_add_epi32(y, f.p);
                 }
-                spread(&x, &y, w, f.p);
+                forward_butterfly(&x, &y, w, f.p);
                 store(at, x);
                 store(at + span, y);
             }
@@ -42,4 +46,5 @@ void modp_ntt_branch(int32_t *a, unsigned log_size, size_t branch, const modulus
     narrow_layer(a, size, branch, 2, &f);
     narrow_layer(a, size, branch, 4, &f);
     narrow_layer(a, size, branch, 8, &f);
+    PQRIG_ASSERT_RANGE(a, size, 0, m->p - 1);
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Eight running fractions, by the formulas and bounds of modp.h. */
 #include "vector.h"
 #include "verify.h"

@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* Sixteen signed entries to a vector, with Montgomery's products. 2^15 is 2.66 Q. */
 #include "ntt.h"
 
 #include <stdbool.h>
 
+#include "pqrig_bounds.h"
 #include "vector.h"
 #include "vector_tables.h"
 
@@ -25,8 +27,8 @@ static inline vector reduce(vector a) {
 }
 
 /* Four layers take a byte to below 2.34 Q. After that a reduction and two layers do the same. */
-static ALWAYS_INLINE void spread(ntt_word *to, size_t span, vector x, vector y, vector twiddle,
-                                 unsigned layer) {
+static ALWAYS_INLINE void forward_butterfly(ntt_word *to, size_t span, vector x, vector y,
+                                            vector twiddle, unsigned layer) {
     const vector kept = layer >= 4 && layer % 2 == 0 ? reduce(x) : x, turned = multiply(y, twiddle);
     store(to, _mm256_add_epi16(kept, turned));
     store(to + span, _mm256_sub_epi16(kept, turned));
@@ -38,26 +40,28 @@ static ALWAYS_INLINE void narrow_layer(ntt_word a[N], unsigned layer) {
     for (ntt_word *at = a; at < a + N; at += 2 * LANES, twiddles += count) {
         vector x = load(at), y = load(at + LANES);
         zip(&x, &y, sizeof *a);
-        spread(at, LANES, x, y, load_repeated(twiddles, count * sizeof *a), layer);
+        forward_butterfly(at, LANES, x, y, load_repeated(twiddles, count * sizeof *a), layer);
     }
 }
 
 void ntt(ntt_word spectrum[N], const int8_t a[N]) {
     for (size_t i = 0; i < N / 2; i += LANES)
-        spread(spectrum + i, N / 2, _mm256_cvtepi8_epi16(load_half(a + i)),
-               _mm256_cvtepi8_epi16(load_half(a + N / 2 + i)),
-               _mm256_set1_epi16(forward_twiddles[1]), 0);
+        forward_butterfly(spectrum + i, N / 2, _mm256_cvtepi8_epi16(load_half(a + i)),
+                          _mm256_cvtepi8_epi16(load_half(a + N / 2 + i)),
+                          _mm256_set1_epi16(forward_twiddles[1]), 0);
     for (unsigned layer = 1; layer < LOG_N - 4; layer++) {
         const size_t span = N / 2 >> layer;
         const int16_t *twiddle = forward_twiddles + (1 << layer);
         for (ntt_word *block = spectrum; block < spectrum + N; block += 2 * span, twiddle++)
             for (ntt_word *at = block; at < block + span; at += LANES)
-                spread(at, span, load(at), load(at + span), _mm256_set1_epi16(*twiddle), layer);
+                forward_butterfly(at, span, load(at), load(at + span), _mm256_set1_epi16(*twiddle),
+                                  layer);
     }
     narrow_layer(spectrum, LOG_N - 4);
     narrow_layer(spectrum, LOG_N - 3);
     narrow_layer(spectrum, LOG_N - 2);
     narrow_layer(spectrum, LOG_N - 1);
+    PQRIG_ASSERT_ABS_LT(spectrum, N, 2.34 * Q);
 }
 
 /* The results are below 0.84 Q. */
@@ -65,6 +69,7 @@ void ntt_multiply(ntt_word a[N], const ntt_word b[N]) {
     const vector r_squared = _mm256_set1_epi16(R * R % Q - Q);
     for (size_t i = 0; i < N; i += LANES)
         store(a + i, multiply(multiply(load(a + i), r_squared), load(b + i)));
+    PQRIG_ASSERT_ABS_LT(a, N, 0.84 * Q);
 }
 
 void ntt_subtract(ntt_word a[N], const ntt_word b[N]) {
@@ -73,7 +78,7 @@ void ntt_subtract(ntt_word a[N], const ntt_word b[N]) {
 }
 
 /* Entries stay below 0.84 Q. */
-static inline void gather(vector *x, vector *y, vector twiddle) {
+static inline void inverse_butterfly(vector *x, vector *y, vector twiddle) {
     const vector difference = _mm256_sub_epi16(*x, *y);
     *x = reduce(_mm256_add_epi16(*x, *y));
     *y = multiply(difference, twiddle);
@@ -93,7 +98,7 @@ static ALWAYS_INLINE void undo_narrow_layer(ntt_word a[N], unsigned layer) {
     for (ntt_word *at = a; at < a + N; at += 2 * LANES, twiddles += count) {
         vector x = is_first ? reduce(load(at)) : load(at);
         vector y = is_first ? reduce(load(at + LANES)) : load(at + LANES);
-        gather(&x, &y, load_repeated(twiddles, count * sizeof *a));
+        inverse_butterfly(&x, &y, load_repeated(twiddles, count * sizeof *a));
         unzip16(&x, &y);
         store(at, x);
         store(at + LANES, y);
@@ -110,14 +115,16 @@ void inverse_ntt(ntt_word a[N]) {
         for (ntt_word *block = a; block < a + N; block += 2 * span, twiddle++) {
             for (ntt_word *at = block; at < block + span; at += LANES) {
                 vector x = load(at), y = load(at + span);
-                gather(&x, &y, _mm256_set1_epi16(*twiddle));
+                inverse_butterfly(&x, &y, _mm256_set1_epi16(*twiddle));
                 store(at, x);
                 store(at + span, y);
             }
         }
     }
+    PQRIG_ASSERT_ABS_LT(a, N, 0.84 * Q);
     for (size_t i = 0; i < N; i += LANES) {
         const vector x = multiply(load(a + i), _mm256_set1_epi16((1 << 16) / N));
         store(a + i, _mm256_min_epu16(x, _mm256_add_epi16(x, _mm256_set1_epi16(Q))));
     }
+    PQRIG_ASSERT_RANGE(a, N, 0, Q - 1);
 }

@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 #include "rice.h"
 
 #include <string.h>
 
 #include "params.h"
+#include "pqrig_bounds.h"
 #include "vector.h"
 
 #define LANE_ONES 0x0001000100010001 /* in four lanes of 16 bits */
@@ -30,6 +32,7 @@ static inline void put(bit_writer *w, uint64_t bits, size_t count) {
 }
 
 size_t rice_encode(uint8_t *out, size_t size, const int16_t *values, size_t count, unsigned low) {
+    PQRIG_ASSERT(count % 32 == 0 && count <= N && 5 <= low && low <= RICE_MAX_LOW);
     uint8_t code[N * (1 + RICE_MAX_LOW + RICE_MAX_RUN + 1) / 8 + 8];
     uint16_t folded[N];
     for (size_t i = 0; i < count; i += 32) {
@@ -76,6 +79,7 @@ static int find_ones(uint16_t *places, size_t count, const uint8_t *in, size_t a
 
 size_t rice_decode(int16_t *values, size_t count, const uint8_t *in, size_t size, unsigned low,
                    unsigned bits) {
+    PQRIG_ASSERT(count % 32 == 0 && count <= N && bits <= low + 4);
     uint16_t ends[1 + N + 64];
     ends[0] = (uint16_t)(count * (low + 1) - 1);
     if (!find_ones(ends + 1, count, in, count * (low + 1) / 8, size))

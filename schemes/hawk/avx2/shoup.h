@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Eight entries to a vector, in [0, p), with Shoup's products. Since 2p < 2^32, the lesser of x and
  * x - p as unsigned numbers brings x back from [0, 2p). */
 #ifndef HAWK_SHOUP_H

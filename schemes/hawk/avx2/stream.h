@@ -1,12 +1,15 @@
-/* The random stream of a seed is four strands, SHAKE256(seed, j) for a byte j < 4, which take turns
- * to give a 64-bit word. So a lane of the four-way state is four words of the stream as it is. */
+/* SPDX-License-Identifier: MIT */
+/* The random stream of a seed is four substreams, SHAKE256(seed, j) for a byte j < 4, which take
+ * turns to give a 64-bit word. So a lane of the four-way state is four words of the stream as it
+ * is. */
 #ifndef HAWK_STREAM_H
 #define HAWK_STREAM_H
+
+#include <string.h>
 
 #include "fips202.h"
 #include "keccak_sponge.h"
 #include "keccakf1600x4.h"
-#include "secret.h"
 #include "vector.h"
 
 #define RATE_LANES (SHAKE256_RATE / 8)
@@ -24,9 +27,9 @@ static ALWAYS_INLINE size_t stream_open(keccakx4_state *s, const uint8_t *seed, 
     }
     uint64_t rest = 0;
     memcpy(&rest, seed, length);
-    for (uint64_t strand = 0; strand < KECCAK_WAYS; strand++) {
-        s->lanes[lane][strand] ^= rest | (SPONGE_SHAKE << 8 | strand) << 8 * length;
-        s->lanes[RATE_LANES - 1][strand] ^= (uint64_t)SPONGE_LAST_BIT << 56;
+    for (uint64_t substream = 0; substream < KECCAK_WAYS; substream++) {
+        s->lanes[lane][substream] ^= rest | (SPONGE_SHAKE << 8 | substream) << 8 * length;
+        s->lanes[RATE_LANES - 1][substream] ^= (uint64_t)SPONGE_LAST_BIT << 56;
     }
     return RATE_LANES;
 }

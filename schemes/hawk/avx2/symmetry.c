@@ -1,8 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+#include "pqrig_bounds.h"
 #include "response.h"
 #include "vector.h"
 
 /* The least of 2 i + sign, over the coefficients that are not zero, has the first one's sign. */
 int32_t normalise_w(int16_t w[N], const ntt_word residues[N]) {
+    PQRIG_ASSERT_RANGE(residues, N, 0, Q - 1);
     vector twice_i = _mm256_setr_epi16(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
     vector least = _mm256_set1_epi16(-1);
     for (size_t i = 0; i < N; i += 16) {
@@ -15,6 +18,7 @@ int32_t normalise_w(int16_t w[N], const ntt_word residues[N]) {
     }
     __m128i folded =
         _mm_min_epu16(_mm256_castsi256_si128(least), _mm256_extracti128_si256(least, 1));
+    PQRIG_ASSERT_ABS_LE(w, N, Q / 2);
     return -(_mm_cvtsi128_si32(_mm_minpos_epu16(folded)) & 1);
 }
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* What the AVX2 kernels share. */
 #ifndef HAWK_VECTOR_H
 #define HAWK_VECTOR_H

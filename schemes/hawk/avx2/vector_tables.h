@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Constants that tools/tables/hawk_avx2.py writes. Twiddles are indexed as in the portable code. */
 #ifndef HAWK_VECTOR_TABLES_H
 #define HAWK_VECTOR_TABLES_H

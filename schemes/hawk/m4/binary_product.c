@@ -1,6 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 /* A comb with four teeth. h is public, so its nibbles may index a table of the multiples of a. */
+#include <string.h>
+
 #include "binary.h"
-#include "secret.h"
+#include "pqrig_wipe.h"
 
 #define COMB_WORDS 8
 
@@ -52,6 +55,6 @@ void add_binary_products(binary_pair *t, const binary_pair *a, const uint32_t h[
         for (size_t i = 0; i < BINARY_WORDS; i++)
             t->half[half][i] ^= sum[i];
     }
-    WIPE(table);
-    WIPE(sum);
+    PQRIG_WIPE(table);
+    PQRIG_WIPE(sum);
 }

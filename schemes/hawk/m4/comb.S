@@ -1,14 +1,16 @@
+/* SPDX-License-Identifier: MIT */
 /* void add_comb_rows(uint32_t sum[8], const uint32_t *table, const uint16_t offsets[BINARY_WORDS])
  *
  * The inner loop of binary_product.c. r4-r11 the sum, s0 its address; others as named below.
  */
-#include "routine.inc"
+#include "macros.inc"
 
 row     .req r0
 table   .req r1
 offsets .req r2
 
-/* Adds words of the row, from byte `at` on, to three registers; or to two, and finds the next row. */
+/* Adds words of the row, from byte `at` on, to three registers; or to two, and finds the next
+ * row. */
 .macro add_words at, first, second, third
     ldr.w r3, [row, #\at]
     ldr.w r12, [row, #\at + 4]
@@ -23,7 +25,7 @@ offsets .req r2
     eor.w \second, \second, r12
 .endm
 
-routine add_comb_rows
+pqrig_function add_comb_rows
     vmov s0, r0
     ldm.w r0, {r4-r11}
     ldrh.w row, [offsets]
@@ -38,4 +40,4 @@ routine add_comb_rows
     .endr
     vmov r0, s0
     stm.w r0, {r4-r11}
-end_routine
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include <arm_acle.h>
 
 #include "response.h"

@@ -1,5 +1,6 @@
+/* SPDX-License-Identifier: MIT */
 /* The verifier's FFT, rounding as the portable code does. */
-#include "routine.inc"
+#include "macros.inc"
 
 #define IMAGINARY (2 * N) /* bytes from a real part to its imaginary one */
 
@@ -18,9 +19,9 @@ hi      .req r11
 span    .req r12    /* bytes from x to y */
 root    .req lr     /* the address of the next block's root */
 
-/* With S = 2^31 x + a y_re + b y_im, the results are S >> 32 and (2^32 x - S) >> 32. The second is x
- * less the first, and 1 less again unless S has a low word of zero. */
-.macro spread_part part, a, b, offset
+/* With S = 2^31 x + a y_re + b y_im, the results are S >> 32 and (2^32 x - S) >> 32. The second is
+ * x less the first, and 1 less again unless S has a low word of zero. */
+.macro forward_part part, a, b, offset
     lsl.w lo, \part, #31
     asr.w hi, \part, #1
     smlal lo, hi, \a, y_re
@@ -36,12 +37,12 @@ root    .req lr     /* the address of the next block's root */
     .endif
 .endm
 
-.macro spread
-    spread_part x_im, w_im, w_re, IMAGINARY
-    spread_part x_re, w_re, minus_im, 0
+.macro forward_butterfly
+    forward_part x_im, w_im, w_re, IMAGINARY
+    forward_part x_re, w_re, minus_im, 0
 .endm
 
-.macro gather
+.macro inverse_butterfly
     .irp part, re, im
         add.w lo, x_\part, y_\part
         sub.w y_\part, x_\part, y_\part
@@ -99,27 +100,27 @@ root    .req lr     /* the address of the next block's root */
  *
  * Registers as named above. The layers' roots follow each other in the table.
  */
-routine fft32
+pqrig_function fft32
     begin N, 1
-3:  layer spread, 2
+3:  layer forward_butterfly, 2
     lsr.w span, span, #1
     cmp.w span, #4
     bne.w 3b
-    layer spread, 1
-end_routine
+    layer forward_butterfly, 1
+pqrig_end_function
 
 /* void inverse_fft32(int32_t z[N])
  *
  * Registers as named above. A layer of B blocks ends at root 2B, and the next starts at B / 2.
  */
-routine inverse_fft32
+pqrig_function inverse_fft32
     begin 4, N/4
-    layer gather, 1
+    layer inverse_butterfly, 1
 3:  lsl.w span, span, #1
     fetch lo, fft32_roots
     sub.w root, root, lo
     add.w root, lo, root, lsr #2
-    layer gather, 2
+    layer inverse_butterfly, 2
     cmp.w span, #N
     bne.w 3b
-end_routine
+pqrig_end_function

@@ -1,9 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* uint32_t fixed_divide(fixed *a, const fixed *b, size_t count)
  *
  * Restoring division, as in the portable code. The dividend leaves `bits` at the top as the
  * quotient enters at the bottom, through the carry flag. Registers as named below.
  */
-#include "routine.inc"
+#include "macros.inc"
 
 a       .req r0
 next_b  .req r1
@@ -55,7 +56,7 @@ zeros   .req r12    /* bit 31: some divisor was zero */
     bne.w 2b
 .endm
 
-routine fixed_divide
+pqrig_function fixed_divide
     mov.w zeros, #0
 1:  ldm.w a, {bits_lo, bits_hi}
     ldm.w next_b!, {by_lo, by_hi}
@@ -79,4 +80,4 @@ routine fixed_divide
     subs.w count, count, #1
     bne.w 1b
     lsr.w r0, zeros, #31
-end_routine
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* void gauss_ranks(uint8_t *ranks, const gauss_group groups[BATCH_GROUPS])
  *
  * Two samples share each load of a row. A row is compared by a subtraction with borrow, over only
@@ -7,7 +8,7 @@
  * Registers as named below, and: s0 the next output; s1 the end of the groups.
  */
 #include "gauss.h"
-#include "routine.inc"
+#include "macros.inc"
 
 table   .req r0
 group   .req r1
@@ -93,7 +94,7 @@ t       .req lr
     strh.w a_rank, [t, #\k]
 .endm
 
-routine gauss_ranks
+pqrig_function gauss_ranks
     add.w t, group, #BATCH_GROUPS * GROUP_BYTES
     vmov s0, s1, r0, t
     fetch table, gauss_table
@@ -105,4 +106,4 @@ routine gauss_ranks
     add.w group, group, #GROUP_BYTES
     cmp.w group, t
     bne.w 1b
-end_routine
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Four samples to a word. gauss_ranks is in assembly. */
 #include <arm_acle.h>
 

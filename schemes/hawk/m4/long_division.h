@@ -1,7 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef HAWK_LONG_DIVISION_H
 #define HAWK_LONG_DIVISION_H
 
 #include <stdint.h>
+
+#include "pqrig_bounds.h"
 
 /* One digit of Knuth's algorithm D, in base 2^16. The divisor's top bit is set, and it exceeds
  * `rest`. A guess from its top digit is too large by a few at most. */
@@ -17,6 +20,7 @@ static inline uint32_t next_digit(uint32_t *rest, uint32_t incoming, uint32_t di
 
 /* Needs a quotient below 2^32, and a divisor below 2^31. Its time varies. */
 static inline uint32_t long_division(uint64_t dividend, uint32_t divisor) {
+    PQRIG_ASSERT(dividend >> 32 < divisor && divisor < 1u << 31);
     const int shift = __builtin_clz(divisor);
     const uint32_t low = (uint32_t)dividend << shift;
     uint32_t rest = (uint32_t)(dividend >> 32) << shift | (uint32_t)dividend >> (32 - shift);

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Products of two words. Once GCC has moved a sign extension out of a loop, it multiplies all 64
  * bits; so the instructions are named here. */
 #ifndef HAWK_LONG_PRODUCT_H

@@ -1,10 +1,11 @@
+/* SPDX-License-Identifier: MIT */
 /* The forward NTT modulo a 31-bit prime, two layers at a time, in six instructions a butterfly.
  *
  * A twiddle w is the fraction w / p, as in fraction.inc but in two words. The fractional part of
  * y w / p is then out by at most 3/4 in its last place, so p times it rounds to y w modulo p,
  * centred, for any y. That is added to an x of at most 2^30 in size, and the sum just fits.
  */
-#include "routine.inc"
+#include "macros.inc"
 
 at      .req r0
 p       .req r1
@@ -34,7 +35,7 @@ limit   .req s5     /* of `at`, in this block */
     mls \x, t, p, \x
 .endm
 
-.macro spread x, y, w
+.macro forward_butterfly x, y, w
     shrink \x
     mul t, \y, \w\()_high
     smmlar t, \y, \w\()_low, t
@@ -44,10 +45,10 @@ limit   .req s5     /* of `at`, in this block */
 
 /* The last pass also shrinks its results, to make them residues. */
 .macro two_layers is_last
-    spread x0, x2, u
-    spread x1, x3, u
-    spread x0, x1, v
-    spread x2, x3, w
+    forward_butterfly x0, x2, u
+    forward_butterfly x1, x3, u
+    forward_butterfly x0, x1, v
+    forward_butterfly x2, x3, w
     .if \is_last
         .irp x, x0, x1, x2, x3
             shrink \x
@@ -98,7 +99,7 @@ limit   .req s5     /* of `at`, in this block */
  * Registers as named above. The tables of P0 and P1 lie one after the other, and the place of
  * twiddle 0 holds the prime.
  */
-routine modp_ntt_branch
+pqrig_function modp_ntt_branch
     ldr.w x0, [r3]
     fetch r3, modp_fractions
     ldr.w x1, [r3]
@@ -127,7 +128,7 @@ routine modp_ntt_branch
     mov.w x3, x2
 4:  ldr.w x0, [at]
     ldr.w x1, [x2]
-    spread x0, x1, u
+    forward_butterfly x0, x1, u
     str x0, [at], #4
     str x1, [x2], #4
     cmp.w at, x3
@@ -154,4 +155,4 @@ routine modp_ntt_branch
     vmov t, end
     cmp.w at, t
     bne.w 6b
-end_routine
+pqrig_end_function

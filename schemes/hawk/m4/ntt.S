@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The signer's transforms. A pass does two or three layers on entries held in registers. Its three
  * or seven twiddles wait in the FPU: s0 for the first layer, s1 and s2 for the second, and s3 to s6
  * for the third. */
@@ -19,14 +20,14 @@ t       .req r12
 w       .req lr     /* the twiddle in use */
 
 /* (x, y) = (x + w y, x - w y). The rounding multiplication adds as it goes. */
-.macro spread x, y
+.macro forward_butterfly x, y
     mul t, \y, w
     smmlsr \y, t, q, \x
     smmlar \x, t, q, \x
 .endm
 
 /* (x, y) = (x + y, w (y - x)), where w is minus the inverse of the forward twiddle. */
-.macro gather x, y
+.macro inverse_butterfly x, y
     sub.w t, \y, \x
     add.w \x, \x, \y
     mul t, t, w
@@ -45,36 +46,36 @@ w       .req lr     /* the twiddle in use */
 .endm
 
 .macro forward_2
-    with s0, spread, x0, x2, x1, x3
-    with s1, spread, x0, x1
-    with s2, spread, x2, x3
+    with s0, forward_butterfly, x0, x2, x1, x3
+    with s1, forward_butterfly, x0, x1
+    with s2, forward_butterfly, x2, x3
 .endm
 
 .macro forward_3
-    with s0, spread, x0, x4, x1, x5, x2, x6, x3, x7
-    with s1, spread, x0, x2, x1, x3
-    with s2, spread, x4, x6, x5, x7
-    with s3, spread, x0, x1
-    with s4, spread, x2, x3
-    with s5, spread, x4, x5
-    with s6, spread, x6, x7
+    with s0, forward_butterfly, x0, x4, x1, x5, x2, x6, x3, x7
+    with s1, forward_butterfly, x0, x2, x1, x3
+    with s2, forward_butterfly, x4, x6, x5, x7
+    with s3, forward_butterfly, x0, x1
+    with s4, forward_butterfly, x2, x3
+    with s5, forward_butterfly, x4, x5
+    with s6, forward_butterfly, x6, x7
 .endm
 
 /* An inverse pass has the twiddles of the block's mirror image, so it takes them backwards. */
 .macro inverse_2
-    with s2, gather, x0, x1
-    with s1, gather, x2, x3
-    with s0, gather, x0, x2, x1, x3
+    with s2, inverse_butterfly, x0, x1
+    with s1, inverse_butterfly, x2, x3
+    with s0, inverse_butterfly, x0, x2, x1, x3
 .endm
 
 .macro inverse_3
-    with s6, gather, x0, x1
-    with s5, gather, x2, x3
-    with s4, gather, x4, x5
-    with s3, gather, x6, x7
-    with s2, gather, x0, x2, x1, x3
-    with s1, gather, x4, x6, x5, x7
-    with s0, gather, x0, x4, x1, x5, x2, x6, x3, x7
+    with s6, inverse_butterfly, x0, x1
+    with s5, inverse_butterfly, x2, x3
+    with s4, inverse_butterfly, x4, x5
+    with s3, inverse_butterfly, x6, x7
+    with s2, inverse_butterfly, x0, x2, x1, x3
+    with s1, inverse_butterfly, x4, x6, x5, x7
+    with s0, inverse_butterfly, x0, x4, x1, x5, x2, x6, x3, x7
 .endm
 
 /* Loads or stores 2^layers entries. The first goes last, to move the pointer on by `step`. */
@@ -139,7 +140,7 @@ w       .req lr     /* the twiddle in use */
  *
  * Registers as named above. A layer adds at most Q / 2 to an entry's size.
  */
-routine ntt
+pqrig_function ntt
     movw q, #Q
     fetch t, ntt_fractions + 4
     vldm t, {s0-s6}
@@ -159,14 +160,14 @@ routine ntt
     pass forward, 3, 3
     pass forward, 6, 2
 #endif
-end_routine
+pqrig_end_function
 
 /* void inverse_ntt(int32_t a[N])
  *
  * Registers as named above; s7 is the fraction for 1. The first pass multiplies at most 8 times an
  * entry of 3.1 Q, or 4 times one of 4.1 Q.
  */
-routine inverse_ntt
+pqrig_function inverse_ntt
     movw q, #Q
     fetch t, FRACTION(1)
     vmov s7, t
@@ -180,4 +181,4 @@ routine inverse_ntt
     pass inverse, 3, 3
 #endif
     pass inverse, 0, 3
-end_routine
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The signer's NTT, after chapter 4 of Boehm's thesis: signed 32-bit entries, sums left to grow,
  * and the last two layers left out. So a spectrum is N / 4 polynomials modulo X^4 - zeta.
  *

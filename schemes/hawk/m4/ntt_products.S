@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Arithmetic on spectra. */
 #include "fraction.inc"
 
@@ -53,7 +54,7 @@ hi      .req lr
  * Registers as named above, and: s0, s1 a twiddle of the last layer and its negative; s2 -1/Q;
  * s3 the address of the next twiddle; s4 the end of a.
  */
-routine ntt_multiply
+pqrig_function ntt_multiply
     movw q, #Q
     fetch lo, MINUS_Q_INVERSE
     fetch hi, ntt_fractions + 4 * N / 8
@@ -71,13 +72,13 @@ routine ntt_multiply
     vmov t, s4
     cmp.w a, t
     bne.w 1b
-end_routine
+pqrig_end_function
 
 /* void ntt_subtract(int32_t a[N], const int32_t b[N])
  *
  * Registers as named above; t is the end of a.
  */
-routine ntt_subtract
+pqrig_function ntt_subtract
     add.w t, a, #4 * N
 1:  .rept 2
         ldm.w next_b!, {z0-z3}
@@ -89,4 +90,4 @@ routine ntt_subtract
     .endr
     cmp.w a, t
     bne.w 1b
-end_routine
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/hawk_m4.py; do not edit. */
 #include "ntt.h"
 

@@ -1,8 +1,12 @@
+/* SPDX-License-Identifier: MIT */
 /* A pass for each section, on two numbers or a word of bits at a time. The Cortex-M4 reads and
  * writes words at any address. */
 #include "rice.h"
 
 #include <string.h>
+
+#include "params.h"
+#include "pqrig_bounds.h"
 
 #define HALF_ONES 0x00010001u
 
@@ -22,6 +26,7 @@ static inline uint32_t complement(uint32_t pair, uint32_t signs) {
 }
 
 size_t rice_encode(uint8_t *out, size_t size, const int16_t *values, size_t count, unsigned low) {
+    PQRIG_ASSERT(count % 32 == 0 && count <= N && 5 <= low && low <= RICE_MAX_LOW);
     size_t at = count * (low + 1);
     if (at + count > 8 * size)
         return 0;
@@ -83,6 +88,7 @@ static size_t read_runs(int16_t *runs, size_t count, const uint8_t *in, size_t a
 
 size_t rice_decode(int16_t *values, size_t count, const uint8_t *in, size_t size, unsigned low,
                    unsigned bits) {
+    PQRIG_ASSERT(count % 32 == 0 && count <= N && bits <= low + 4);
     const size_t length =
         read_runs(values, count, in, count * (low + 1) / 8, size, 1u << (bits - low));
     if (length == 0)

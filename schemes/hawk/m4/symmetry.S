@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The passes that follow the inverse NTT. */
 #include "fraction.inc"
 
@@ -29,7 +30,7 @@ leading .req lr
  *
  * Registers as named above.
  */
-routine ntt_to_bytes
+pqrig_function ntt_to_bytes
     movw q, #Q
     fetch scale, FRACTION(QUARTER_INVERSE)
     add.w limit, out, #N
@@ -40,7 +41,7 @@ routine ntt_to_bytes
     strb x0, [out], #8
     cmp.w out, limit
     bne.w 1b
-end_routine
+pqrig_end_function
 
 /* int32_t normalise_w(int16_t w[N], const int32_t residues[N])
  *
@@ -48,7 +49,7 @@ end_routine
  * for symmetry rides along: once `leading` is not zero, 2^14 times it outweighs any coefficient, so
  * its sign stays. Registers as named above.
  */
-routine normalise_w
+pqrig_function normalise_w
     movw q, #Q
     fetch scale, FRACTION(QUARTER_INVERSE * ((1 << 32) % Q) % Q)
     add.w limit, out, #2 * N
@@ -66,13 +67,13 @@ routine normalise_w
     cmp.w out, limit
     bne.w 1b
     mov.w r0, leading
-end_routine
+pqrig_end_function
 
 /* void break_symmetry(int16_t w[N], int32_t leading)
  *
  * Registers as named above; `leading` becomes a mask. w is aligned to 4 bytes.
  */
-routine break_symmetry
+pqrig_function break_symmetry
     asr.w leading, r1, #31
     add.w limit, out, #2 * N
 1:  ldm.w out, {x0-x7}
@@ -83,4 +84,4 @@ routine break_symmetry
     stm.w out!, {x0-x7}
     cmp.w out, limit
     bne.w 1b
-end_routine
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* HAWK-256, HAWK-512 and HAWK-1024: Bos, Bronchain, Ducas, Fehr, Huang, Pornin, Postlethwaite,
  * Prest, Pulles and van Woerden, "HAWK". Choose the set with -DHAWK_SET=256, 512 or 1024.
  *

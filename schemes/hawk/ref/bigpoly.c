@@ -1,6 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 #include "bigpoly.h"
 
-#include "secret.h"
+#include <string.h>
+
+#include "pqrig_ct.h"
 
 void bigpoly_wrap(bigpoly *a, uint32_t bits) {
     a->rows = rows_for(bits);
@@ -12,7 +15,7 @@ void bigpoly_wrap(bigpoly *a, uint32_t bits) {
 
 /* All ones if x, which is not negative, is not zero. */
 static digit nonzero_mask(digit x) {
-    return negative_mask((int32_t)(-x >> (WORD_BITS - 32)));
+    return pqrig_negative_mask((int32_t)(-x >> (WORD_BITS - 32)));
 }
 
 uint32_t bigpoly_size(const bigpoly *a) {
@@ -39,11 +42,11 @@ void bigpoly_to_fixed(fixed *out, const bigpoly *a, uint32_t dropped, uint32_t s
     digit kept = -((digit)1 << (dropped - DIGIT_BITS * first));
     for (size_t row = first; row < a->rows; row++, kept = -1) {
         const int32_t place = (int32_t)(DIGIT_BITS * row + 32 - dropped - shift);
-        const int32_t left = place & ~negative_mask(place), far_right = left - place;
+        const int32_t left = place & ~pqrig_negative_mask(place), far_right = left - place;
         const int32_t right =
-            (far_right | negative_mask(WORD_BITS - 1 - far_right)) & (WORD_BITS - 1);
-        const uint32_t power = 1u << (left & 31) & (uint32_t)negative_mask(left - 64);
-        const uint32_t is_low = (uint32_t)negative_mask(left - 32);
+            (far_right | pqrig_negative_mask(WORD_BITS - 1 - far_right)) & (WORD_BITS - 1);
+        const uint32_t power = 1u << (left & 31) & (uint32_t)pqrig_negative_mask(left - 64);
+        const uint32_t is_low = (uint32_t)pqrig_negative_mask(left - 32);
         const fixed factor = (fixed)(power & ~is_low) << 32 | (power & is_low);
         const digit *digits = bigpoly_row(a, row);
         for (size_t i = 0; i < degree; i++) {

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Polynomials modulo X^degree + 1 with long coefficients, in constant time.
  *
  * A coefficient is written in base 2^DIGIT_BITS. Its top digit is signed, and the others are not.
@@ -11,6 +12,7 @@
 #include <stdint.h>
 
 #include "fixed.h"
+#include "pqrig_bounds.h"
 
 #ifdef __SIZEOF_INT128__
 typedef int64_t digit;
@@ -38,6 +40,7 @@ static inline digit *bigpoly_row(const bigpoly *a, size_t row) {
 
 /* bits / DIGIT_BITS, for bits < 2^15, with no division for a taint check to wonder about. */
 static inline size_t whole_digits(uint32_t bits) {
+    PQRIG_ASSERT(bits < 1 << 15);
     return bits * ((1 << 21) / DIGIT_BITS + 1) >> 21;
 }
 

@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* Schoolbook products. As the degree halves, coefficients double in length, so a polynomial is
  * never more than some hundred digits: too few for residues and NTTs to pay. */
 #include "bigpoly.h"
 
-#include "secret.h"
+#include "pqrig_bounds.h"
+#include "pqrig_wipe.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
@@ -42,14 +44,14 @@ void bigpoly_norm(bigpoly *out, const bigpoly *a) {
     digit unrolled[2 * a->degree * a->rows];
     unroll_flipped(unrolled, a);
     convolve(out, &(bigpoly){unrolled, 2 * a->degree, a->rows}, a, 2, 1);
-    WIPE(unrolled);
+    PQRIG_WIPE(unrolled);
 }
 
 void bigpoly_lift(bigpoly *out, const bigpoly *deeper, const bigpoly *a) {
     digit unrolled[2 * a->degree * a->rows];
     unroll_flipped(unrolled, a);
     convolve(out, &(bigpoly){unrolled, 2 * a->degree, a->rows}, deeper, 1, 2);
-    WIPE(unrolled);
+    PQRIG_WIPE(unrolled);
 }
 
 /* Most of the solver's time is here, so small degrees get code of their own, and the inner loop
@@ -73,6 +75,7 @@ static ALWAYS_INLINE void multiply(bigpoly *out, const digit *k, const bigpoly *
 }
 
 void bigpoly_multiply(bigpoly *out, const int32_t *k, const bigpoly *a) {
+    PQRIG_ASSERT(a->degree <= 256);
     const size_t degree = a->degree;
     digit unrolled[2 * degree];
     for (size_t i = 0; i < degree; i++) {
@@ -86,5 +89,5 @@ void bigpoly_multiply(bigpoly *out, const int32_t *k, const bigpoly *a) {
     else
         multiply(out, unrolled, a, degree, 8);
     bigpoly_wrap(out, (uint32_t)(DIGIT_BITS * out->rows));
-    WIPE(unrolled);
+    PQRIG_WIPE(unrolled);
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "binary.h"
 
 /* The low bit of byte i becomes bit i. As in bits_to_bytes, nothing carries. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Polynomials with small coefficients, and modulo 2, where X^N + 1 makes products cyclic. */
 #ifndef HAWK_BINARY_H
 #define HAWK_BINARY_H

@@ -1,6 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+#include <string.h>
+
 #include "binary.h"
 
-#include "secret.h"
+#include "pqrig_wipe.h"
 
 /* Horner's rule over the 32 places in a word. Within a place, each set bit of h adds a, rotated by
  * whole words. */
@@ -25,6 +28,6 @@ void add_binary_products(binary_pair *t, const binary_pair *a, const uint32_t h[
         for (size_t i = 0; i < BINARY_WORDS; i++)
             t->half[half][i] ^= sum[i];
     }
-    WIPE(sum);
-    WIPE(twice);
+    PQRIG_WIPE(sum);
+    PQRIG_WIPE(twice);
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Public keys and signatures as bytes. Each has exactly one encoding: the decoders refuse any
  * padding bit that is set. All return whether they succeeded, and take only public values. */
 #ifndef HAWK_ENCODING_H

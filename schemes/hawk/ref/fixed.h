@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Key generation's fixed point: v stands for v / 2^32, and every result wraps to 64 bits.
  * Which keys come out depends on each rounding here, so none may be moved or improved. */
 #ifndef HAWK_FIXED_H

@@ -1,9 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 #include "fixed.h"
 
-#include "secret.h"
+#include "pqrig_ct.h"
 
 static inline fixed sign_of(fixed a) {
-    return (fixed)(int64_t)negative_mask((int32_t)(a >> 32));
+    return (fixed)(int64_t)pqrig_negative_mask((int32_t)(a >> 32));
 }
 
 /* One step of restoring division. With rest < divisor <= 2^63, the trial difference fits. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The sampler's table, and the bytes that it is compared with. */
 #ifndef HAWK_GAUSS_H
 #define HAWK_GAUSS_H
@@ -17,9 +18,9 @@
 #define GAUSS_SHORT_ROWS 6
 #endif
 
-/* A group of bytes from one strand gives four consecutive samples. It is four words of 64 bits,
+/* A group of bytes from one substream gives four consecutive samples. It is four words of 64 bits,
  * each the low 63 bits of a number under a sign bit, then four of 16 bits, each with the number's
- * top 15 bits. The strand's next group gives the samples GROUP_STRIDE places on. */
+ * top 15 bits. The substream's next group gives the samples GROUP_STRIDE places on. */
 #define GROUP_BYTES  40
 #define GROUP_STRIDE 16
 #define BATCH_GROUPS 16

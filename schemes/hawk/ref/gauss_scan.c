@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "gauss.h"
 
 /* Every row is read. The borrow out of each subtraction says whether the number is below it. */

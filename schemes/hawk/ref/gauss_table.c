@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/hawk.py; do not edit. */
 #include "gauss.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "gram.h"
 
 void transform_pair(spectrum_pair *out, const small_pair *a) {

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Columns of the basis as spectra modulo P0, where their inner products are exact. */
 #ifndef HAWK_GRAM_H
 #define HAWK_GRAM_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The hashes that signer and verifier share. All are SHAKE256, with no prefix. */
 #ifndef HAWK_HASH_H
 #define HAWK_HASH_H

@@ -1,14 +1,20 @@
+/* SPDX-License-Identifier: MIT */
 /* Key generation draws seeds until one passes every test. The tests use no randomness, so their
  * order is free, and the cheap ones come first. Each verdict is public at once: a candidate that
  * fails is thrown away, and the one that is kept has passed them all. */
+#include <string.h>
+
 #include "api.h"
+#include "compiler.h"
+#include "crypto_declassify.h"
 #include "encoding.h"
 #include "fips202.h"
 #include "gram.h"
+#include "pqrig_ct.h"
+#include "pqrig_wipe.h"
 #include "q00.h"
 #include "randombytes.h"
 #include "sample.h"
-#include "secret.h"
 #include "solve.h"
 
 /* f and g must each be invertible modulo 2, and together not too short. */
@@ -22,7 +28,7 @@ static bool is_odd_and_long(const small_pair *fg) {
         }
         odd &= parity;
     }
-    return reveal((uint32_t)(odd & negative_mask(MIN_FG_NORM - 1 - norm)));
+    return pqrig_declassify_nonzero((uint32_t)(odd & pqrig_negative_mask(MIN_FG_NORM - 1 - norm)));
 }
 
 /* An entry of the Gram matrix. It follows from the public key, or belongs to a candidate that is
@@ -38,18 +44,18 @@ static bool gram_entry(int32_t q[N], const spectrum_pair *a, const spectrum_pair
     return excess >= 0;
 }
 
-static SEPARATE bool make_q00(public_key *key, const small_pair *fg) {
+static NOINLINE bool make_q00(public_key *key, const small_pair *fg) {
     spectrum_pair column;
     _Alignas(VECTOR_ALIGNMENT) int32_t q[N];
     transform_pair(&column, fg);
     const bool fits = gram_entry(q, &column, &column, 1, Q00_BITS) && q[0] <= INT16_MAX;
     for (size_t i = 0; i < N / 2; i++)
         key->q00[i] = (int16_t)q[i];
-    WIPE(column);
+    PQRIG_WIPE(column);
     return fits;
 }
 
-static SEPARATE bool make_q01(public_key *key, const small_pair *fg, const small_pair *FG) {
+static NOINLINE bool make_q01(public_key *key, const small_pair *fg, const small_pair *FG) {
     spectrum_pair columns[2];
     _Alignas(VECTOR_ALIGNMENT) int32_t q[N];
     transform_pair(&columns[0], fg);
@@ -58,12 +64,12 @@ static SEPARATE bool make_q01(public_key *key, const small_pair *fg, const small
                       gram_entry(q, &columns[1], &columns[0], 0, Q01_BITS);
     for (size_t i = 0; i < N; i++)
         key->q01[i] = (int16_t)q[i];
-    WIPE(columns);
+    PQRIG_WIPE(columns);
     return fits;
 }
 
 /* The verifier divides by q00 modulo both primes. */
-static SEPARATE bool is_invertible(const int16_t q00[N / 2]) {
+static NOINLINE bool is_invertible(const int16_t q00[N / 2]) {
     _Alignas(VECTOR_ALIGNMENT) int32_t values[N / 2];
     for (size_t prime = 0; prime < 2; prime++) {
         transform_q00(values, q00, &moduli[prime]);
@@ -76,7 +82,7 @@ static SEPARATE bool is_invertible(const int16_t q00[N / 2]) {
 
 /* The constant term of 1 / q00 governs the error in the verifier's s0. It is the mean of the
  * spectrum, taken by halves as the inverse FFT would. */
-static SEPARATE bool has_small_inverse(const int16_t q00[N / 2]) {
+static NOINLINE bool has_small_inverse(const int16_t q00[N / 2]) {
     fixed z[N], *inverse = z + N / 2;
     fft64_of_q00(z, q00, 32);
     for (size_t i = 0; i < N / 2; i++)
@@ -103,8 +109,8 @@ int crypto_sign_keypair(uint8_t *pk, uint8_t *sk) {
     reduce_modulo_2(&parities, &FG);
     memcpy(sk + SK_F, &parities, sizeof parities);
     shake256(sk + SK_PK_HASH, PK_HASH_BYTES, pk, PK_BYTES);
-    WIPE(fg);
-    WIPE(FG);
-    WIPE(parities);
+    PQRIG_WIPE(fg);
+    PQRIG_WIPE(FG);
+    PQRIG_WIPE(parities);
     return 0;
 }

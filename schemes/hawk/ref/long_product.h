@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Products of two words, under names that a processor can give its own instructions. */
 #ifndef HAWK_LONG_PRODUCT_H
 #define HAWK_LONG_PRODUCT_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Arithmetic modulo P0 and P1, the two largest primes below 2^31 that are 1 modulo 2048.
  *
  * A residue is any int32_t x with |x| < p, so only 0 stands for zero. R is 2^32. These primes leave
@@ -11,6 +12,7 @@
 
 #include "long_product.h"
 #include "params.h"
+#include "pqrig_bounds.h"
 
 #define P0 2147473409
 #define P1 2147389441
@@ -27,22 +29,28 @@ extern const modulus moduli[2];
 
 /* x / R, for |x| <= 2^62. The result is at most |x| / R + p / 2 in size. */
 static inline int32_t modp_reduce(int64_t x, const modulus *m) {
+    PQRIG_ASSERT_ABS_LE(&x, 1, INT64_C(1) << 62);
     const int32_t multiple = (int32_t)((uint32_t)x * m->minus_inverse);
     return (int32_t)(add_product(x, multiple, m->p) >> 32);
 }
 
-/* a b / R, for a residue a and any b. */
+/* a b / R, for |a| <= p and any b. */
 static inline int32_t modp_multiply(int32_t a, int32_t b, const modulus *m) {
+    PQRIG_ASSERT_ABS_LE(&a, 1, m->p);
     return modp_reduce(long_product(a, b), m);
 }
 
 /* a + b and a - b, for any a and b. The results are below p / 2 + 2^18 in size. */
 static inline int32_t modp_add(int32_t a, int32_t b, const modulus *m) {
-    return modp_reduce(add_product(long_product(a, m->r), b, m->r), m);
+    const int32_t result = modp_reduce(add_product(long_product(a, m->r), b, m->r), m);
+    PQRIG_ASSERT_ABS_LT(&result, 1, (m->p >> 1) + (1 << 18));
+    return result;
 }
 
 static inline int32_t modp_subtract(int32_t a, int32_t b, const modulus *m) {
-    return modp_reduce(add_product(long_product(a, m->r), b, -m->r), m);
+    const int32_t result = modp_reduce(add_product(long_product(a, m->r), b, -m->r), m);
+    PQRIG_ASSERT_ABS_LT(&result, 1, (m->p >> 1) + (1 << 18));
+    return result;
 }
 
 /* a R, which cancels the division in the next product. */
@@ -52,6 +60,7 @@ static inline int32_t modp_times_r(int32_t a, const modulus *m) {
 
 /* The residue in [0, p). */
 static inline int32_t modp_positive(int32_t a, const modulus *m) {
+    PQRIG_ASSERT_ABS_LT(&a, 1, m->p);
     return a + (m->p & a >> 31);
 }
 

@@ -1,8 +1,12 @@
+/* SPDX-License-Identifier: MIT */
 #include "modp.h"
+#include "pqrig_bounds.h"
 
 /* The inverse of a twiddle is minus its mirror image in the layer. A difference times a twiddle is
  * below p^2 in size, which reduces to below p. */
 void modp_inverse_ntt(int32_t *a, unsigned log_size, const modulus *modulo) {
+    PQRIG_ASSERT(6 <= log_size && log_size <= LOG_N);
+    PQRIG_ASSERT_ABS_LT(a, 1 << log_size, modulo->p);
     const modulus m = *modulo;
     const size_t size = (size_t)1 << log_size;
     for (size_t blocks = size / 2, span = 1; blocks > 0; blocks /= 2, span *= 2) {
@@ -19,4 +23,5 @@ void modp_inverse_ntt(int32_t *a, unsigned log_size, const modulus *modulo) {
     const int32_t scale = modp_multiply(m.r_squared, 1 << (32 - log_size), &m);
     for (size_t i = 0; i < size; i++)
         a[i] = modp_centred(modp_multiply(scale, a[i], &m), &m);
+    PQRIG_ASSERT_ABS_LE(a, size, modulo->p >> 1);
 }

@@ -1,7 +1,11 @@
+/* SPDX-License-Identifier: MIT */
 #include "modp.h"
+#include "pqrig_bounds.h"
 
 /* A twiddle is at most p / 2 in size, so every result is below 3p / 4 + 2^17. */
 void modp_ntt_branch(int32_t *a, unsigned log_size, size_t branch, const modulus *modulo) {
+    PQRIG_ASSERT(6 <= log_size && log_size <= LOG_N);
+    PQRIG_ASSERT_ABS_LT(a, 1 << log_size, modulo->p);
     const modulus m = *modulo;
     for (size_t blocks = 1, span = (size_t)1 << log_size; span /= 2; blocks *= 2) {
         for (size_t block = 0; block < blocks; block++) {
@@ -14,4 +18,5 @@ void modp_ntt_branch(int32_t *a, unsigned log_size, size_t branch, const modulus
             }
         }
     }
+    PQRIG_ASSERT_ABS_LT(a, 1 << log_size, 0.75 * m.p + (1 << 17));
 }

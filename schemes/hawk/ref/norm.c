@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The length of w under Q, without q11.
  *
  * Since q00 q11 = 1 + q01 q01*, the squared length is the constant term of (u u* + w1 w1*) / q00,

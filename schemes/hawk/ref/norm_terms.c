@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "verify.h"
 
 static inline int32_t u_at(const norm_spectra *s, size_t i, int32_t q00, const modulus *m) {

@@ -1,24 +1,28 @@
+/* SPDX-License-Identifier: MIT */
 /* Entries are in [0, Q) throughout, and in bit-reversed order. */
 #include "ntt.h"
 
 #include <stddef.h>
 
-#include "secret.h"
+#include "compiler.h"
+#include "pqrig_bounds.h"
 #include "tables.h"
 
 /* x modulo Q, for x <= 2 Q^2. The estimate of the quotient is exact because x Q < 2^42. */
 static ntt_word reduce(int32_t x) {
+    PQRIG_ASSERT_RANGE(&x, 1, 0, 2 * Q * Q);
     const uint32_t reciprocal = (1ull << 42) / Q + 1;
     return (ntt_word)(x - Q * (int32_t)((uint64_t)(uint32_t)x * reciprocal >> 42));
 }
 
 /* x modulo Q, for -Q <= x < Q. */
 static ntt_word lifted(int32_t x) {
+    PQRIG_ASSERT_RANGE(&x, 1, -Q, Q - 1);
     return (ntt_word)(x + (Q & x >> 31));
 }
 
 /* A step of its own in table 3.3 of Boehm's thesis. */
-static SEPARATE void widen(ntt_word wide[N], const int8_t a[N]) {
+static NOINLINE void widen(ntt_word wide[N], const int8_t a[N]) {
     for (size_t i = 0; i < N; i++)
         wide[i] = lifted(a[i]);
 }
@@ -36,6 +40,7 @@ void ntt(ntt_word spectrum[N], const int8_t a[N]) {
             }
         }
     }
+    PQRIG_ASSERT_RANGE(spectrum, N, 0, Q - 1);
 }
 
 void ntt_multiply(ntt_word a[N], const ntt_word b[N]) {
@@ -64,4 +69,5 @@ void inverse_ntt(ntt_word a[N]) {
     const int32_t n_inverse = Q - (Q - 1) / N;
     for (size_t i = 0; i < N; i++)
         a[i] = reduce(a[i] * n_inverse);
+    PQRIG_ASSERT_RANGE(a, N, 0, Q - 1);
 }

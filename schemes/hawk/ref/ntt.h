@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The signer's NTT. It serves for one product, w, whose coefficients have a standard deviation
  * below 250: Q / 2 is 24 of those. */
 #ifndef HAWK_NTT_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The parameters, and the layout of keys. Only macros, so that assembly can include it. */
 #ifndef HAWK_PARAMS_H
 #define HAWK_PARAMS_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "q00.h"
 
 /* The first layer takes q00[i] + twiddle q00[N/2 + i]. */

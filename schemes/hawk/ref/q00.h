@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Transforms of q00, from the half that a key holds. */
 #ifndef HAWK_Q00_H
 #define HAWK_Q00_H

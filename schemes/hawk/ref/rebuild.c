@@ -1,5 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 /* The half of a signature that is not sent, from a quotient in fixed point. */
 #include "long_division.h"
+#include "pqrig_bounds.h"
 #include "verify.h"
 
 /* Each input is scaled up to 2^29. So its complex entries have length at most 2^29.5, which no
@@ -20,6 +22,7 @@ static inline bool divide(int32_t *quotient, int64_t dividend, uint32_t divisor)
 }
 
 bool multiply_and_divide(int32_t z[N], const int32_t y[N], const int32_t d[N / 2]) {
+    PQRIG_ASSERT_ABS_LT(y, N, 1 << 30);
     for (size_t re = 0, im = N / 2; re < N / 2; re++, im++) {
         const int64_t real = add_product(long_product(z[re], y[re]), z[im], -y[im]);
         const int64_t imaginary = add_product(long_product(z[re], y[im]), z[im], y[re]);
@@ -37,6 +40,9 @@ static inline void transform(int32_t z[N], const int16_t a[N], unsigned scale) {
 }
 
 bool rebuild_s0(int16_t s0[N], const public_key *key, const int16_t w1[N], const int8_t h0[N]) {
+    PQRIG_ASSERT(key->q00[0] >= 0);
+    PQRIG_ASSERT_RANGE(key->q00 + 1, N / 2 - 1, -(1 << Q00_BITS), (1 << Q00_BITS) - 1);
+    PQRIG_ASSERT_RANGE(key->q01, N, -(1 << Q01_BITS), (1 << Q01_BITS) - 1);
     _Alignas(VECTOR_ALIGNMENT) int32_t z[N], y[N], d[N / 2];
 
     /* The constant term is too large for the FFT, and adds the same to every entry. The imaginary

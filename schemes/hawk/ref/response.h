@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Signing's steps 8 to 10: from w, as the inverse NTT leaves it, to s1. */
 #ifndef HAWK_RESPONSE_H
 #define HAWK_RESPONSE_H

@@ -1,12 +1,17 @@
+/* SPDX-License-Identifier: MIT */
 #include "rice.h"
 
 #include <string.h>
+
+#include "params.h"
+#include "pqrig_bounds.h"
 
 static uint32_t folded(int32_t value) {
     return (uint32_t)(value ^ value >> 31);
 }
 
 size_t rice_encode(uint8_t *out, size_t size, const int16_t *values, size_t count, unsigned low) {
+    PQRIG_ASSERT(count % 32 == 0 && count <= N && 5 <= low && low <= RICE_MAX_LOW);
     size_t length = count * (low + 2);
     for (size_t i = 0; i < count; i++)
         length += folded(values[i]) >> low;
@@ -31,6 +36,7 @@ size_t rice_encode(uint8_t *out, size_t size, const int16_t *values, size_t coun
 
 size_t rice_decode(int16_t *values, size_t count, const uint8_t *in, size_t size, unsigned low,
                    unsigned bits) {
+    PQRIG_ASSERT(count % 32 == 0 && count <= N && bits <= low + 4);
     size_t at = count * (low + 1);
     if (at > 8 * size)
         return 0;

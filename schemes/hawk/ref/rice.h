@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The Golomb-Rice code of a list of public numbers. A negative number is coded by its complement.
  * There are three sections: the signs; the `low` lowest bits of each number; and the rest of each
  * in unary, as that many zeros and a one. The count is a multiple of 32, at most N. */

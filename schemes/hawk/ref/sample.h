@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Short vectors from seeds. */
 #ifndef HAWK_SAMPLE_H
 #define HAWK_SAMPLE_H

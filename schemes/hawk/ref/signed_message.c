@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Signed messages, on top of detached signatures. */
 #include <string.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The NTRU equation f G - g F = 1, by the method of Pornin and Prest.
  *
  * The field norm halves the degree. LOG_N of them take (f, g) down to two integers, for which

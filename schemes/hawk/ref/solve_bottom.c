@@ -1,6 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* f G - g F = 1 in integers. G is 1 / f modulo g, by the division steps of Bernstein and Yang,
  * "Fast constant-time gcd computation and modular inversion". F follows by an exact division. */
-#include "secret.h"
+#include <string.h>
+
+#include "pqrig_ct.h"
+#include "pqrig_wipe.h"
 #include "solve.h"
 
 /* What DIGIT_BITS steps do to a pair, times 2^DIGIT_BITS. The sizes of a row's two entries add up
@@ -10,7 +14,7 @@ typedef struct {
 } transition;
 
 static digit sign_mask(digit x) {
-    return negative_mask((int32_t)(x >> (WORD_BITS - 32)));
+    return pqrig_negative_mask((int32_t)(x >> (WORD_BITS - 32)));
 }
 
 /* y += x, or (x, y) = (y, y - x), or nothing, as the masks say. */
@@ -23,8 +27,8 @@ static inline void combine(unsigned_digit *x, unsigned_digit *y, digit add, digi
 static transition take_steps(digit *delta, unsigned_digit a, unsigned_digit b) {
     unsigned_digit m[2][2] = {{1, 0}, {0, 1}};
     for (unsigned step = 0; step < DIGIT_BITS; step++) {
-        const digit odd = negative_mask((int32_t)((uint32_t)b << 31));
-        const digit swap = odd & negative_mask((int32_t)-*delta);
+        const digit odd = pqrig_negative_mask((int32_t)((uint32_t)b << 31));
+        const digit swap = odd & pqrig_negative_mask((int32_t)-*delta);
         combine(&a, &b, odd, swap);
         combine(&m[0][0], &m[1][0], odd, swap);
         combine(&m[0][1], &m[1][1], odd, swap);
@@ -131,7 +135,7 @@ bool solve_bottom(bigpoly pair[2]) {
     negate_and_raise(G, negate, g, rows);
     negate_and_raise(a, negate, g, rows);
     a[0] ^= 1;
-    const bool coprime = !reveal(bigpoly_size(&(bigpoly){a, 1, rows}));
+    const bool coprime = !pqrig_declassify_nonzero(bigpoly_size(&(bigpoly){a, 1, rows}));
 
     digit *F = b;
     divide_exactly(F, G, f, g, g_inverse, rows);
@@ -139,6 +143,6 @@ bool solve_bottom(bigpoly pair[2]) {
     memcpy(pair[1].digits, G, bytes);
     bigpoly_wrap(&pair[0], bits);
     bigpoly_wrap(&pair[1], bits);
-    WIPE(work);
+    PQRIG_WIPE(work);
     return coprime;
 }

@@ -1,7 +1,13 @@
+/* SPDX-License-Identifier: MIT */
 /* Babai's round-off, a few bits at a time: (F, G) -= k (f, g) 2^shift, where k estimates
  * (F f* + G g*) / (f f* + g g*) / 2^shift from the leading bits. The shift falls on a fixed
  * schedule, whatever the true sizes are. */
-#include "secret.h"
+#include <string.h>
+
+#include "compiler.h"
+#include "pqrig_bounds.h"
+#include "pqrig_ct.h"
+#include "pqrig_wipe.h"
 #include "solve.h"
 
 /* The part of the estimate that stays the same from round to round. */
@@ -14,14 +20,15 @@ typedef struct {
 
 /* bits / LIMB_BITS, for bits < 2^15. */
 static uint32_t whole_limbs(uint32_t bits) {
+    PQRIG_ASSERT(bits < 1 << 15);
     return bits * ((1 << 20) / LIMB_BITS + 1) >> 20;
 }
 
 static uint32_t excess_over(uint32_t a, uint32_t b) {
-    return (a - b) & ~(uint32_t)negative_mask((int32_t)(a - b));
+    return (a - b) & ~(uint32_t)pqrig_negative_mask((int32_t)(a - b));
 }
 
-static SEPARATE bool prepare(divisor *d, const bigpoly fg[2]) {
+static NOINLINE bool prepare(divisor *d, const bigpoly fg[2]) {
     const size_t half = fg->degree / 2;
     const uint32_t f_size = bigpoly_size(&fg[0]);
     d->size = excess_over(f_size + excess_over(bigpoly_size(&fg[1]), f_size), d->dropped);
@@ -46,12 +53,12 @@ static SEPARATE bool prepare(divisor *d, const bigpoly fg[2]) {
         by_zero |= fixed_divide(d->weights[i], energy, half);
         by_zero |= fixed_divide(d->weights[i] + half, energy, half);
     }
-    WIPE(energy);
-    return !reveal(by_zero);
+    PQRIG_WIPE(energy);
+    return !pqrig_declassify_nonzero(by_zero);
 }
 
 /* The whole limbs below bit `dropped + shift` of F and G are lost before they are scaled. */
-static SEPARATE void estimate(int32_t *k, const bigpoly FG[2], const divisor *d, uint32_t shift) {
+static NOINLINE void estimate(int32_t *k, const bigpoly FG[2], const divisor *d, uint32_t shift) {
     const size_t half = FG->degree / 2;
     const uint32_t lost = LIMB_BITS * whole_limbs(shift);
     fixed z[2][2 * half];
@@ -70,10 +77,10 @@ static SEPARATE void estimate(int32_t *k, const bigpoly FG[2], const divisor *d,
     inverse_fft64(z[0], d->log_degree);
     for (size_t i = 0; i < 2 * half; i++)
         k[i] = fixed_nearest(z[0][i]);
-    WIPE(z);
+    PQRIG_WIPE(z);
 }
 
-static SEPARATE void subtract_multiple(bigpoly FG[2], const int32_t *k, const bigpoly fg[2],
+static NOINLINE void subtract_multiple(bigpoly FG[2], const int32_t *k, const bigpoly fg[2],
                                        uint32_t shift) {
     const size_t degree = FG->degree, rows = FG->rows - whole_digits(shift);
     digit digits[degree * rows];
@@ -85,7 +92,7 @@ static SEPARATE void subtract_multiple(bigpoly FG[2], const int32_t *k, const bi
             bigpoly_multiply(&product, k, &fg[i]);
         bigpoly_subtract_shifted(&FG[i], &product, shift);
     }
-    WIPE(digits);
+    PQRIG_WIPE(digits);
 }
 
 /* F and G may be this much longer than f and g. What is lost here is lost for good, which is how a
@@ -112,7 +119,7 @@ bool shorten(bigpoly FG[2], const bigpoly fg[2], unsigned depth) {
         subtract_multiple(FG, k, fg, shift);
     }
     drop_top_limbs(FG, at, 0);
-    WIPE(weights);
-    WIPE(k);
+    PQRIG_WIPE(weights);
+    PQRIG_WIPE(k);
     return divisible;
 }

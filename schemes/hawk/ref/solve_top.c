@@ -1,8 +1,14 @@
+/* SPDX-License-Identifier: MIT */
 /* At depths 0 and 1 the degree is high and the numbers are short, so products go through the NTT.
  */
+#include <string.h>
+
+#include "compiler.h"
 #include "gram.h"
+#include "pqrig_bounds.h"
+#include "pqrig_ct.h"
+#include "pqrig_wipe.h"
 #include "q00.h"
-#include "secret.h"
 #include "solve.h"
 
 #define HALF (N / 2)
@@ -14,7 +20,7 @@
 
 /* The norm's value at the square of a root is the product of the values at that root and its
  * opposite. The published solver also needs f to be invertible modulo P0. */
-SEPARATE bool first_norms(bigpoly deeper[2], const small_pair *fg) {
+NOINLINE bool first_norms(bigpoly deeper[2], const small_pair *fg) {
     const modulus *m = &moduli[0];
     spectrum_pair spectra;
     transform_pair(&spectra, fg);
@@ -26,15 +32,16 @@ SEPARATE bool first_norms(bigpoly deeper[2], const small_pair *fg) {
         for (size_t i = 0; i < HALF; i++)
             a[i] = modp_multiply(a[2 * i], a[2 * i + 1], m);
         modp_inverse_ntt(a, LOG_N - 1, m);
+        PQRIG_ASSERT_ABS_LE(a, HALF, 1 << 16);
         for (size_t i = 0; i < HALF; i++)
             deeper[half].digits[i] = a[i];
     }
-    WIPE(spectra);
-    return reveal((uint32_t)all_nonzero >> 31);
+    PQRIG_WIPE(spectra);
+    return pqrig_declassify_nonzero((uint32_t)all_nonzero >> 31);
 }
 
 /* A coefficient of the product is below 2^31 2^16 N / 2 <= 2^56, so two residues determine it. */
-SEPARATE void multiply_first_norm(bigpoly *out, const int32_t k[HALF], const bigpoly *a) {
+NOINLINE void multiply_first_norm(bigpoly *out, const int32_t k[HALF], const bigpoly *a) {
     _Alignas(VECTOR_ALIGNMENT) int32_t residues[2][HALF], factor[HALF];
     for (size_t prime = 0; prime < 2; prime++) {
         const modulus *m = &moduli[prime];
@@ -52,12 +59,13 @@ SEPARATE void multiply_first_norm(bigpoly *out, const int32_t k[HALF], const big
         const int32_t gap = residues[1][i] - residues[0][i];
         const int32_t multiple = modp_multiply(P0_INVERSE_TIMES_R, gap, &moduli[1]);
         column value = residues[0][i] + (int64_t)P0 * modp_centred(multiple, &moduli[1]);
+        PQRIG_ASSERT_ABS_LE(&value, 1, INT64_C(1) << 56);
         for (size_t row = 0; row < out->rows; row++)
             bigpoly_row(out, row)[i] = carry_on(&value);
     }
     bigpoly_wrap(out, (uint32_t)(DIGIT_BITS * out->rows));
-    WIPE(residues);
-    WIPE(factor);
+    PQRIG_WIPE(residues);
+    PQRIG_WIPE(factor);
 }
 
 /* The spectrum of deeper(X^2) a(-X). The deeper solution has one limb. */
@@ -78,7 +86,7 @@ static void lift(int32_t out[N], const bigpoly *deeper, const int32_t a[N]) {
 }
 
 /* k = round(k / q00) */
-static SEPARATE bool divide_by_q00(int32_t k[N], const int16_t q00[HALF]) {
+static NOINLINE bool divide_by_q00(int32_t k[N], const int16_t q00[HALF]) {
     fixed z[N], energy[HALF];
     fft64_of_q00(z, q00, TOP_SHIFT);
     memcpy(energy, z, sizeof energy);
@@ -89,8 +97,8 @@ static SEPARATE bool divide_by_q00(int32_t k[N], const int16_t q00[HALF]) {
     inverse_fft64(z, LOG_N);
     for (size_t i = 0; i < N; i++)
         k[i] = fixed_nearest(z[i]);
-    WIPE(z);
-    return !reveal(by_zero);
+    PQRIG_WIPE(z);
+    return !pqrig_declassify_nonzero(by_zero);
 }
 
 /* The spectra of (F, G) -= k (f, g). Overwrites k. */
@@ -115,7 +123,7 @@ static bool is_solved(const spectrum_pair *FG, const spectrum_pair *fg) {
                           modp_multiply(fg->half[1][i], FG->half[0][i], m), m);
         error |= modp_subtract(determinant, one, m);
     }
-    return !reveal((uint32_t)error);
+    return !pqrig_declassify_nonzero((uint32_t)error);
 }
 
 /* Overwrites the spectra. */
@@ -132,10 +140,10 @@ static bool to_bytes(small_pair *out, spectrum_pair *spectra) {
             out->half[half][i] = (int8_t)a[i];
         }
     }
-    return !reveal((uint32_t)excess >> 31);
+    return !pqrig_declassify_nonzero((uint32_t)excess >> 31);
 }
 
-SEPARATE bool solve_top(small_pair *FG, const bigpoly deeper[2], const small_pair *fg,
+NOINLINE bool solve_top(small_pair *FG, const bigpoly deeper[2], const small_pair *fg,
                         const int16_t q00[HALF]) {
     spectrum_pair first, second; /* the columns (f, g) and (F, G) */
     _Alignas(VECTOR_ALIGNMENT) int32_t k[N];
@@ -146,8 +154,8 @@ SEPARATE bool solve_top(small_pair *FG, const bigpoly deeper[2], const small_pai
     const bool divisible = divide_by_q00(k, q00);
     subtract_multiple(&second, k, &first);
     const bool solved = divisible && is_solved(&second, &first) && to_bytes(FG, &second);
-    WIPE(first);
-    WIPE(second);
-    WIPE(k);
+    PQRIG_WIPE(first);
+    PQRIG_WIPE(second);
+    PQRIG_WIPE(k);
     return solved;
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Constants that tools/tables/hawk.py writes, besides those of gauss.h, modp.h and solve.h. */
 #ifndef HAWK_TABLES_H
 #define HAWK_TABLES_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Each transform works on a copy, since the caller's spectrum may not be aligned. */
 #include <string.h>
 

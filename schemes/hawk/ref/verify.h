@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The parts of verification. Nothing here is secret, and every verifier must give the same verdict
  * on every input: no rounding may be moved. */
 #ifndef HAWK_VERIFY_H

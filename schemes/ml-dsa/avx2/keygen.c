@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* ML-DSA.KeyGen_internal, with the samplers of sample.h. */
 #include "crypto_declassify.h"
 #include "encode.h"
@@ -18,8 +19,8 @@ void keygen_internal(uint8_t pk[PK_BYTES], uint8_t sk[SK_BYTES], const uint8_t x
     for (unsigned j = 0; j < L; j++)
         ntt(&s1_hat[j], &s[j]);
 
-    dealer matrix;
-    start_dealing(&matrix);
+    row_sampler matrix;
+    start_rows(&matrix);
     for (unsigned i = 0; i < K; i++) {
         poly t, t1;
         dot_product(&t, next_row(&matrix, expand_a, pk + PK_RHO), s1_hat, L);

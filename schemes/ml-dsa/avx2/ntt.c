@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* Each transform makes two passes over memory: the two layers that span the polynomial, and the six
  * within each quarter of it, which fills eight registers. T_q is in the standard's order, so that A
  * is used as it is sampled. */
 #include "ntt.h"
 
+#include "pqrig_bounds.h"
 #include "zetas.h"
 
 #define QUARTER (VECTORS / 4)
@@ -57,9 +59,9 @@ INLINE void inverse_butterfly(vector *a, vector *b, multiplier z) {
     *b = multiply(t, z, false);
 }
 
-/* Trades a's second piece of `len` lanes for b's first, in every run of 2 len. It is its own
+/* Swaps a's second piece of `len` lanes for b's first, in every run of 2 len. It is its own
  * inverse, and puts the coefficients that a layer combines opposite each other. */
-INLINE void trade(vector *a, vector *b, unsigned len) {
+INLINE void swap_lanes(vector *a, vector *b, unsigned len) {
     const vector x = *a, y = *b;
     if (len == 4) {
         *a = _mm256_permute2x128_si256(x, y, 0x20);
@@ -73,16 +75,16 @@ INLINE void trade(vector *a, vector *b, unsigned len) {
     }
 }
 
-/* After trades of 4, 2 and 1, a holds a pair's even coefficients and b its odd ones. */
+/* After swaps of 4, 2 and 1, a holds a pair's even coefficients and b its odd ones. */
 INLINE void interleave(vector *a, vector *b) {
     const vector low = _mm256_unpacklo_epi32(*a, *b);
     *b = _mm256_unpackhi_epi32(*a, *b);
     *a = low;
-    trade(a, b, 4);
+    swap_lanes(a, b, 4);
 }
 
 INLINE void separate(vector *a, vector *b) {
-    trade(a, b, 4);
+    swap_lanes(a, b, 4);
     const __m256 x = _mm256_castsi256_ps(*a), y = _mm256_castsi256_ps(*b);
     *a = _mm256_castps_si256(_mm256_shuffle_ps(x, y, _MM_SHUFFLE(2, 0, 2, 0)));
     *b = _mm256_castps_si256(_mm256_shuffle_ps(x, y, _MM_SHUFFLE(3, 1, 3, 1)));
@@ -124,6 +126,7 @@ INLINE void inverse_layer(vector *x, unsigned count, unsigned span, unsigned m) 
 
 /* Each layer adds less than 1.01 Q to the bound, so |w_hat| < 9.1 Q. */
 void ntt(poly *w_hat, const poly *w) {
+    PQRIG_ASSERT_ABS_LT(w->at, N, Q);
     vector x[QUARTER];
     for (unsigned column = 0; column < QUARTER; column++) {
         load_strided(x, 4, w, column, QUARTER);
@@ -141,7 +144,7 @@ void ntt(poly *w_hat, const poly *w) {
         for (unsigned layer = 0; layer < 3; layer++) {
             UNROLL
             for (unsigned i = 0; i < QUARTER; i += 2) {
-                trade(&x[i], &x[i + 1], 4 >> layer);
+                swap_lanes(&x[i], &x[i + 1], 4 >> layer);
                 forward_butterfly(&x[i], &x[i + 1],
                                   by_lane(&forward_lanes[(first + i) / 2][layer]));
             }
@@ -151,11 +154,13 @@ void ntt(poly *w_hat, const poly *w) {
             interleave(&x[i], &x[i + 1]);
         store_strided(x, QUARTER, w_hat, first, 1);
     }
+    PQRIG_ASSERT_ABS_LT(w_hat->at, N, 9.1 * Q);
 }
 
 /* Takes |w| < 0.79 Q. Sums at most double in each layer, so they stay below 203 Q < 2^31, and the
  * last products are within Q / 2 + 203 Q^2 / 2^33 < 0.7 Q. */
 void inverse_ntt(poly *w) {
+    PQRIG_ASSERT_ABS_LT(w->at, N, 0.79 * Q);
     vector x[QUARTER];
     for (unsigned quarter = 0; quarter < 4; quarter++) {
         const unsigned first = QUARTER * quarter, m = 8 - quarter;
@@ -169,7 +174,7 @@ void inverse_ntt(poly *w) {
             for (unsigned i = 0; i < QUARTER; i += 2) {
                 inverse_butterfly(&x[i], &x[i + 1],
                                   by_lane(&inverse_lanes[(first + i) / 2][2 - layer]));
-                trade(&x[i], &x[i + 1], 1 << layer);
+                swap_lanes(&x[i], &x[i + 1], 1 << layer);
             }
         }
         inverse_layer(x, QUARTER, 1, 4 * m - 1);
@@ -188,6 +193,7 @@ void inverse_ntt(poly *w) {
                   multiply(difference, in_all_lanes(final_scales[1]), true));
         }
     }
+    PQRIG_ASSERT_ABS_LT(w->at, N, 0.7 * Q);
 }
 
 /* In each 64-bit lane, x less the multiple of Q that has the same low word. */
@@ -211,10 +217,12 @@ INLINE void sum_products(poly *sum_hat, const poly *a_hat, const poly *b_hat, un
 }
 
 void dot_product(poly *sum_hat, const poly *a_hat, const poly *b_hat, unsigned count) {
+    PQRIG_ASSERT(count == 1 || count == L || count == L + 1);
     if (count == 1)
         sum_products(sum_hat, a_hat, b_hat, 1);
     else if (count == L)
         sum_products(sum_hat, a_hat, b_hat, L);
     else
         sum_products(sum_hat, a_hat, b_hat, L + 1);
+    PQRIG_ASSERT_ABS_LT(sum_hat->at, N, 0.79 * Q);
 }

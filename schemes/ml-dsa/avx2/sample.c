@@ -1,7 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 #include "sample.h"
 
 #include "crypto_declassify.h"
 #include "encode.h"
+#include "pqrig_bounds.h"
 #include "pqrig_byte_order.h"
 #include "xof.h"
 
@@ -56,6 +58,7 @@ void expand_a(poly a_hat[WAYS], const uint8_t *rho, unsigned first) {
             total += counts[way];
         }
     }
+    PQRIG_ASSERT_RANGE((const int32_t *)a_hat, WAYS * N, 0, Q - 1);
 }
 
 #define BLOCK_WORDS (SHAKE256_RATE / 8)
@@ -106,6 +109,7 @@ void expand_s(poly s[WAYS], const uint8_t *rho_prime, unsigned first) {
     for (unsigned way = 0; way < WAYS; way++)
         for (unsigned i = 0; i < VECTORS; i++)
             store(&s[way], i, widen_bytes(&bytes[way][LANES * i]));
+    PQRIG_ASSERT_ABS_LE((const int32_t *)s, WAYS * N, ETA);
 }
 
 void expand_mask(poly y[WAYS], const uint8_t *mask_seed, unsigned first) {

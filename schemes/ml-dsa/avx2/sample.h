@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Pseudorandom sampling (section 7.3), four polynomials at a time: those numbered from `first`. */
 #ifndef ML_DSA_SAMPLE_H
 #define ML_DSA_SAMPLE_H
@@ -22,27 +23,27 @@ void expand_mask(poly y[WAYS], const uint8_t *mask_seed, unsigned first);
 /* Algorithm 29. c_tilde is public. */
 void sample_in_ball(poly *c, const uint8_t c_tilde[C_TILDE_BYTES]);
 
-/* Deals out rows of L polynomials. What a batch has left over starts the next row, so that no way
+/* Samples rows of L polynomials. What a batch has left over starts the next row, so that no way
  * of the permutation idles. */
 typedef struct {
     poly row[L + WAYS], surplus[WAYS - 1];
     unsigned sampled, surplus_count;
-} dealer;
+} row_sampler;
 
-static inline void start_dealing(dealer *d) {
-    d->sampled = d->surplus_count = 0;
+static inline void start_rows(row_sampler *rows) {
+    rows->sampled = rows->surplus_count = 0;
 }
 
 /* The caller may overwrite the row, and one polynomial behind it. */
-static inline poly *next_row(dealer *d, void expand(poly[WAYS], const uint8_t *, unsigned),
+static inline poly *next_row(row_sampler *rows, void expand(poly[WAYS], const uint8_t *, unsigned),
                              const uint8_t *seed) {
-    unsigned count = d->surplus_count;
-    memcpy(d->row, d->surplus, count * sizeof(poly));
-    for (; count < L; count += WAYS, d->sampled += WAYS)
-        expand(&d->row[count], seed, d->sampled);
-    d->surplus_count = count - L;
-    memcpy(d->surplus, &d->row[L], d->surplus_count * sizeof(poly));
-    return d->row;
+    unsigned count = rows->surplus_count;
+    memcpy(rows->row, rows->surplus, count * sizeof(poly));
+    for (; count < L; count += WAYS, rows->sampled += WAYS)
+        expand(&rows->row[count], seed, rows->sampled);
+    rows->surplus_count = count - L;
+    memcpy(rows->surplus, &rows->row[L], rows->surplus_count * sizeof(poly));
+    return rows->row;
 }
 
 #endif

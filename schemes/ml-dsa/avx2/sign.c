@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* ML-DSA.Sign_internal, with the samplers of sample.h and the products of sparse.h. */
 #include "attempt.h"
 #include "encode.h"
@@ -54,8 +55,8 @@ bool sign_internal(uint8_t sig[SIG_BYTES], const uint8_t sk[SK_BYTES],
     hash_message(input.mu, sk + SK_TR, message);
     derive_mask_seed(mask_seed, sk, rnd, input.mu);
 
-    dealer masks;
-    start_dealing(&masks);
+    row_sampler masks;
+    start_rows(&masks);
     for (unsigned attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         poly *y = next_row(&masks, expand_mask, mask_seed), w[K], c;
         commit(&input, w, key.a_hat, y);

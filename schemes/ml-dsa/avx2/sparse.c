@@ -1,5 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 #include "sparse.h"
 
+#include "pqrig_bounds.h"
 #include "vector.h"
 
 #define BYTE_VECTORS  (N / 32)
@@ -14,6 +16,7 @@ INLINE vector as_bytes(const poly *w, unsigned i) {
 }
 
 void tabulate_rotations(rotations *table, const poly *s) {
+    PQRIG_ASSERT_ABS_LE(s->at, N, ETA);
     vector *out = (vector *)table->at;
     for (unsigned i = 0; i < BYTE_VECTORS; i++) {
         out[i] = out[2 * BYTE_VECTORS + i] = as_bytes(s, i);
@@ -22,6 +25,7 @@ void tabulate_rotations(rotations *table, const poly *s) {
 }
 
 void find_windows(windows *found, const poly *c) {
+    PQRIG_ASSERT_ABS_LE(c->at, N, 1);
     uint16_t *next = found->starts;
     for (unsigned i = 0; i < BYTE_VECTORS; i += 2) {
         uint64_t nonzero = 0;

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* c s1 and c s2 without a transform. The challenge is public, and is a sum of TAU powers of x,
  * since -1 is x^N. So a product is a sum of TAU windows on a table, in one byte a coefficient. */
 #ifndef ML_DSA_SPARSE_H

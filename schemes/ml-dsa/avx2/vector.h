@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* A polynomial as 32 vectors of eight coefficients. */
 #ifndef ML_DSA_VECTOR_H
 #define ML_DSA_VECTOR_H

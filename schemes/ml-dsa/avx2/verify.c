@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* ML-DSA.Verify_internal, with the samplers of sample.h. */
 #include "hash.h"
 #include "reconstruct.h"
@@ -10,8 +11,8 @@ bool verify_internal(const uint8_t pk[PK_BYTES], const formatted_message *messag
         return false;
 
     commitment input;
-    dealer matrix;
-    start_dealing(&matrix);
+    row_sampler matrix;
+    start_rows(&matrix);
     for (unsigned i = 0; i < K; i++)
         reconstruct_w1(input.w1[i], next_row(&matrix, expand_a, pk + PK_RHO), i, pk, &decoded);
 

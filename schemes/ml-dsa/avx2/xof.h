@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Four SHAKE streams that share a seed, and differ in the two bytes that follow it. */
 #ifndef ML_DSA_XOF_H
 #define ML_DSA_XOF_H

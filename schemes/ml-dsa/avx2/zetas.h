@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef ML_DSA_ZETAS_H
 #define ML_DSA_ZETAS_H
 

@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: MIT */
 /* void accumulate(narrow_four *sum, const int32_t *a, const int32_t *b, unsigned count)
  *
  * sum += a b / 2^32 modulo Q, on a multiple of four coefficients with |a b| < 6 Q^2. Each comes to
- * less than 1.1 Q, and then loses the nearest multiple of Q, going by 2^23. narrow.h has the layout.
- */
-#include "routine.inc"
+ * less than 1.1 Q, and then loses the nearest multiple of Q, going by 2^23. narrow.h has the
+ * layout. */
+#include "params.h"
+#include "pqrig_frame.inc"
 
 sum     .req r0
 a_next  .req r1
@@ -32,7 +34,7 @@ to_quotient     .req lr  /* 2^32 / 2^23 */
     mls \value, x, q, \value
 .endm
 
-routine accumulate, r4-r11
+pqrig_function accumulate
     ldr.w q, =Q
     ldr.w minus_q_inverse, =-Q_INVERSE
     mov.w to_quotient, #1 << (32 - Q_BITS)
@@ -51,4 +53,4 @@ routine accumulate, r4-r11
     add.w b_next, b_next, #16
     subs.w count, count, #4
     bne.w 1b
-end_routine
+pqrig_end_function

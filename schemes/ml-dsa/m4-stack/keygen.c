@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* ML-DSA.KeyGen_internal in little memory. Each row of A reads s1 back from the secret key. */
 #include "crypto_declassify.h"
 #include "encode.h"

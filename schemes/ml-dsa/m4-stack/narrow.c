@@ -1,7 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 #include "narrow.h"
 
 #include "decompose.h"
 #include "ntt.h"
+#include "pqrig_bounds.h"
+#include "pqrig_ct.h"
 #include "runs.h"
 #include "sample.h"
 
@@ -14,7 +17,10 @@ static inline int32_t get(const narrow_four *four, unsigned k) {
 
 /* Q is 2^23 - 8191, so for |x| < 6 Q this leaves at most 2^22 + 6 * 8191 < 0.51 Q. */
 static inline int32_t shrink(int32_t x) {
-    return x - ((x + (1 << (Q_BITS - 1))) >> Q_BITS) * Q;
+    PQRIG_ASSERT_ABS_LT(&x, 1, 6 * Q);
+    const int32_t result = x - ((x + (1 << (Q_BITS - 1))) >> Q_BITS) * Q;
+    PQRIG_ASSERT_ABS_LT(&result, 1, 0.51 * Q);
+    return result;
 }
 
 static inline void put(narrow_four *four, const int32_t x[4]) {
@@ -43,6 +49,7 @@ void narrow_load(poly *w, const narrow *in) {
         for (unsigned k = 0; k < 4; k++)
             w->at[4 * i + k] = get(&four, k);
     }
+    PQRIG_ASSERT_ABS_LT(w->at, N, 0.51 * Q);
 }
 
 void narrow_add_to(poly *sum, const narrow *term) {
@@ -75,6 +82,7 @@ void expand_challenge(narrow *c_hat, const uint8_t c_tilde[C_TILDE_BYTES], poly 
 }
 
 void multiply_by_challenge(poly *w, const narrow *c_hat) {
+    PQRIG_ASSERT_ABS_LT(w->at, N, Q);
     ntt(w, w);
     for (unsigned i = 0; i < N / 4; i++) {
         const narrow_four four = c_hat->fours[i];
@@ -88,6 +96,6 @@ void narrow_make_hint(hint *h, const poly *z, const narrow *r) {
     *h = (hint){0};
     for (unsigned n = 0; n < N; n++) {
         const int32_t before = get(&r->fours[n / 4], n % 4), after = before + z->at[n];
-        h->words[n / 32] |= differ(decompose(before).high, decompose(after).high) << n % 32;
+        h->words[n / 32] |= pqrig_differs(decompose(before).high, decompose(after).high) << n % 32;
     }
 }

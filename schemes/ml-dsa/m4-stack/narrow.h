@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Polynomials in three bytes a coefficient, and products that never hold an entry of A. */
 #ifndef ML_DSA_NARROW_H
 #define ML_DSA_NARROW_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* ML-DSA.Sign_internal in little memory: w and the challenge in three bytes a coefficient, and one
  * polynomial to work in. Each attempt samples A afresh, and y twice if it gets as far as z. */
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The commitment hash, taking w1 a polynomial at a time. */
 #ifndef ML_DSA_STREAMING_H
 #define ML_DSA_STREAMING_H

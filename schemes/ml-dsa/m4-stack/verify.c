@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* ML-DSA.Verify_internal in little memory. Each row of A transforms z and the challenge afresh. */
 #include <string.h>
 

@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: MIT */
 /* void dot_product(poly *sum_hat, const poly *a_hat, const poly *b_hat, unsigned count)
  *
  * Sums in 64 bits, with one Montgomery reduction, which divides by 2^32. The largest sum is under
  * (7 + 5.1) 5.1 Q^2, which leaves less than Q / 2 + 0.13 Q.
  */
-#include "routine.inc"
+#include "params.h"
+#include "pqrig_frame.inc"
 
 sum      .req r0
 a_near   .req r1    /* a load reaches four polynomials from its base */
@@ -75,7 +77,7 @@ sum_end  .req lr
     bne.w 1b
 .endm
 
-routine dot_product, r4-r11
+pqrig_function dot_product
     ldr.w q, =Q
     ldr.w minus_q_inverse, =-Q_INVERSE
     add.w sum_end, sum, #POLY_BYTES
@@ -90,4 +92,4 @@ routine dot_product, r4-r11
 .Llonger_row:
     sum_products (L+1)
 .Ldone:
-end_routine
+pqrig_end_function

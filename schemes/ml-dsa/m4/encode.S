@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: MIT */
 /* The functions of encode.h. Each loop takes 32 fields, which fill `bits` words, so the assembler
  * knows where every field lies. Bytes may have any alignment.
  *
  * They also work in place: an encoder may write over the start of its polynomial, and a decoder may
  * read from the end of its own. */
-#include "routine.inc"
+#include "params.h"
+#include "pqrig_frame.inc"
 
 to      .req r0
 from    .req r1
@@ -32,7 +34,7 @@ x       .req r4
 
 /* void name(uint8_t *out, const poly *w): SimpleBitPack, or with b BitPack, which writes b - w. */
 .macro encoder name, bits, b=0
-routine \name, r4-r11
+pqrig_function \name
     mov.w left, #N
     .set .Lbit, 0
 1:  .rept 4
@@ -46,7 +48,7 @@ routine \name, r4-r11
     .endr
     subs.w left, left, #32
     bne.w 1b
-end_routine
+pqrig_end_function
 .endm
 
 /* x = the field at bit .Lbit, which starts in the word `this`. */
@@ -74,7 +76,7 @@ end_routine
 /* void name(int32_t *w, const uint8_t *in, unsigned count): BitUnpack, which gives b - field, or
  * without b, the field times 2^D. If `count` is given here, it is no argument. */
 .macro decoder name, bits, b=0, count=N
-routine \name, r4
+pqrig_function \name, r4
     .if \count
         mov.w left, #\count
     .endif
@@ -99,7 +101,7 @@ routine \name, r4
     add.w from, from, #4 * \bits
     subs.w left, left, #32
     bne.w 1b
-end_routine
+pqrig_end_function
 .endm
 
 encoder encode_t1, T1_BITS

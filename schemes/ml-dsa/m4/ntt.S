@@ -1,7 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 /* The transforms take two layers at a time, on quartets of coefficients, which leaves room for all
  * three twiddle factors in registers. Products are Barrett's: x w - round(x fraction / 2^32) Q is
  * at most Q / 2 + Q |x| / 2^33. zetas.h describes the tables. */
-#include "routine.inc"
+#include "params.h"
+#include "pqrig_frame.inc"
 
 p       .req r0     /* the quartets being worked on */
 table   .req r1
@@ -76,7 +78,8 @@ fscale   .req s2
     ldmdb table!, {wa, fa, wb, fb, wc, fc}
 .endm
 
-/* Applies `layers` to coefficients `span` apart, `at` bytes on from `from`, and stores them at p. */
+/* Applies `layers` to coefficients `span` apart, `at` bytes on from `from`, and stores them
+ * at p. */
 .macro quartet layers, span, at, from=p
     .irp i, 0, 1, 2, 3
         ldr.w x\i, [\from, #\at + 4 * \span * \i]
@@ -141,7 +144,7 @@ fscale   .req s2
  * Each layer adds less than 0.51 Q to the bound, so |w_hat| < 5.1 Q. The first pass reads w through
  * `table`.
  */
-routine ntt, r4-r11
+pqrig_function ntt
     prepare
     ldr.w t, =quartet_zetas
     ldm.w t, {wa, fa, wb, fb, wc, fc}
@@ -151,14 +154,14 @@ routine ntt, r4-r11
     pass forward, 16
     pass forward, 4
     pass forward, 1
-end_routine
+pqrig_end_function
 
 /* void inverse_ntt(poly *w)
  *
  * Takes |w| < 0.79 Q. Sums at most double in each layer, so they stay below 203 Q < 2^31, and the
  * last products are within Q / 2 + 203 Q^2 / 2^33 < 0.7 Q.
  */
-routine inverse_ntt, r4-r11
+pqrig_function inverse_ntt
     prepare
     ldr.w table, =quartet_zetas + 24 * (1 + 4 + 16 + 64)
     pass inverse, 1
@@ -168,4 +171,4 @@ routine inverse_ntt, r4-r11
     ldm.w t, {table, x0, wa, fa, wb, fb, wc, fc}
     vmov fscale, x0
     run final_layers, 64
-end_routine
+pqrig_end_function

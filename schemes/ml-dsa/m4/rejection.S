@@ -1,5 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 /* The inner loops of the two rejection samplers. */
-#include "routine.inc"
+#include "params.h"
+#include "pqrig_frame.inc"
 
 to      .req r0
 from    .req r1
@@ -19,7 +21,7 @@ from_end .req r2
     strlo r6, [to], #4
 .endm
 
-routine keep_below_q, r4-r7
+pqrig_function keep_below_q, r4-r7
     ldr.w r7, =Q
 1:  .rept 2
         ldmia.w from!, {r3-r5}
@@ -36,7 +38,7 @@ routine keep_below_q, r4-r7
     .endr
     cmp.n from, from_end
     bne.n 1b
-end_routine
+pqrig_end_function
 
 /* int32_t *keep_bounded(int32_t *out, const uint32_t *in, const uint32_t *accepted, unsigned words)
  *
@@ -48,7 +50,7 @@ end_routine
 accepted .req r2
 words    .req r3
 
-routine keep_bounded, r4-r7
+pqrig_function keep_bounded, r4-r7
     mov.w r12, #13
     mov.w lr, #5
 1:  ldr r4, [from], #4
@@ -68,4 +70,4 @@ routine keep_bounded, r4-r7
     .endr
     subs.n words, #1
     bne.n 1b
-end_routine
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Sampling a run of coefficients from a stream. The bytes are squeezed into the end of the run and
  * widened from there, so they need no buffer. */
 #ifndef ML_DSA_RUNS_H

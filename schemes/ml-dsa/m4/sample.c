@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 #include "sample.h"
 
 #include "crypto_declassify.h"
+#include "pqrig_bounds.h"
 #include "pqrig_byte_order.h"
 #include "runs.h"
 
@@ -10,6 +12,7 @@ int32_t *keep_bounded(int32_t *out, const uint32_t *in, const uint32_t *accepted
 void decode_z_run(int32_t *z, const uint8_t *in, unsigned count);
 
 void sample_matrix_run(int32_t *run, unsigned count, shake128incctx *g) {
+    PQRIG_ASSERT(count % RUN_STEP == 0);
     uint8_t *end = (uint8_t *)(run + count), *bytes = end - 3 * count;
     shake128_inc_squeeze(bytes, 3 * count, g);
     /* One candidate in a thousand is rejected. */
@@ -25,13 +28,16 @@ void expand_a(poly *a_hat, const uint8_t rho[SEED_BYTES], unsigned row, unsigned
     shake128incctx g;
     start_matrix_stream(&g, rho, row, column);
     sample_matrix_run(a_hat->at, N, &g);
+    PQRIG_ASSERT_RANGE(a_hat->at, N, 0, Q - 1);
 }
 
 void sample_mask_run(int32_t *run, unsigned count, shake256incctx *h) {
+    PQRIG_ASSERT(count % RUN_STEP == 0);
     const unsigned length = count / 8 * Z_BITS;
     uint8_t *bytes = (uint8_t *)(run + count) - length;
     shake256_inc_squeeze(bytes, length, h);
     decode_z_run(run, bytes, count);
+    PQRIG_ASSERT_RANGE(run, count, 1 - GAMMA1, GAMMA1);
 }
 
 void expand_mask(poly *y, const uint8_t mask_seed[DIGEST_BYTES], unsigned index) {
@@ -68,4 +74,5 @@ void expand_s(poly *s, const uint8_t rho_prime[DIGEST_BYTES], unsigned index) {
         for (const int32_t *kept = last; kept < kept_end && next < end;)
             *next++ = *kept++;
     }
+    PQRIG_ASSERT_ABS_LE(s->at, N, ETA);
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/ml_dsa.py; do not edit. */
 #include "zetas.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* ML-DSA.KeyGen, ML-DSA.Sign and ML-DSA.Verify: algorithms 1 to 3. */
 #include "api.h"
 

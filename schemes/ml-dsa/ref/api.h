@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* ML-DSA-44, -65 and -87 (FIPS 204): the pure, hedged form. Choose with -DML_DSA_SET=44, 65 or 87.
  *
  * Every function returns 0 on success and -1 on failure. Buffers need no alignment. No branch or

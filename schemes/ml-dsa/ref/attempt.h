@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The first and the last step of a signing attempt. */
 #ifndef ML_DSA_ATTEMPT_H
 #define ML_DSA_ATTEMPT_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Polynomials as bytes (sections 7.1 and 7.2). An encoder needs coefficients in the range given,
  * and its decoder returns that range whatever the bytes, unless it says otherwise. */
 #ifndef ML_DSA_ENCODE_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The uses of H, which is SHAKE256, outside the samplers. */
 #ifndef ML_DSA_HASH_H
 #define ML_DSA_HASH_H

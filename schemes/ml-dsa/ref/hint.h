@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The hint h, and its place in a signature. */
 #ifndef ML_DSA_HINT_H
 #define ML_DSA_HINT_H

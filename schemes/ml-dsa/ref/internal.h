@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The internal functions of FIPS 204, section 6. They draw no randomness. */
 #ifndef ML_DSA_INTERNAL_H
 #define ML_DSA_INTERNAL_H

@@ -1,7 +1,7 @@
-#include "crypto_declassify.h"
-#include "field.h"
+/* SPDX-License-Identifier: MIT */
 #include "internal.h"
 #include "pqrig_byte_order.h"
+#include "pqrig_ct.h"
 
 /* A field holds ETA - s, so at most 2 ETA, which is its top bit alone. Each step tests eight. */
 bool secret_key_is_in_range(const uint8_t sk[SK_BYTES]) {
@@ -11,7 +11,6 @@ bool secret_key_is_in_range(const uint8_t sk[SK_BYTES]) {
         const uint32_t fields = load_le32(sk + at);
         excess |= fields & ((fields & ~top_bits) + ~top_bits); /* any lower bit carries upwards */
     }
-    int32_t malformed = negative_mask(-(int32_t)((excess & top_bits) >> 1));
-    crypto_declassify(&malformed, sizeof malformed); /* zero for every real key */
-    return !malformed;
+    /* The mask is zero for every real key. */
+    return !pqrig_declassify_mask(pqrig_negative_mask(-(int32_t)((excess & top_bits) >> 1)));
 }

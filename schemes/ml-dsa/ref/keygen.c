@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* ML-DSA.KeyGen_internal, algorithm 6, a row of A at a time. */
 #include "crypto_declassify.h"
 #include "encode.h"

@@ -1,7 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 /* Products in R_q, by way of T_q (sections 7.5 and 7.6). An output may be one of the inputs.
  *
  * The three functions form a chain. The bounds and the scaling of what passes along it are each
- * implementation's own, so a polynomial in T_q is fit only for the next link. */
+ * implementation's own, so a polynomial in T_q is fit only for the next function. */
 #ifndef ML_DSA_NTT_H
 #define ML_DSA_NTT_H
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The parameters of FIPS 204's table 1, and the layout of keys and signatures.
  * Only macros, so that assembly can include it. */
 #ifndef ML_DSA_PARAMS_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef ML_DSA_POLY_H
 #define ML_DSA_POLY_H
 

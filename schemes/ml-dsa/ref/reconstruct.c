@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "reconstruct.h"
 
 #include "encode.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The verifier's arithmetic. Line 9 of algorithm 8, A z - c t1 2^D, is taken as one product: of the
  * matrix (A | t1 2^D) and the vector (z, -c). Everything here is public. */
 #ifndef ML_DSA_RECONSTRUCT_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* High and low bits (section 7.4), a polynomial at a time. Each function needs |r| < 0.9 Q, and an
  * output may be one of the inputs. */
 #ifndef ML_DSA_ROUND_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Pseudorandom sampling (section 7.3), a polynomial at a time. */
 #ifndef ML_DSA_SAMPLE_H
 #define ML_DSA_SAMPLE_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* ML-DSA.Verify_internal, algorithm 8, a row of A at a time. */
 #include "hash.h"
 #include "reconstruct.h"

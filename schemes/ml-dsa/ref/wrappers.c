@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Signed messages and the empty context, on top of detached signatures with a context. */
 #include <string.h>
 

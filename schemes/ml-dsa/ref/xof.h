@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The streams that the samplers read: a seed, then two bytes that tell its polynomials apart. */
 #ifndef ML_DSA_XOF_H
 #define ML_DSA_XOF_H

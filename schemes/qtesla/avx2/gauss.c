@@ -1,5 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 /* The Gaussian sampler, and the test that its output must pass. Both scan everything, always. */
-#include "reduce.h"
+#include "pqrig_bounds.h"
+#include "pqrig_ct.h"
 #include "sample.h"
 #include "tables.h"
 #include "vector.h"
@@ -81,6 +83,7 @@ void gauss_decode(int8_t f[N], const uint8_t bytes[GAUSS_BYTES]) {
             sixteen_coefficients(x + i, bytes + 4 * CDT_LIMBS * (j + LANES * i), bounds);
         store_unaligned(f + j, narrow_to_bytes(x[0], x[1], x[2], x[3]));
     }
+    PQRIG_ASSERT_ABS_LT(f, N, CDT_ROWS);
 }
 
 /* The sum of four small 64-bit lanes. */
@@ -119,8 +122,9 @@ static int32_t excess_over(const int8_t f[N], int32_t t) {
 /* No sorting is needed: with t the H-th largest magnitude, the H largest sum to H t plus the excess
  * over t. That t is the greatest that H magnitudes reach, and is found a bit at a time. */
 int is_small(const int8_t f[N]) {
+    PQRIG_ASSERT_ABS_LT(f, N, CDT_ROWS);
     int32_t t = 0;
     for (int32_t bit = 64; bit > 0; bit >>= 1)
-        t += bit & negative_mask(H - 1 - count_above(f, t + bit - 1));
-    return 1 + negative_mask(L - H * t - excess_over(f, t));
+        t += bit & pqrig_negative_mask(H - 1 - count_above(f, t + bit - 1));
+    return 1 + pqrig_negative_mask(L - H * t - excess_over(f, t));
 }

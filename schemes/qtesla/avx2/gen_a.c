@@ -1,5 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 /* GenA: rejection sampling on public data, in the buffer that the streams were written to. */
 #include "keccakf1600x4.h"
+#include "pqrig_bounds.h"
 #include "sample.h"
 #include "vector.h"
 #include "vector_tables.h"
@@ -28,15 +30,16 @@ static void refill_jobs(shake_job *jobs, unsigned count, uint8_t *out, const uin
     }
 }
 
-void gen_a(public_polys *a, const uint8_t seed[SEED_BYTES], const shake_job *riders,
-           unsigned rider_count) {
+void gen_a(public_polys *a, const uint8_t seed[SEED_BYTES], const shake_job *extra_jobs,
+           unsigned extra_count) {
+    PQRIG_ASSERT(extra_count <= GEN_A_MAX_EXTRA_JOBS);
     const size_t long_bytes = GEN_A_BLOCKS * SHAKE128_RATE;
-    shake_job jobs[1 + GEN_A_MAX_RIDERS + GEN_A_REFILLS];
+    shake_job jobs[1 + GEN_A_MAX_EXTRA_JOBS + GEN_A_REFILLS];
     jobs[0] = (shake_job){a->streams, long_bytes, seed, SEED_BYTES, SHAKE128_RATE, 0};
-    for (unsigned i = 0; i < rider_count; i++)
-        jobs[1 + i] = riders[i];
-    refill_jobs(jobs + 1 + rider_count, GEN_A_REFILLS, a->streams + long_bytes, seed, 1);
-    shake_batch(jobs, 1 + rider_count + GEN_A_REFILLS);
+    for (unsigned i = 0; i < extra_count; i++)
+        jobs[1 + i] = extra_jobs[i];
+    refill_jobs(jobs + 1 + extra_count, GEN_A_REFILLS, a->streams + long_bytes, seed, 1);
+    shake_batch(jobs, 1 + extra_count + GEN_A_REFILLS);
     size_t count = append_uniform(a, 0, a->streams, sizeof a->streams);
 
     for (unsigned tag = 1 + GEN_A_REFILLS; count < K * N; tag += KECCAK_WAYS) {
@@ -47,4 +50,5 @@ void gen_a(public_polys *a, const uint8_t seed[SEED_BYTES], const shake_job *rid
     }
     for (unsigned i = 0; i < K; i++)
         poly_to_lane_order(&a->a_hat[i]);
+    PQRIG_ASSERT_RANGE((const int32_t *)a->a_hat, K * N, 0, Q - 1);
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/qtesla_avx2.py; do not edit. */
 #include "vector_tables.h"
 

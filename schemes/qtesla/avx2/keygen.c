@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Key generation: t_i = a_i s + e_i, with short s and e_i. */
 #include <string.h>
 
@@ -5,6 +6,7 @@
 #include "crypto_declassify.h"
 #include "keccakf1600x4.h"
 #include "pack.h"
+#include "pqrig_bounds.h"
 #include "randombytes.h"
 #include "sample.h"
 #include "vector.h"
@@ -14,7 +16,7 @@
 #define DRAWS (KECCAK_WAYS / GAUSS_STREAMS)
 
 /* Draws e_1, ..., e_K and then s from their seeds, each until it is small, under one running nonce.
- * A second draw in a batch bets that the first is small, and is thrown away unseen if it is not. */
+ * A second draw in a batch is speculative: it is discarded unless the first is small. */
 static void sample_secrets(int8_t *secrets, const uint8_t *seeds) {
     uint8_t bytes[DRAWS][GAUSS_BYTES];
     shake_job jobs[KECCAK_WAYS];
@@ -58,6 +60,7 @@ static void compute_t(uint8_t *pk, const int8_t *secrets, const uint8_t seed_a[S
         poly_multiply(t, t, &s);
         for (size_t j = 0; j < VECTORS; j++)
             x[j] = subtract_if_above(x[j] + load_short(secrets + SK_E(i) + LANES * j) + Q, Q);
+        PQRIG_ASSERT_RANGE(t->coeffs, N, 0, Q - 1);
         pack_t(pk + i * T_BYTES, t);
     }
 }

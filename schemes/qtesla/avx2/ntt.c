@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The number-theoretic transform, with the butterflies of Harvey, "Faster arithmetic for
  * number-theoretic transforms": values stay below 4Q < 2^32 going forward and below 2Q going back.
  *
@@ -9,6 +10,7 @@
  * layer. Lane order reverses the lanes so that this holds for whole vectors of twiddles too, and
  * one table serves both directions. */
 #include "poly.h"
+#include "pqrig_bounds.h"
 #include "vector.h"
 #include "vector_tables.h"
 
@@ -149,6 +151,7 @@ void poly_ntt(poly *f_hat, const poly *f) {
     u32x8 *x = (u32x8 *)f_hat;
     for (size_t j = 0; j < VECTORS; j++)
         x[j] = ((const u32x8 *)f)[j] + Q;
+    PQRIG_ASSERT_RANGE((const uint32_t *)x, N, 0, INT64_C(4) * Q - 1);
 
     for (size_t nodes = 1, span = VECTORS / 2; span >= 64; nodes *= 2, span /= 2) {
         for (size_t i = 0; i < nodes; i++) {
@@ -166,6 +169,7 @@ void poly_ntt(poly *f_hat, const poly *f) {
         forward_subtree(x + j, 1, N / 8 + j, 1);
     for (size_t j = 0; j < VECTORS; j++)
         x[j] = permute(x[j], 7 - LANE_NUMBERS);
+    PQRIG_ASSERT_RANGE((const uint32_t *)x, N, 0, INT64_C(4) * Q - 1);
 }
 
 void poly_ntt_scaled(poly *f_scaled, const poly *f) {
@@ -175,6 +179,7 @@ void poly_ntt_scaled(poly *f_scaled, const poly *f) {
     poly_ntt(f_scaled, f);
     for (size_t j = 0; j < VECTORS; j++)
         x[j] = subtract_if_above(multiply(x[j], w), Q);
+    PQRIG_ASSERT_RANGE(f_scaled->coeffs, N, 0, Q - 1);
 }
 
 /* The centred residue of x in [0, 2Q). */
@@ -184,6 +189,7 @@ INLINE u32x8 centre(u32x8 x) {
 
 /* N times the inverse transform. In: [0, 2Q). Out: centred. */
 static void inverse_ntt(u32x8 *x) {
+    PQRIG_ASSERT_RANGE((const int32_t *)x, N, 0, 2 * Q - 1);
     for (size_t j = 0; j < VECTORS; j += 8)
         inverse_subtree(x + j, 1, 2 * N / 8 - 8 - j, 1);
     transpose_blocks(x, 0, 7);
@@ -205,6 +211,7 @@ static void inverse_ntt(u32x8 *x) {
         x[j] = centre(result.left);
         x[j + VECTORS / 2] = centre(result.right);
     }
+    PQRIG_ASSERT_ABS_LE((const int32_t *)x, N, HALF_Q);
 }
 
 /* p / 2^32 in (0, 2Q), for the products p < 2^32 Q of even and of odd lanes. */
@@ -216,6 +223,7 @@ INLINE u32x8 montgomery_reduce(__m256i even, __m256i odd) {
 }
 
 void poly_multiply(poly *product, const poly *a_hat, const poly *f_scaled) {
+    PQRIG_ASSERT_RANGE(a_hat->coeffs, N, 0, Q - 1);
     u32x8 *x = (u32x8 *)product;
     for (size_t j = 0; j < VECTORS; j++) {
         const u32x8 a = ((const u32x8 *)a_hat)[j], f = ((const u32x8 *)f_scaled)[j];
@@ -226,6 +234,8 @@ void poly_multiply(poly *product, const poly *a_hat, const poly *f_scaled) {
 
 void poly_multiply_add(poly *sum, const poly *a_hat, const poly *f_scaled, const poly *b_hat,
                        const poly *g_scaled) {
+    PQRIG_ASSERT_RANGE(a_hat->coeffs, N, 0, Q - 1);
+    PQRIG_ASSERT_RANGE((const uint32_t *)b_hat, N, 0, INT64_C(4) * Q - 1);
     _Static_assert(5ull * Q < 1ull << 32, "a f + b g < 5 Q^2 must be below 2^32 Q");
     u32x8 *x = (u32x8 *)sum;
     for (size_t j = 0; j < VECTORS; j++) {

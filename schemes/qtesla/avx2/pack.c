@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: MIT */
 /* Eight fields of `width` bits fill `width` bytes. They move as whole vectors that overlap the
  * next group's bytes, except for the last group, which must stay inside the buffer. */
 #include "pack.h"
 
 #include <string.h>
 
+#include "pqrig_bounds.h"
 #include "vector.h"
 
 /* Eight fields side by side, then stray bits. As width >= 16, a word meets at most three. */
@@ -42,12 +44,15 @@ void pack_t(uint8_t out[T_BYTES], const poly *t) {
 
 void unpack_t(poly *t, const uint8_t in[T_BYTES]) {
     unpack(t, in, Q_BITS, 0);
+    PQRIG_ASSERT_RANGE(t->coeffs, N, 0, (1 << Q_BITS) - 1);
 }
 
 void pack_z(uint8_t out[SIG_C_HASH], const poly *z) {
+    PQRIG_ASSERT_RANGE(z->coeffs, N, -B - 1, B);
     pack(out, z, Z_BITS);
 }
 
 void unpack_z(poly *z, const uint8_t in[SIG_C_HASH]) {
     unpack(z, in, Z_BITS, 1);
+    PQRIG_ASSERT_RANGE(z->coeffs, N, -B - 1, B);
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Arithmetic in Z_Q[x] / (x^N + 1). "Centred" means that every coefficient is in
  * [-HALF_Q, HALF_Q]. Short polynomials (s and e) are arrays of N bytes, as in the secret key. */
 #ifndef QTESLA_POLY_H

@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 /* Rounding, and the tests that reject a signing attempt. Each test gathers the sign bits of
  * "bound - value" over the whole polynomial, so it shows nothing of where it failed. */
 #include "poly.h"
+#include "pqrig_bounds.h"
 #include "vector.h"
 
 #define HALF_STEP (1 << (D - 1))
@@ -15,6 +17,7 @@ INLINE i32x8 high(i32x8 x) {
 }
 
 void poly_high_bits(uint8_t out[N], const poly *v) {
+    PQRIG_ASSERT_ABS_LE(v->coeffs, N, HALF_Q);
     const i32x8 *x = (const i32x8 *)v;
     for (size_t j = 0; j < VECTORS; j += 4) {
         store_unaligned(out + LANES * j, narrow_to_bytes(high(x[j]), high(x[j + 1]), high(x[j + 2]),
@@ -23,6 +26,7 @@ void poly_high_bits(uint8_t out[N], const poly *v) {
 }
 
 int z_is_rejected(const poly *z) {
+    PQRIG_ASSERT_ABS_LT(z->coeffs, N, 1 << 30);
     i32x8 slack = {0};
     for (size_t j = 0; j < VECTORS; j++)
         slack |= B - L - magnitude(((const i32x8 *)z)[j]);
@@ -30,6 +34,7 @@ int z_is_rejected(const poly *z) {
 }
 
 int w_is_rejected(const poly *w) {
+    PQRIG_ASSERT_ABS_LE(w->coeffs, N, Q);
     i32x8 slack = {0};
     for (size_t j = 0; j < VECTORS; j++) {
         /* Both tests are even functions, so the magnitude of the centred residue will do. */

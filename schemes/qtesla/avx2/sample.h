@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Everything that is expanded from a seed. Each cSHAKE tag starts a stream of its own.
  *
  * Hashing is most of qTESLA's time, so the samplers come in two parts: one names the streams that
@@ -26,11 +27,11 @@ typedef union {
 } public_polys;
 
 /* Fills a->a_hat with the transforms of a_1, ..., a_K, in [0, Q) and in lane order. The long stream
- * leaves Keccak's other ways mostly free, so up to four other jobs, longest first, can ride along.
+ * leaves Keccak's other ways mostly free, so up to four other jobs, longest first, can run in them.
  */
-#define GEN_A_MAX_RIDERS 4
-void gen_a(public_polys *a, const uint8_t seed[SEED_BYTES], const shake_job *riders,
-           unsigned rider_count);
+#define GEN_A_MAX_EXTRA_JOBS 4
+void gen_a(public_polys *a, const uint8_t seed[SEED_BYTES], const shake_job *extra_jobs,
+           unsigned extra_count);
 
 /* GaussSampler: a secret polynomial with coefficients below CDT_ROWS in magnitude. */
 #define GAUSS_STREAMS (N / 512)

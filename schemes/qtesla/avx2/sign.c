@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Signing, four attempts at a time, so that their masks and their commitments each fill the
  * four-way permutation. Attempts are then judged in order, and the first that passes is the
  * signature, as in the portable code. Those after it are thrown away unseen. */

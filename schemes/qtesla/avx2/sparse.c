@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Products of a short polynomial with a challenge, in 16-bit lanes: a sum is at most 128 H. */
 #include "poly.h"
 #include "vector.h"

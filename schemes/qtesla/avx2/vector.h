@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Vectors of eight 32-bit lanes. */
 #ifndef QTESLA_VECTOR_H
 #define QTESLA_VECTOR_H

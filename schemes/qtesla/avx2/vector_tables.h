@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef QTESLA_VECTOR_TABLES_H
 #define QTESLA_VECTOR_TABLES_H
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Verification: a_i z - t_i c = a_i y - e_i c has the high bits that the signer committed to.
  * Everything here is public. t_i is as wide as Q, so t_i c costs less by transform than as a sum of
  * shifted copies. */

@@ -1,5 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 /* ySampler when it drops no candidate, as in all but one attempt in a thousand or fewer. */
 #include "crypto_declassify.h"
+#include "pqrig_bounds.h"
 #include "sample.h"
 #include "vector.h"
 
@@ -27,4 +29,5 @@ void y_decode(poly *y, const uint8_t bytes[Y_BYTES], const uint8_t seed[SEED_BYT
     crypto_declassify(&dropped, sizeof dropped);
     if (dropped)
         sample_y(y, seed, nonce);
+    PQRIG_ASSERT_ABS_LE(y->coeffs, N, B);
 }

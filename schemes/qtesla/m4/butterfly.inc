@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Two merged layers of Cooley-Tukey butterflies, for both directions of the transform.
  *
  * A butterfly takes four cycles, and adds at most HALF_Q to the bound on the coefficients whatever

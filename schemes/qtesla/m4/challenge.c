@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Enc. Its input is public, so it may branch and index as it likes. */
 #include "sample.h"
 #include "sp800-185.h"

@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 /* GenA: rejection sampling on public data. */
 #include <string.h>
 
+#include "pqrig_bounds.h"
 #include "sample.h"
 
 void gen_a_start(a_stream *stream, const uint8_t seed[SEED_BYTES]) {
@@ -43,6 +45,7 @@ void gen_a_read(int32_t *a_hat, unsigned count, a_stream *stream) {
         const unsigned unread = stream->kept - stream->next;
         const unsigned part = count < unread ? count : unread;
         memcpy(a_hat, stream->words + stream->next, part * sizeof *a_hat);
+        PQRIG_ASSERT_RANGE(a_hat, part, 0, Q - 1);
         stream->next += part;
         a_hat += part;
         count -= part;

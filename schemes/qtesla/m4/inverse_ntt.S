@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The inverse transform. butterfly.inc has the register plan.
  *
  * A Gentleman-Sande butterfly takes five cycles and doubles the bound, so this is Cooley-Tukey too:
@@ -30,12 +31,10 @@ last      .req s4   /* the end of the coefficients */
 .endm
 
 /* Ends a function with a tail call of finish_inverse on its first two arguments. */
-.macro end_first_pass name
+.macro end_first_pass
     vmov r0, first
     vmov r1, high_bits
-    pop.w {r4-r11, lr}
-    b.w finish_inverse
-    .size \name, . - \name
+    pqrig_end_function finish_inverse
 .endm
 
 /* a, b = a + b, a - b */
@@ -73,7 +72,7 @@ minus_q_inverse .req r12
 y0              .req r1
 y1              .req lr
 
-function poly_multiply
+pqrig_function poly_multiply
     begin_first_pass
     mov.w a_hat, r2
     mov.w multiplier, r3
@@ -98,13 +97,13 @@ function poly_multiply
     vmov t, last
     cmp.w p, t
     bne.w 1b
-end_first_pass poly_multiply
+end_first_pass
 
 /* void poly_inverse_ntt(poly *f, uint8_t high[N])
  *
  * Centres the input in the first pass, by multiplying it by the 1 in wb. `group` is the end of f.
  */
-function poly_inverse_ntt
+pqrig_function poly_inverse_ntt
     begin_first_pass
     load_fraction wb_low, wb_high, 1
     vmov group, last
@@ -115,7 +114,7 @@ function poly_inverse_ntt
     first_layers
     cmp.w p, group
     bne.w 1b
-end_first_pass poly_inverse_ntt
+end_first_pass
 
 /* The layers with spans `span` and 2 `span`. `group` is the offset in the table of psi^-e, where
  * e = j N / (2 span); the three twiddle factors are psi^-2e, psi^-e and psi^-(e + N/2). */
@@ -154,7 +153,7 @@ rounding .req lr
  *
  * Everything after the first pass. In the twist, `high` and `twist` walk the output and the table.
  */
-function finish_inverse
+pqrig_function finish_inverse
     begin_inverse
     address t, inverse_psi_powers
     vmov powers, t
@@ -222,4 +221,4 @@ twiddle .req r5
     cmp.w upper, t
     bne.w 1b
 #endif
-end_function finish_inverse
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The forward transform. butterfly.inc has the register plan. */
 #include "butterfly.inc"
 
@@ -31,7 +32,7 @@
  *
  * The first pass reads f through `group`, and takes one layer or two so that pairs remain.
  */
-function poly_ntt
+pqrig_function poly_ntt
     .set .Lsign, -1
     .set .Lbound, 1 << Q_BITS
     vmov first, p
@@ -75,13 +76,13 @@ lower_end  .req r12
     forward_pass 16
     forward_pass 4
     forward_pass 1
-end_function poly_ntt
+pqrig_end_function
 
 /* void poly_make_multiplier(poly *f_hat)
  *
  * wa holds 2^32 / N, where 1 / N is Q - (Q - 1) / N; `group` is the end of f_hat.
  */
-function poly_make_multiplier
+pqrig_function poly_make_multiplier
     constant q, Q
     load_fraction wa_low, wa_high, ((((1<<32)%Q)*(Q-(Q-1)/N))%Q)
     add.w group, p, #4 * N
@@ -95,4 +96,4 @@ function poly_make_multiplier
     add.w p, p, #.Lat
     cmp.w p, group
     bne.w 1b
-end_function poly_make_multiplier
+pqrig_end_function

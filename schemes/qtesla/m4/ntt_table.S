@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* psi^-j for 0 <= j < N, each as the two words of plantard.inc. Both transforms and the final
  * twist read this one table, at different strides. */
 #include "plantard.inc"

@@ -1,7 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* 32 fields fill a whole number of words. Unrolled that far, every shift is a constant. */
 #include "pack.h"
 
 #include <string.h>
+
+#include "pqrig_bounds.h"
 
 #define GROUP 32
 
@@ -48,12 +51,15 @@ void pack_t(uint8_t out[T_BYTES], const poly *t) {
 
 void unpack_t(poly *t, const uint8_t in[T_BYTES]) {
     unpack(t, in, Q_BITS, 0);
+    PQRIG_ASSERT_RANGE(t->coeffs, N, 0, (1 << Q_BITS) - 1);
 }
 
 void pack_z(uint8_t out[SIG_C_HASH], const poly *z) {
+    PQRIG_ASSERT_RANGE(z->coeffs, N, -B - 1, B);
     pack(out, z, Z_BITS);
 }
 
 void unpack_z(poly *z, const uint8_t in[SIG_C_HASH]) {
     unpack(z, in, Z_BITS, B + 1);
+    PQRIG_ASSERT_RANGE(z->coeffs, N, -B - 1, B);
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Multiplication by a constant modulo Q in three instructions, after Plantard, "Efficient Word
  * Size Modular Arithmetic". For any 32-bit x the result is exactly the centred residue.
  *
@@ -7,7 +8,7 @@
  * to wrap, as the true value stays 2^31 / Q > 2.5 units away from a half. Multiplying by Q leaves
  * an error below Q / 2^32 < 0.2, which rounding removes.
  */
-#include "function.inc"
+#include "macros.inc"
 
 #if QTESLA_SET == 1
 #define PSI 249751876 /* of order 2N modulo Q */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Arithmetic in Z_Q[x] / (x^N + 1). "Centred" means that every coefficient is in
  * [-HALF_Q, HALF_Q]. Short polynomials (s and e) are arrays of N bytes, as in the secret key.
  * A centred x is 2^D high(x) + low(x), with low(x) in (-2^(D-1), 2^(D-1)]. */

@@ -1,12 +1,13 @@
+/* SPDX-License-Identifier: MIT */
 /* The inner loops of the two samplers that work on secrets. */
-#include "function.inc"
+#include "macros.inc"
 
 /* int unpack_candidates(int32_t *candidates, const uint32_t *words, unsigned count)
  *
  * r0 candidates, r1 words, r2 the end of candidates, r3-r6 four fields, r7-r9 the words they come
  * from, r12 the OR of every field plus one, whose bit Z_BITS is set only by a field of all ones.
  */
-function unpack_candidates
+pqrig_function unpack_candidates
     add.w r2, r0, r2, lsl #2
     mov.w r12, #0
 1:  ldm.w r1!, {r7-r9}
@@ -30,7 +31,7 @@ function unpack_candidates
     cmp.w r0, r2
     bne.w 1b
     lsr.w r0, r12, #Z_BITS
-end_function unpack_candidates
+pqrig_end_function
 
 /* The Gaussian sampler holds the random limbs of BATCH samples in registers, so that each row of
  * the table is loaded once for all of them. */
@@ -120,7 +121,7 @@ end_rows   .req s3
  *
  * Registers as named above; `row` points at the words while a batch is loaded and signed.
  */
-function gauss_from_words
+pqrig_function gauss_from_words
     vmov next_out, r0
     vmov next_words, r1
     add.w r2, r0, r2
@@ -153,4 +154,4 @@ function gauss_from_words
     vmov next_out, r2
     cmp.w r2, r3
     bne.w 1b
-end_function gauss_from_words
+pqrig_end_function

@@ -1,5 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 /* ySampler: three bytes give one of the 2B + 2 values from -B to B + 1, and the last is dropped. */
 #include "crypto_declassify.h"
+#include "pqrig_bounds.h"
 #include "sample.h"
 #include "xof.h"
 
@@ -38,4 +40,5 @@ void sample_y(poly *y, const uint8_t seed[SEED_BYTES], unsigned nonce) {
     crypto_declassify(&any_dropped, sizeof any_dropped);
     if (any_dropped)
         replace_dropped(y, seed, nonce);
+    PQRIG_ASSERT_ABS_LE(y->coeffs, N, B);
 }

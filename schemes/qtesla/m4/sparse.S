@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The product of a short polynomial and a challenge, sixteen coefficients at a time.
  *
  * As x^N = -1, each x^e g is a window of N bytes in the row -g, g, -g. The product is the sum of H
@@ -5,7 +6,7 @@
  * sums. A word at an odd address takes three cycles to load, so a second row, one byte further on,
  * serves the windows that start at odd places. The addresses depend on the challenge alone.
  */
-#include "function.inc"
+#include "macros.inc"
 
 /* The frame: the offset of each window from the first row, then the two rows. */
 #define ROWS      (4 * H)
@@ -90,7 +91,7 @@ end_f  .req s1
  *
  * Registers as named above, once the frame is filled.
  */
-function poly_add_short_product
+pqrig_function poly_add_short_product
     sub.w sp, sp, #2 * ROW_BYTES
     sub.w sp, sp, #ROWS
     vmov next_f, r0
@@ -140,4 +141,4 @@ function poly_add_short_product
 
     add.w sp, sp, #ROWS
     add.w sp, sp, #2 * ROW_BYTES
-end_function poly_add_short_product
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The product that parts.c times, in this implementation's steps. */
 #ifndef QTESLA_TIMED_PRODUCT_H
 #define QTESLA_TIMED_PRODUCT_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Verification: a_i z - t_i c = a_i y - e_i c has the high bits that the signer committed to.
  * Everything here is public. The coefficients of t_i are too wide to add four at a time, so t_i c
  * goes through the transform, where it shares the way back with a_i z. */
@@ -5,6 +6,7 @@
 
 #include "api.h"
 #include "pack.h"
+#include "pqrig_bounds.h"
 #include "reduce.h"
 #include "sample.h"
 #include "xof.h"
@@ -28,6 +30,8 @@ OWN_FRAME static void transform_challenge(poly *minus_c, const uint8_t c_hash[C_
 /* Turns the transform of t_i into that of a_i z - t_i c, over N. The multipliers are centred, so
  * the sum of products is below (Q + 2^31) Q/2 < 2^61. */
 OWN_FRAME static void combine(poly *t_hat, a_stream *a, const poly *z, const poly *minus_c) {
+    PQRIG_ASSERT_ABS_LE(z->coeffs, N, HALF_Q);
+    PQRIG_ASSERT_ABS_LE(minus_c->coeffs, N, HALF_Q);
     for (unsigned start = 0; start < N; start += A_PIECE) {
         int32_t a_hat[A_PIECE];
         gen_a_read(a_hat, A_PIECE, a);
@@ -41,6 +45,7 @@ OWN_FRAME static void combine(poly *t_hat, a_stream *a, const poly *z, const pol
 OWN_FRAME static void absorb_high_bits(xof_state *state, poly *w_hat) {
     _Alignas(4) uint8_t high[N];
     poly_inverse_ntt(w_hat, high);
+    PQRIG_ASSERT_ABS_LE(w_hat->coeffs, N, HALF_Q);
     xof_absorb(state, high, N);
 }
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* qTESLA-p-I and qTESLA-p-III: Alkim, Barreto, Bindel, Kraemer, Longa and Ricardini, "The
  * Lattice-Based Digital Signature Scheme qTESLA". Where the paper and the authors' known-answer
  * files differ, this code follows the files. Choose the set with -DQTESLA_SET=1 or 3.

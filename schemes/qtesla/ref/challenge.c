@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Enc. Its input is public, so it may branch and index as it likes. */
 #include "fips202.h"
 #include "sample.h"

@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 /* The Gaussian sampler, and the test that its output must pass. Both scan everything, always. */
 #include "pack.h"
-#include "reduce.h"
+#include "pqrig_bounds.h"
+#include "pqrig_ct.h"
 #include "sample.h"
 #include "tables.h"
 #include "xof.h"
@@ -25,7 +27,7 @@ static int8_t gauss_coefficient(const uint8_t bytes[SAMPLE_BYTES]) {
             below = (limbs[l] - gauss_cdt[row][l] + below) >> 31;
         count += (int32_t)(1 - below);
     }
-    const int32_t negate = negative_mask((int32_t)load_32(bytes));
+    const int32_t negate = pqrig_negative_mask((int32_t)load_32(bytes));
     return (int8_t)((count ^ negate) - negate);
 }
 
@@ -36,21 +38,23 @@ void sample_gauss(int8_t f[N], const uint8_t seed[SEED_BYTES], unsigned nonce) {
         for (unsigned j = 0; j < GAUSS_CHUNK; j++)
             f[chunk * GAUSS_CHUNK + j] = gauss_coefficient(bytes + j * SAMPLE_BYTES);
     }
+    PQRIG_ASSERT_ABS_LT(f, N, CDT_ROWS);
 }
 
 /* No sorting is needed: of the H largest magnitudes, min(H, number of magnitudes above t) are above
  * t, and the sum of that over all t >= 0 is their sum. */
 int is_small(const int8_t f[N]) {
+    PQRIG_ASSERT_ABS_LT(f, N, CDT_ROWS);
     uint8_t magnitudes[N];
     for (unsigned j = 0; j < N; j++)
-        magnitudes[j] = (uint8_t)magnitude(f[j]);
+        magnitudes[j] = (uint8_t)pqrig_abs(f[j]);
 
     int32_t sum = 0;
     for (unsigned t = 0; t < CDT_ROWS - 1; t++) {
         uint16_t above = 0;
         for (unsigned j = 0; j < N; j++)
             above += (uint8_t)(t - magnitudes[j]) >> 7;
-        sum += H + ((above - H) & negative_mask(above - H));
+        sum += H + ((above - H) & pqrig_negative_mask(above - H));
     }
-    return 1 + negative_mask(L - sum);
+    return 1 + pqrig_negative_mask(L - sum);
 }

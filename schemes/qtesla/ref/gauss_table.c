@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/qtesla.py; do not edit. */
 #include "tables.h"
 

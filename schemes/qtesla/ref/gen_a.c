@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 /* GenA: rejection sampling on public data. */
 #include "fips202.h"
 #include "pack.h"
+#include "pqrig_bounds.h"
 #include "sample.h"
 
 /* Appends the words that are below Q once cut to Q_BITS bits; returns the new count. */
@@ -29,4 +31,5 @@ void gen_a(poly a_hat[K], const uint8_t seed[SEED_BYTES]) {
         cshake128_simple(block, GEN_A_REFILL_BYTES, tag, seed, SEED_BYTES);
         count = append_uniform(a_hat, count, block, GEN_A_REFILL_BYTES);
     }
+    PQRIG_ASSERT_RANGE((const int32_t *)a_hat, K * N, 0, Q - 1);
 }

@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: MIT */
 /* Key generation: t_i = a_i s + e_i, with short s and e_i. */
 #include <string.h>
 
 #include "api.h"
 #include "crypto_declassify.h"
 #include "pack.h"
+#include "pqrig_bounds.h"
 #include "randombytes.h"
 #include "reduce.h"
 #include "sample.h"
@@ -47,6 +49,7 @@ int crypto_sign_keypair(uint8_t *pk, uint8_t *sk) {
         poly_multiply(&t, &a_hat[i], &s_hat);
         for (unsigned j = 0; j < N; j++)
             t.coeffs[j] = make_nonnegative(t.coeffs[j] + secrets[SK_E(i) + j]);
+        PQRIG_ASSERT_RANGE(t.coeffs, N, 0, Q - 1);
         pack_t(pk + i * T_BYTES, &t);
     }
     crypto_declassify(pk, K * T_BYTES); /* the rest of the public key */

@@ -1,5 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 /* N fields fill a whole number of 32-bit words, so both directions move a word at a time. */
 #include "pack.h"
+
+#include "pqrig_bounds.h"
 
 static void pack(uint8_t *out, const poly *f, unsigned width) {
     uint64_t pending = 0;
@@ -36,9 +39,11 @@ void pack_t(uint8_t out[T_BYTES], const poly *t) {
 
 void unpack_t(poly *t, const uint8_t in[T_BYTES]) {
     unpack(t, in, Q_BITS);
+    PQRIG_ASSERT_RANGE(t->coeffs, N, 0, (1 << Q_BITS) - 1);
 }
 
 void pack_z(uint8_t out[SIG_C_HASH], const poly *z) {
+    PQRIG_ASSERT_RANGE(z->coeffs, N, -B - 1, B);
     pack(out, z, Z_BITS);
 }
 
@@ -47,4 +52,5 @@ void unpack_z(poly *z, const uint8_t in[SIG_C_HASH]) {
     unpack(z, in, Z_BITS);
     for (unsigned j = 0; j < N; j++)
         z->coeffs[j] = (z->coeffs[j] ^ sign_bit) - sign_bit;
+    PQRIG_ASSERT_RANGE(z->coeffs, N, -B - 1, B);
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Encodings: each coefficient in a fixed number of bits, least significant bit first. */
 #ifndef QTESLA_PACK_H
 #define QTESLA_PACK_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The parameters, named as in the paper, and the layout of keys and signatures.
  * Only macros, so that assembly can include it. */
 #ifndef QTESLA_PARAMS_H

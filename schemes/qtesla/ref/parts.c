@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Entry points for timing one product alone. */
 #include "api.h"
 #include "randombytes.h"

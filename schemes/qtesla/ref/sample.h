@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Everything that is expanded from a seed. Each cSHAKE tag starts a stream of its own. */
 #ifndef QTESLA_SAMPLE_H
 #define QTESLA_SAMPLE_H

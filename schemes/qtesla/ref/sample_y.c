@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 /* ySampler: three bytes give one of the 2B + 2 values from -B to B + 1, and the last is dropped. */
 #include "crypto_declassify.h"
 #include "pack.h"
+#include "pqrig_bounds.h"
 #include "sample.h"
 #include "xof.h"
 
@@ -31,4 +33,5 @@ void sample_y(poly *y, const uint8_t seed[SEED_BYTES], unsigned nonce) {
         cxof(bytes, Y_REFILL_BYTES, stream_tag(nonce, index), seed, SEED_BYTES);
         count = append_kept(y, count, bytes, Y_REFILL_BYTES / 3);
     }
+    PQRIG_ASSERT_ABS_LE(y->coeffs, N, B);
 }

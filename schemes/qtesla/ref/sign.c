@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Signing: commit to a mask y, answer the challenge c with z = y + s c, and try again until the
  * answer both hides s and will verify. */
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef QTESLA_TABLES_H
 #define QTESLA_TABLES_H
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Verification: a_i z - t_i c = a_i y - e_i c has the high bits that the signer committed to.
  * Everything here is public. */
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The set's own SHAKE and cSHAKE. GenA and Enc use cSHAKE128 in both sets. */
 #ifndef QTESLA_XOF_H
 #define QTESLA_XOF_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* crt_term and crt_folded, on eight words at once. */
 #include "crt.h"
 

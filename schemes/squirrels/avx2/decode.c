@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Where a coefficient starts depends on all before it. So a first pass only splits the code,
  * several coefficients to a load, and a second, which compilers vectorise, makes numbers of the
  * fields. */

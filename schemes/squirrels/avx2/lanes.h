@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The doubles that rows.c works on at once. Their number changes no result. */
 #ifndef SQUIRRELS_LANES_H
 #define SQUIRRELS_LANES_H

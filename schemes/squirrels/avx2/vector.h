@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Products of 32-bit words come four at a time, from the even words of a vector. */
 #ifndef SQUIRRELS_VECTOR_H
 #define SQUIRRELS_VECTOR_H

@@ -1,5 +1,6 @@
+/* SPDX-License-Identifier: MIT */
 /* The loops of crt.h, whose inline functions explain the arithmetic. */
-#include "function.inc"
+#include "pqrig_frame.inc"
 
 /* void crt_terms(int32_t *terms, uint32_t *fractions, const word *v, size_t count,
  *                uint32_t factor, const modulus *m)
@@ -28,7 +29,7 @@ minus_inverse .req r6
     umlal r12, \word, r11, p                    /* adds y to that */
 .endm
 
-begin crt_terms
+pqrig_function crt_terms
     ldrd factor, r7, [sp, #36]
     ldrd p, minus_inverse, [r7]
     b.w 2f
@@ -51,7 +52,7 @@ begin crt_terms
     str.w r7, [terms]
     str.w r9, [fractions]
 3:
-finish crt_terms
+pqrig_end_function
 
 .irp name, terms, fractions, v, count, factor, p, minus_inverse
     .unreq \name
@@ -85,7 +86,7 @@ product       .req r6
     fold \offset+8, r9, r12
 .endm
 
-begin crt_fold
+pqrig_function crt_fold
     ldm.w r3, {secret, minus_inverse, prime, product}
     b.w 2f
 1:
@@ -103,4 +104,4 @@ begin crt_fold
     subs.w count, count, #1
     bne.w 3b
 4:
-finish crt_fold
+pqrig_end_function

@@ -1,8 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 /* void unsigned_products(uint64_t *sums, const key_rows *key, const uint32_t *x)
  *
  * Two rows share each load of x. Rows are read with LDR alone, so they may have any address. */
-#include "function.inc"
 #include "params.h"
+#include "pqrig_frame.inc"
 
 #define COLUMNS  (N - 1)
 #define UNROLLED 32 /* columns */
@@ -84,7 +85,7 @@ lower_high .req r7
 .endif
 .endm
 
-begin unsigned_products
+pqrig_function unsigned_products
     mov.w r12, r2
     ldm.w r1, {r1-r3}
     push.w {r0-r3, r12}
@@ -101,4 +102,4 @@ begin unsigned_products
     take 1
 .Ldone:
     add.w sp, sp, #FRAME
-finish unsigned_products
+pqrig_end_function

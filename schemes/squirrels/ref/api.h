@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Squirrels-I, -III and -V: Espitau, Niot, Sun and Tibouchi, "Squirrels", with the compressed
  * verification of Banegas, Le Devehat and Smith. Choose the set with -DSQUIRRELS_LEVEL=1, 3 or 5.
  *

@@ -1,8 +1,12 @@
+/* SPDX-License-Identifier: MIT */
 #include "big.h"
 
 #include <string.h>
 
+#include "pqrig_bounds.h"
+
 static void trim(big *x, size_t length, bool negative) {
+    PQRIG_ASSERT(length <= BIG_LIMBS);
     while (length > 0 && x->limbs[length - 1] == 0)
         length--;
     x->length = (uint32_t)length;
@@ -25,6 +29,7 @@ static void take_sign(big *x, size_t length, int64_t extension) {
 }
 
 void big_from_digits(big *x, const int64_t *digits, size_t count) {
+    PQRIG_ASSERT_ABS_LT(digits, count, INT64_C(1) << 62);
     int64_t carry = 0;
     for (size_t k = 0; k <= count; k++, carry >>= LIMB_BITS)
         x->limbs[k] = (uint32_t)(carry += k < count ? digits[k] : 0);
@@ -77,6 +82,7 @@ static uint32_t subtract_scaled(uint32_t *x, uint32_t factor, const uint32_t *y,
 }
 
 void big_multiply(big *product, const big *a, const big *b) {
+    PQRIG_ASSERT(a->length + b->length <= BIG_LIMBS);
     uint32_t limbs[BIG_LIMBS];
     memset(limbs, 0, b->length * sizeof *limbs);
     for (size_t k = 0; k < a->length; k++)
@@ -110,6 +116,7 @@ static uint32_t divide_step(uint32_t *rest, const big *b) {
 }
 
 void big_divide(big *quotient, big *remainder, const big *a, const big *b) {
+    PQRIG_ASSERT(b->length > 0 && !b->negative);
     big whole, rest, one;
     const size_t steps = a->length >= b->length ? a->length - b->length + 1 : 0;
     memcpy(rest.limbs, a->limbs, a->length * sizeof *a->limbs);

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Signed integers for key generation, by schoolbook methods. Their time depends on their values.
  * A result may be one of the operands. The caller sees to it that results fit. */
 #ifndef SQUIRRELS_BIG_H

@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* The vector u, by iterative refinement. Doubles suffice to find an ever longer integer vector w
  * with a small B' w. In the end w_i / w_N is so near u_i / u_N that continued fractions find it. */
 #include <string.h>
 
 #include "keygen.h"
+#include "pqrig_bounds.h"
 
 /* From w = (0, ..., 0, 1), each round replaces w by 2^32 w - e, where e is the rounded solution of
  * B' e = 2^32 B' w. The residuals B' w are exact: e is shorter than 2^42, and a row than 2^6. */
@@ -25,6 +27,7 @@ static void refine(key_draft *draft) {
             add_multiple(e, lacking / draft->squared_norms[i], key->orthogonal[i]);
         }
         for (size_t i = 0; i < N; i++) {
+            PQRIG_ASSERT(__builtin_fabs(e[i]) < 0x1p42);
             previous[i] = nearest(e[i]);
             draft->digits[i][limb] = -(int64_t)previous[i];
         }

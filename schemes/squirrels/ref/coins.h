@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* Random numbers from a seed: the little-endian words of SHAKE256. */
 #ifndef SQUIRRELS_COINS_H
 #define SQUIRRELS_COINS_H
 
 #include "fips202.h"
+#include "pqrig_wipe.h"
 #include "real.h"
 #include "words.h"
 
@@ -22,7 +24,7 @@ static inline void coins_from_seed(coins *c, const uint8_t seed[SEED_BYTES]) {
 
 static inline void coins_release(coins *c) {
     shake256_ctx_release(&c->sponge);
-    erase(c, sizeof *c);
+    pqrig_wipe(c, sizeof *c);
 }
 
 static inline uint64_t random_word(coins *c) {

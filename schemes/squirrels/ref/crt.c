@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "crt.h"
 
 void crt_terms(int32_t *terms, uint32_t *fractions, const word *v, size_t count, uint32_t factor,

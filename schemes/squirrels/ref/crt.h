@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The explicit CRT, one row of the public key at a time.
  *
  * Let y_j = v (Delta / p_j)^-1 modulo p_j. Then v / Delta is the fractional part of the sum of all

@@ -1,12 +1,15 @@
+/* SPDX-License-Identifier: MIT */
 #include <string.h>
 
 #include "encoding.h"
+#include "pqrig_bounds.h"
 
 static void set_bit(uint8_t *code, size_t at, uint32_t bit) {
     code[at >> 3] |= (uint8_t)(bit << (7 - (at & 7)));
 }
 
 size_t encode(uint8_t *code, size_t room, const int32_t s[N]) {
+    PQRIG_ASSERT_ABS_LT(s, N, MAGNITUDE_LIMIT);
     size_t at = 0;
     memset(code, 0, room);
     for (size_t i = 0; i < N; i++) {

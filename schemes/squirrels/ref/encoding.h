@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The code of s. A coefficient is its sign, the LOW_BITS low bits of its magnitude, as many zeros
  * as the rest of the magnitude, and a one. Bytes fill from the top, and zeros complete the last. */
 #ifndef SQUIRRELS_ENCODING_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Each row is a random vector whose part orthogonal to the rows before it is stretched to a chosen
  * length, and which is then rounded. The lengths are steered so that their product nears Delta. */
 #include <string.h>

@@ -1,4 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 #include "gauss.h"
+
+#include "pqrig_bounds.h"
 
 #define HALF_BITS 36
 #define HALF_MASK ((UINT64_C(1) << HALF_BITS) - 1)
@@ -16,6 +19,7 @@ static int half_gaussian(uint64_t high, uint64_t low) {
  * about 1/2, and thinned to the wanted one. The factor WIDTH_MIN / width keeps the rate of
  * rejection from depending on the width. */
 double sample_integer(coins *c, double centre, double width) {
+    PQRIG_ASSERT(WIDTH_MIN - 0x1p-30 < width && width <= WIDTH_MAX); /* up to rounding */
     const double closest = nearest(centre), whole = closest - (closest > centre);
     const double fraction = centre - whole;
     const double steepness = 0.5 / (width * width), scale = WIDTH_MIN / width * 0x1p55;

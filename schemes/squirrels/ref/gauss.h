@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef SQUIRRELS_GAUSS_H
 #define SQUIRRELS_GAUSS_H
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef SQUIRRELS_HASH_H
 #define SQUIRRELS_HASH_H
 

@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 #include "keygen.h"
 
 #include <stdlib.h>
 
 #include "api.h"
+#include "pqrig_wipe.h"
 #include "prime_table.h"
 #include "randombytes.h"
 
@@ -44,7 +46,7 @@ static bool attempt(uint8_t *pk, key_draft *draft) {
     coins c;
     randombytes(seed, sizeof seed);
     coins_from_seed(&c, seed);
-    erase(seed, sizeof seed);
+    pqrig_wipe(seed, sizeof seed);
     const bool is_drawn = draw_first_rows(draft, &c);
     coins_release(&c);
     return is_drawn && passes_rank_screen(draft) && find_orthogonal_vector(draft) &&
@@ -59,7 +61,7 @@ int crypto_sign_keypair(uint8_t *pk, uint8_t *sk) {
     multiply_primes(&draft->delta);
     while (!attempt(pk, draft))
         continue;
-    erase(draft, sizeof *draft);
+    pqrig_wipe(draft, sizeof *draft);
     free(draft);
     return 0;
 }

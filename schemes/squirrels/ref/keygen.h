@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The stages of key generation. Any may fail, and then the attempt is thrown away.
  *
  * B' is the first N - 1 rows of the basis, and u the shortest integer vector orthogonal to them.

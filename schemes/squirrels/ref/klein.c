@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "klein.h"
 
 #include "gauss.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef SQUIRRELS_KLEIN_H
 #define SQUIRRELS_KLEIN_H
 

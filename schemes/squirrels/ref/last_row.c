@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The last row is a huge solution of <u, x> = Delta, shortened by the other rows. */
 #include "keygen.h"
 

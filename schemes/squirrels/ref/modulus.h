@@ -1,9 +1,13 @@
+/* SPDX-License-Identifier: MIT */
 /* Montgomery arithmetic, with R = 2^32, modulo an odd p between 2^30 and 2^31. It takes the same
  * time whatever the operands and the modulus. A residue is "small" if |x| < p. */
 #ifndef SQUIRRELS_MODULUS_H
 #define SQUIRRELS_MODULUS_H
 
 #include <stdint.h>
+
+#include "pqrig_bounds.h"
+#include "pqrig_ct.h"
 
 typedef struct {
     int32_t p;
@@ -16,17 +20,6 @@ typedef struct {
     int32_t one, r_squared; /* R in [0, p), and a small R^2 */
 } field;
 
-/* All ones if x < 0. The compiler cannot see that it has two values, so it makes no branch. */
-static inline int32_t mask_if_negative(int32_t x) {
-    int32_t mask = x >> 31;
-    __asm__("" : "+r"(mask));
-    return mask;
-}
-
-static inline int32_t mask_if_equal(uint32_t a, uint32_t b) {
-    return mask_if_negative((int32_t)(~(a ^ b) & ((a ^ b) - 1)));
-}
-
 /* x / R, of magnitude at most |x| / R + p / 2: small if |x| < 2^31 p. */
 static inline int32_t reduce(int64_t x, modulus m) {
     const int32_t multiple = (int32_t)((uint32_t)x * m.minus_inverse);
@@ -35,18 +28,24 @@ static inline int32_t reduce(int64_t x, modulus m) {
 
 /* a b / R, which is small if either factor is. */
 static inline int32_t multiply(int32_t a, int32_t b, modulus m) {
-    return reduce((int64_t)a * b, m);
+    PQRIG_ASSERT((-m.p < a && a < m.p) || (-m.p < b && b < m.p));
+    const int32_t result = reduce((int64_t)a * b, m);
+    PQRIG_ASSERT_ABS_LT(&result, 1, m.p);
+    return result;
 }
 
 /* From a small residue to [0, p). */
 static inline int32_t canonical(int32_t x, modulus m) {
-    return x + (m.p & mask_if_negative(x));
+    PQRIG_ASSERT_ABS_LT(&x, 1, m.p);
+    return x + (m.p & pqrig_negative_mask(x));
 }
 
 /* From a small residue to one below p / 2 in magnitude. */
 static inline int32_t centred(int32_t x, modulus m) {
     x = canonical(x, m);
-    return x - (m.p & mask_if_negative((m.p >> 1) - x));
+    const int32_t result = x - (m.p & pqrig_negative_mask((m.p >> 1) - x));
+    PQRIG_ASSERT_ABS_LE(&result, 1, m.p >> 1);
+    return result;
 }
 
 /* The nearest thing to a candidate that can be a modulus: itself, if it is one. */

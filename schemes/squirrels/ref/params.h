@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The parameters, and the layout of keys. Only macros, so that assembly can include it. */
 #ifndef SQUIRRELS_PARAMS_H
 #define SQUIRRELS_PARAMS_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/squirrels.py; do not edit. */
 #include "prime_table.h"
 

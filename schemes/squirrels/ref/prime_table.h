@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef SQUIRRELS_PRIME_TABLE_H
 #define SQUIRRELS_PRIME_TABLE_H
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef SQUIRRELS_PRODUCTS_H
 #define SQUIRRELS_PRODUCTS_H
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "keygen.h"
 
 /* Entries are reduced only once a row is finished. Until then each earlier row adds at most 4 4. */

@@ -1,6 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 #include "real.h"
 
 #include <stdint.h>
+
+#include "pqrig_bounds.h"
 
 #define LN_2   0x1.62e42fefa39efp-1
 #define SQRT_2 0x1.6a09e667f3bcdp+0
@@ -26,6 +29,7 @@ static double polynomial(const double *coefficients, int count, double x) {
 }
 
 double exponential(double x) {
+    PQRIG_ASSERT(__builtin_fabs(x) < 700);
     /* 1 / k!. For |rest| <= ln 2 / 2 the next term is below 2^-57. */
     static const double taylor[] = {
         1.0,
@@ -49,6 +53,7 @@ double exponential(double x) {
 }
 
 double logarithm(double x) {
+    PQRIG_ASSERT(DBL_MIN <= x && x <= DBL_MAX);
     /* ln m = 2 (t + t^3 / 3 + ...) for t = (m - 1) / (m + 1). With m within a factor sqrt(2) of 1,
      * the next term is below 2^-55 t. */
     static const double series[] = {

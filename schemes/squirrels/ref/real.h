@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Floating point that gives the same bits on every machine.
  *
  * IEEE 754 fixes the results of + - * / and sqrt, and nothing else is used: libm's exp and log
@@ -8,6 +9,8 @@
 #define SQUIRRELS_REAL_H
 
 #include <float.h>
+
+#include "pqrig_bounds.h"
 
 /* Method 16 differs from 0 only for _Float16. */
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) ||     \
@@ -30,6 +33,7 @@ static inline double times(double a, double b) {
 
 /* The nearest integer, for |x| < 2^51: the sum has no bits left for a fraction. */
 static inline double nearest(double x) {
+    PQRIG_ASSERT(__builtin_fabs(x) < 0x1p51);
     return x + 0x1.8p52 - 0x1.8p52;
 }
 

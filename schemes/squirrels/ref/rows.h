@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Vectors of N doubles against rows of the secret key. Key generation and signing spend their time
  * here. Sums are formed in one fixed order, and are exact on integers that stay below 2^53. */
 #ifndef SQUIRRELS_ROWS_H

@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 #include "secret_primes.h"
 
 #include "api.h"
+#include "pqrig_ct.h"
 #include "prime_table.h"
 #include "randombytes.h"
 
@@ -13,15 +15,15 @@ bool is_fresh_prime(const word *primes, size_t index) {
     const field f = field_of(as_modulus(candidate));
     /* Each verdict is the same for every candidate that is kept. */
     for (size_t i = 0; i < sizeof bases / sizeof *bases; i++)
-        if (!disclose(passes_miller_rabin(bases[i], &f)))
+        if (!pqrig_declassify_mask(passes_miller_rabin(bases[i], &f)))
             return false;
 
-    int32_t is_fresh = mask_if_equal(candidate, f.m.p);
+    int32_t is_fresh = pqrig_equal_mask(candidate, f.m.p);
     for (size_t j = 0; j < PRIME_COUNT; j++)
-        is_fresh &= ~mask_if_equal(candidate, public_primes[j].p);
+        is_fresh &= ~pqrig_equal_mask(candidate, public_primes[j].p);
     for (size_t k = 0; k < index; k++)
-        is_fresh &= ~mask_if_equal(candidate, primes[k]);
-    return disclose(is_fresh);
+        is_fresh &= ~pqrig_equal_mask(candidate, primes[k]);
+    return pqrig_declassify_mask(is_fresh);
 }
 
 int squirrels_ckeygen(uint8_t ck[CK_BYTES]) {

@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: MIT */
 #include <string.h>
 
 #include "api.h"
 #include "encoding.h"
 #include "hash.h"
 #include "klein.h"
+#include "pqrig_wipe.h"
 #include "randombytes.h"
 
 /* With a true key more than a third of all attempts succeed, so that this many fail with a
@@ -67,6 +69,6 @@ int crypto_sign(uint8_t *sm, size_t *smlen, const uint8_t *m, size_t mlen, const
         memcpy(sm + PREFIX_BYTES + mlen + 1, work.code, code_bytes);
         *smlen = PREFIX_BYTES + mlen + tail_bytes;
     }
-    erase(&work, sizeof work);
+    pqrig_wipe(&work, sizeof work);
     return code_bytes > 0 ? 0 : -1;
 }

@@ -1,17 +1,21 @@
+/* SPDX-License-Identifier: MIT */
 /* Both verifiers. They differ only in how they test that the point h - s is in the lattice. */
 #include <string.h>
 
 #include "api.h"
 #include "encoding.h"
 #include "hash.h"
+#include "pqrig_bounds.h"
+#include "pqrig_ct.h"
+#include "pqrig_wipe.h"
 #include "prime_table.h"
 #include "products.h"
-#include "secret_primes.h"
 
 /* The least k of an honest point; see is_in_compressed_lattice. */
 #define K_MIN (-K_MAX - (N - 1) * (HASH_RANGE - 1))
 
 static bool is_short(const int32_t s[N]) {
+    PQRIG_ASSERT_ABS_LT(s, N, MAGNITUDE_LIMIT);
     _Static_assert((uint64_t)N * MAGNITUDE_LIMIT * MAGNITUDE_LIMIT <= INT32_MAX, "no overflow");
     int32_t norm = 0;
 #pragma GCC unroll 8
@@ -47,11 +51,13 @@ static __attribute__((noinline)) void take_off_column(uint64_t *sums, const key_
  * read as unsigned. That adds 2^32 to the negative ones, of which an honest point has one in 200.
  */
 static void row_products(int64_t *sums, const key_rows *key, const int32_t point[N]) {
+    PQRIG_ASSERT_ABS_LT(point, N, 1 << 13);
     unsigned_products((uint64_t *)sums, key, (const uint32_t *)point);
 #pragma GCC unroll 8
     for (size_t i = 0; i < N - 1; i++)
         if (__builtin_expect(point[i] < 0, 0))
             take_off_column((uint64_t *)sums, key, i);
+    PQRIG_ASSERT_ABS_LT(sums, key->rows, INT64_C(1) << (12 + 32 + 13));
 }
 
 static bool is_in_lattice(const int32_t point[N], const uint8_t *pk) {
@@ -72,7 +78,8 @@ static bool is_in_compressed_lattice(const int32_t point[N], const uint8_t *vk) 
     int64_t sums[SECRET_COUNT];
     row_products(sums, &(key_rows){rows + 1, SECRET_COUNT, VK_ROW_WORDS}, point);
 
-    int32_t first = 0, agree = -1;
+    int32_t first = 0;
+    uint32_t differences = 0;
     for (size_t k = 0; k < SECRET_COUNT; k++) {
         const word *row = rows + k * VK_ROW_WORDS;
         const field f = field_of(as_modulus(row[0]));
@@ -81,11 +88,12 @@ static bool is_in_compressed_lattice(const int32_t point[N], const uint8_t *vk) 
         if (k == 0)
             first = above_least;
         /* Under an erased or unfinished key, every k would be zero. */
-        agree &= mask_if_equal(above_least, first) & mask_if_equal(row[0], f.m.p);
+        differences |= (uint32_t)(above_least ^ first) | (row[0] ^ (uint32_t)f.m.p);
     }
-    erase(sums, sizeof sums);
+    pqrig_wipe(sums, sizeof sums);
+    const int32_t agree = pqrig_equal_mask(differences, 0);
     /* The verdict is the result. Which prime disagreed, and k, stay secret. */
-    return disclose(agree & ~mask_if_negative(K_MAX - K_MIN - first));
+    return pqrig_declassify_mask(agree & ~pqrig_negative_mask(K_MAX - K_MIN - first));
 }
 
 static int release_message(bool is_valid, uint8_t *m, size_t *mlen, const uint8_t *sm) {

@@ -1,7 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* The verification key: w_i = v_i / Delta and w_N = -1 / Delta, modulo each secret prime. */
 #include <string.h>
 
 #include "api.h"
+#include "pqrig_bounds.h"
+#include "pqrig_wipe.h"
 #include "prime_table.h"
 #include "secret_primes.h"
 
@@ -57,8 +60,12 @@ int squirrels_vkeygen_absorb(vkeygen_state *state, const uint8_t *piece, size_t 
         const size_t count = least(least(left, BATCH), PK_ROW_WORDS - state->column);
         crt_terms(terms, state->fractions + state->column, v, count, crt_factors[state->row],
                   &public_primes[state->row]);
-        for (size_t k = 0; k < SECRET_COUNT; k++)
-            crt_fold(numerators(state, k) + state->column, terms, count, &state->steps[k]);
+        PQRIG_ASSERT_ABS_LT(terms, count, public_primes[state->row].p);
+        for (size_t k = 0; k < SECRET_COUNT; k++) {
+            integer *w = numerators(state, k) + state->column;
+            crt_fold(w, terms, count, &state->steps[k]);
+            PQRIG_ASSERT_ABS_LT(w, count, state->steps[k].secret.p);
+        }
         v += count;
         left -= count;
         state->column += count;
@@ -87,9 +94,9 @@ int squirrels_vkeygen_finish(vkeygen_state *state) {
         for (size_t k = 0; k < SECRET_COUNT; k++)
             divide_by_delta(state, k);
     } else if (state->vk) {
-        erase(state->vk, VK_BYTES);
+        pqrig_wipe(state->vk, VK_BYTES);
     }
-    erase(state, sizeof *state);
+    pqrig_wipe(state, sizeof *state);
     return is_complete ? 0 : -1;
 }
 

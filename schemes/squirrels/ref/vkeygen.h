@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The state of squirrels_vkeygen_start and its kin. Callers only make room for it. */
 #ifndef SQUIRRELS_VKEYGEN_H
 #define SQUIRRELS_VKEYGEN_H

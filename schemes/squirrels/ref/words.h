@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Keys are used where they lie, as arrays of these types, which may have any address. As gcc and
  * clang do, all code here takes >> to round down, and a conversion to a signed type to wrap. */
 #ifndef SQUIRRELS_WORDS_H
@@ -22,10 +23,5 @@ typedef double real IN_PLACE;
 #else
 #define VECTOR_ALIGNMENT 8
 #endif
-
-/* A memset that is kept although nothing reads its result. */
-static inline void erase(void *secret, size_t bytes) {
-    __asm__ volatile("" : : "r"(__builtin_memset(secret, 0, bytes)) : "memory");
-}
 
 #endif

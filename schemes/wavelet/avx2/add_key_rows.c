@@ -1,5 +1,6 @@
+/* SPDX-License-Identifier: MIT */
 /* A row starts at one of the five digits of a byte. Rows that start at the same one are added where
- * they lie, five trits to a byte, so only five sums have to be closed up and shifted. What a row's
+ * they lie, five trits to a byte, so only five sums have to be compacted and shifted. What a row's
  * chunks hold of its neighbours falls off the ends then. */
 #include "digits.h"
 #include "public_key.h"
@@ -43,5 +44,5 @@ bool add_key_rows(trits sum[WORDS(R)], const trits x[WORDS(K)], const uint8_t *p
             return false;
         add_multiple(sum, trit_at(x, i), row, WORDS(R));
     }
-    return key_ends_well(pk);
+    return key_padding_is_zero(pk);
 }

@@ -1,5 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 /* Rows are sorted by their sign, so that no branch has to guess it, and taken several at a time, so
  * that the sum is loaded and stored less often. Memory then sets the pace. */
+#include "pqrig_bounds.h"
 #include "products.h"
 #include "row.h"
 #include "wide.h"
@@ -39,6 +41,7 @@ INLINE void add_pairs(trits *sum, const trits *matrix, size_t words, const uint1
 }
 
 void add_rows(trits *sum, const trits *x, const trits *matrix, size_t count, size_t words) {
+    PQRIG_ASSERT(count <= N);
     uint16_t ones[N], twos[N], *ones_end = ones, *twos_end = twos;
     for (size_t i = 0; i < WORDS(count); i++) {
         ones_end = list_bits(ones_end, x[i].lo ^ x[i].hi, 64 * i);

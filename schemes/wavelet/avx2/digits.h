@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The base-3 digits of 32 bytes at once. */
 #ifndef WAVE_DIGITS_H
 #define WAVE_DIGITS_H
@@ -41,7 +42,7 @@ INLINE wide digits_of(__m256i bytes) {
 }
 
 /* Joins the five-bit fields of each lane into 40 bits. */
-INLINE __m256i closed_up(__m256i plane) {
+INLINE __m256i compacted(__m256i plane) {
     plane = _mm256_maddubs_epi16(plane, _mm256_set1_epi16(1 | 1 << (8 + 5)));
     plane = _mm256_madd_epi16(plane, _mm256_set1_epi32(1 | 1 << (16 + 10)));
     return (plane & _mm256_set1_epi64x(0xfffff)) |
@@ -51,7 +52,7 @@ INLINE __m256i closed_up(__m256i plane) {
 /* Lengthens a vector by CHUNK_TRITS. */
 INLINE void append_digits(trits *v, size_t length, wide digits) {
     trits parts[WIDE_WORDS]; /* lanes 0, 2, 1 and 3 */
-    wide_store(parts, (wide){closed_up(digits.hi), closed_up(digits.lo)});
+    wide_store(parts, (wide){compacted(digits.hi), compacted(digits.lo)});
     append(v, length, merged(parts[0], shifted_up(parts[2], 40)));
     append(v, length + 64,
            merged(merged(shifted_down(parts[2], 24), shifted_up(parts[1], 16)),

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Four words at once, one register for each plane. The matrix kernels are written on this type. */
 #ifndef WAVE_WIDE_H
 #define WAVE_WIDE_H

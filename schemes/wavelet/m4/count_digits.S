@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* bool count_digits(uint32_t *counters, unsigned factor, const uint8_t *bytes, size_t count)
  *
  * Loads come in runs from one memory, in which each takes one cycle.
@@ -58,7 +59,7 @@ seen     .req lr
     add.w count, count, #\many * \times
 .endm
 
-routine count_digits
+pqrig_function count_digits
     movw table, #:lower16:byte_counters
     movt table, #:upper16:byte_counters
     mov.w seen, #0
@@ -66,4 +67,4 @@ routine count_digits
     count_by 1, 1
     mvn.w r0, seen
     lsr.w r0, r0, #31 /* NOT_DIGITS */
-end_routine
+pqrig_end_function

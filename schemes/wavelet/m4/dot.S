@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* unsigned dot(const trits *x, const trits *y, size_t words)
  *
  * r4-r7 a word of x, r8-r11 one of y: both halves of the high plane, then of the low.
@@ -19,7 +20,7 @@ sum_lo .req r12
     add_trits sum_hi, sum_lo, r9, r11
 .endm
 
-routine dot
+pqrig_function dot
     mov.w sum_hi, #0
     mov.w sum_lo, #0
     repeat words, one_word
@@ -31,4 +32,4 @@ routine dot
     and.w r0, sum_hi, #1
     and.w sum_lo, sum_lo, #1
     add.w r0, r0, sum_lo
-end_routine
+pqrig_end_function

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* void add_row(trits *sum, const trits *row, size_t words), and subtract_row
  *
  * The row is read in bursts, in the order of its addresses, as serial flash is fastest that way.
@@ -17,10 +18,10 @@ words .req r2
     stm.w sum!, {r4-r7}
 .endm
 
-routine add_row
+pqrig_function add_row
     repeat words, one_word add_trits
-end_routine
+pqrig_end_function
 
-routine subtract_row
+pqrig_function subtract_row
     repeat words, one_word subtract_trits
-end_routine
+pqrig_end_function

@@ -1,25 +1,9 @@
-/* Arithmetic on 32 trits, as in trits.h, and what every assembly file here starts from. */
-    .syntax unified
-    .thumb
+/* SPDX-License-Identifier: MIT */
+/* Arithmetic on 32 trits, as in trits.h. */
+#include "pqrig_frame.inc"
 
-/* Brackets a routine that may use r0 to r12 and lr. */
-.macro routine name
-    .pushsection .text.\name, "ax", %progbits
-    .balign 4
-    .global \name
-    .thumb_func
-\name:
-    push.w {r4-r11, lr}
-    .macro end_routine
-        pop.w {r4-r11, pc}
-        .size \name, . - \name
-        .popsection
-        .purgem end_routine
-    .endm
-.endm
-
-/* Runs a macro `count` >= 1 times, two to a turn of the loop. It is to be of 32-bit instructions,
- * which stall unless they are aligned: hence the .w on any that has a short form. */
+/* Runs a macro `count` >= 1 times, two to a turn of the loop. It is to be of 32-bit
+ * instructions. */
 .macro repeat count, step:vararg
     lsrs.w \count, \count, #1
     bcc.w 1f

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The probabilities of acceptance. Each is made of sums whose terms are in ratios of small
  * integers. They are evaluated by Horner's rule, from the last term, as fractions, so nothing is
  * divided. Fewer than 2^23 operations go into one.
@@ -10,6 +11,7 @@
  * ways, up to a factor that does not depend on z. A uniform word has (t, z) with a probability
  * proportional to C(HALF, t) G(z), for t singles and HALF - t doubles. */
 #include "laws.h"
+#include "pqrig_bounds.h"
 #include "real.h"
 
 #define CERTAIN 65536 /* as a bias */
@@ -123,8 +125,8 @@ static void proposed_z(real sums[2], unsigned t, unsigned bias, const unsigned m
     }
 }
 
-/* A lot is below floor(2^128 f) if (lot + 1) / 2^128 <= f. */
-static bool is_below(const lot *drawn, fraction f) {
+/* A number u is below floor(2^128 f) if (u + 1) / 2^128 <= f. */
+static bool is_below(const uniform128 *drawn, fraction f) {
     const real step = real_from((uint32_t[]){1}, 1, -4), one = REAL_ONE;
     real bound = real_from(drawn->limbs, 4, -4);
     real_add(&bound, &step);
@@ -144,11 +146,12 @@ static fraction ratio_at(unsigned t) {
     return quotient(wanted_t(t), proposed_t(t));
 }
 
-bool accepts_t(unsigned t, const lot *drawn) {
+bool accepts_t(unsigned t, const uniform128 *drawn) {
+    PQRIG_ASSERT(law_of_v.first_t <= t && t <= law_of_v.last_t);
     return is_below(drawn, quotient(ratio_at(t), ratio_at(law_of_v.peak_t)));
 }
 
-bool accepts_z(unsigned t, unsigned z, const lot *drawn) {
+bool accepts_z(unsigned t, unsigned z, const uniform128 *drawn) {
     const u_law *law = &laws_of_u[t - law_of_v.first_t];
     const unsigned marks[2] = {z, law->peak_z};
     const ways wanted = count_ways(t, HALF - t, law->first_z, law->last_z, marks);

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Every fifth row starts at the same digit of a byte. Such rows are added where they lie, with a
  * counter for each digit, so only five sums have to be reduced and bitsliced. What a row's bytes
  * hold of its neighbours falls off the ends then. */
@@ -9,6 +10,7 @@
 
 /* A folded counter is at most 3 + 15, and a row adds at most 4, so it stays below 64. */
 #define ROWS_PER_FOLD 11
+_Static_assert(3 + 15 + 4 * ROWS_PER_FOLD < 64, "a counter fits its six bits");
 
 static bool are_valid(const uint8_t *bytes, const uint8_t *end) {
     uint32_t excess = 0;
@@ -53,5 +55,5 @@ bool add_key_rows(trits sum[WORDS(R)], const trits x[WORDS(K)], const uint8_t *p
         }
         add_counters(sum, counters, start);
     }
-    return key_ends_well(pk);
+    return key_padding_is_zero(pk);
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Wavelet: Banegas, Debris-Alazard, Nedeljković and Smith, "Wavelet: Code-based postquantum
  * signatures with fast verification on microcontrollers". Wave822, Wave1249 and Wave1644: the Wave
  * submission to NIST, 2023. Compressed verification: Banegas, Le Dévéhat and Smith, "Compressed

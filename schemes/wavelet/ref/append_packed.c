@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "packed.h"
 
 bool append_packed(trits *v, size_t length, const uint8_t *bytes, size_t count) {

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Bit streams, a register at a time. The first bit of a byte is its highest if `high_first`, and
  * the next bit of a register is then its highest too. */
 #ifndef WAVE_BITS_H
@@ -5,6 +6,7 @@
 
 #include <string.h>
 
+#include "pqrig_bounds.h"
 #include "trits.h"
 
 typedef uintptr_t bits;
@@ -20,6 +22,7 @@ INLINE bits in_stream_order(bool high_first, bits x) {
 
 /* For 0 < count < REGISTER_BITS. */
 INLINE bits next_bits(bool high_first, bits x, unsigned count) {
+    PQRIG_ASSERT(0 < count && count < REGISTER_BITS);
     return high_first ? x >> (REGISTER_BITS - count) : x & (((bits)1 << count) - 1);
 }
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Prefix codes for vectors that are mostly nonzero: the paper's 2TMR and 3TMR, and the Huffman code
  * of the NIST submission.
  *

@@ -1,13 +1,16 @@
+/* SPDX-License-Identifier: MIT */
 /* Compressed verification. The compression key is a secret R x c matrix P, and the verification key
  * is P on top of M P. Both are kept by columns, so that each equation is one dot product. */
 #include <string.h>
 
 #include "api.h"
 #include "packed.h"
+#include "pqrig_bounds.h"
+#include "pqrig_ct.h"
+#include "pqrig_wipe.h"
 #include "products.h"
 #include "public_key.h"
 #include "randombytes.h"
-#include "secret.h"
 #include "signature.h"
 #include "stream.h"
 #include "verify.h"
@@ -23,7 +26,7 @@ static uint32_t draw_five_digits(stream *coins) {
     for (;;) {
         const uint32_t byte = draw_byte(coins);
         /* That a byte is dropped says nothing of those that are kept. */
-        if (reveal((byte - PACKED_LIMIT) >> 31))
+        if (pqrig_declassify_nonzero((byte - PACKED_LIMIT) >> 31))
             return byte;
     }
 }
@@ -42,20 +45,21 @@ int wave_ckeygen_from_seed(trits *ck, const uint8_t seed[SEED_BYTES], size_t col
         for (size_t column = 0; column < columns; column++, left--) {
             if (left == 0)
                 digits = draw_five_digits(&coins), left = 5;
+            PQRIG_ASSERT(digits < 512);
             const uint32_t third = digits * 171 >> 9; /* exact below 512 */
             put_trit(ck + column * WORDS(R), row, digits - 3 * third);
             digits = third;
         }
     }
-    WIPE(input);
-    WIPE(coins);
+    PQRIG_WIPE(input);
+    PQRIG_WIPE(coins);
     return 0;
 }
 
 int wave_ckeygen(trits *ck, size_t columns) {
     uint8_t seed[SEED_BYTES];
     const int failed = randombytes(seed, sizeof seed) || wave_ckeygen_from_seed(ck, seed, columns);
-    WIPE(seed);
+    PQRIG_WIPE(seed);
     return -failed;
 }
 
@@ -73,11 +77,11 @@ int wave_vkeygen(trits *vk, const trits *ck, const uint8_t *pk, size_t columns) 
         for (size_t column = 0; column < columns; column++)
             put_trit(vk + column * WORDS(N), R + done, products[column]);
     }
-    WIPE(products);
-    if (done == K && key_ends_well(pk))
+    PQRIG_WIPE(products);
+    if (done == K && key_padding_is_zero(pk))
         return 0;
     /* Zeros would accept any word of the right weight. A pair that is no trit accepts none. */
-    wipe(vk, WAVE_VERIFICATION_KEY_BYTES(columns));
+    pqrig_wipe(vk, WAVE_VERIFICATION_KEY_BYTES(columns));
     vk->hi = 1;
     return -1;
 }
@@ -99,9 +103,9 @@ bool accepts_compressed(trits h[WORDS(R)], trits e[ROOM(N)], const trits *vk, si
     dot_rows(products, e, vk, columns, WORDS(N), WORDS(N));
     for (size_t column = 0; column < columns; column++)
         any |= products[column];
-    WIPE(products);
+    PQRIG_WIPE(products);
     /* The verdict is the result. One on a single column would let the key be learnt by columns. */
-    return !reveal(any);
+    return !pqrig_declassify_nonzero(any);
 }
 
 int wave_cverify(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen, const trits *vk,

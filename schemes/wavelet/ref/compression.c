@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The paper's two codes on their own, to be timed. */
 #include <string.h>
 
@@ -5,7 +6,7 @@
 #include "codes.h"
 #include "signature.h"
 
-static int hand_over(trits *s, const trits *decoded, size_t used, size_t length) {
+static int copy_if_whole(trits *s, const trits *decoded, size_t used, size_t length) {
     if (used == 0 || used != length)
         return -1;
     memcpy(s, decoded, WAVE_VECTOR_BYTES);
@@ -15,7 +16,7 @@ static int hand_over(trits *s, const trits *decoded, size_t used, size_t length)
 int wave_signature_vector(trits *s, const uint8_t *sig, size_t siglen) {
     trits decoded[ROOM(K)];
     const uint8_t *salt;
-    return hand_over(s, decoded, read_signature(decoded, K, &salt, sig, siglen), siglen);
+    return copy_if_whole(s, decoded, read_signature(decoded, K, &salt, sig, siglen), siglen);
 }
 
 int wave_compress_2tmr(uint8_t *code, size_t *length, const trits *s) {
@@ -30,10 +31,10 @@ int wave_compress_3tmr(uint8_t *code, size_t *length, const trits *s) {
 
 int wave_decompress_2tmr(trits *s, const uint8_t *code, size_t length) {
     trits decoded[ROOM(K)];
-    return hand_over(s, decoded, decode_2tmr(decoded, K, code, length), length);
+    return copy_if_whole(s, decoded, decode_2tmr(decoded, K, code, length), length);
 }
 
 int wave_decompress_3tmr(trits *s, const uint8_t *code, size_t length) {
     trits decoded[ROOM(K)];
-    return hand_over(s, decoded, decode_3tmr(decoded, K, code, length), length);
+    return copy_if_whole(s, decoded, decode_3tmr(decoded, K, code, length), length);
 }

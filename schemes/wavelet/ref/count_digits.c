@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "packed.h"
 
 bool count_digits(uint32_t *counters, unsigned factor, const uint8_t *bytes, size_t count) {

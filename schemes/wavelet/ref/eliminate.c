@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Blocked elimination. Pivots are found for a panel of 64 columns by looking at that word alone.
  * The rest of the matrix then gets one update of rank 64, by the method of the Four Russians: all
  * 81 combinations of every four pivot rows are tabled, a strip at a time so that the tables stay in
@@ -5,7 +6,8 @@
 #include <stdlib.h>
 
 #include "matrix.h"
-#include "secret.h"
+#include "pqrig_bounds.h"
+#include "pqrig_wipe.h"
 #include "tables.h"
 
 #define GROUP        4
@@ -26,7 +28,7 @@ typedef struct {
 typedef struct {
     uint64_t columns;
     trits basis[64];
-    trits recipe[64]; /* the same, as combinations of the rows that were chosen */
+    trits combination[64]; /* the same, as combinations of the rows that were chosen */
 } panel;
 
 #define FOR_EACH_BIT(place, bits)                                                                  \
@@ -52,22 +54,23 @@ static size_t find_pivots(panel *p, matrix m, size_t top, size_t word) {
     size_t count = 0;
     p->columns = 0;
     for (size_t row = top; row < m.rows && count < 64; row++) {
-        trits x = row_of(m, row)[word], recipe = unit_word(count);
+        trits x = row_of(m, row)[word], combination = unit_word(count);
         FOR_EACH_BIT(column, x.lo & p->columns) {
             const trits factor = repeated(trit_of(x, column));
             x = subtract(x, multiply(factor, p->basis[column]));
-            recipe = subtract(recipe, multiply(factor, p->recipe[column]));
+            combination = subtract(combination, multiply(factor, p->combination[column]));
         }
         if (x.lo == 0)
             continue;
         const unsigned lead = (unsigned)__builtin_ctzll(x.lo);
         const trits inverse = repeated(trit_of(x, lead)); /* 1 and 2 are their own */
         p->basis[lead] = x = multiply(inverse, x);
-        p->recipe[lead] = recipe = multiply(inverse, recipe);
+        p->combination[lead] = combination = multiply(inverse, combination);
         FOR_EACH_BIT(column, p->columns) {
             const trits factor = repeated(trit_of(p->basis[column], lead));
             p->basis[column] = subtract(p->basis[column], multiply(factor, x));
-            p->recipe[column] = subtract(p->recipe[column], multiply(factor, recipe));
+            p->combination[column] =
+                subtract(p->combination[column], multiply(factor, combination));
         }
         p->columns |= (uint64_t)1 << lead;
         swap_rows(m, row, top + count++);
@@ -128,7 +131,7 @@ static void reduce_chosen(matrix m, size_t top, size_t word, const panel *p, wor
     const trits *sources[64] = {0};
     size_t i = 0;
     FOR_EACH_BIT(column, p->columns) {
-        choose_entries(w->entries[top + i], subtract(p->recipe[column], unit_word(i)));
+        choose_entries(w->entries[top + i], subtract(p->combination[column], unit_word(i)));
         sources[i] = row_of(m, top + i);
         i++;
     }
@@ -151,6 +154,7 @@ static void clear_others(matrix m, size_t first, size_t top, size_t word, const 
 }
 
 int eliminate(matrix m, size_t words, reduction goal, uint16_t *pivots) {
+    PQRIG_ASSERT(m.rows <= R);
     workspace *w = aligned_alloc(_Alignof(workspace), sizeof *w);
     if (!w)
         return -1;
@@ -164,7 +168,7 @@ int eliminate(matrix m, size_t words, reduction goal, uint16_t *pivots) {
             pivots[rank++] = (uint16_t)(64 * word + column);
         }
     }
-    WIPE(*w);
+    PQRIG_WIPE(*w);
     free(w);
     return (int)rank;
 }

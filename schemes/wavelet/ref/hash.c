@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: MIT */
 #include "hash.h"
 
 #include <string.h>
 
 #include "keccakf1600.h"
 #include "packed.h"
+#include "pqrig_bounds.h"
 #include "pqrig_byte_order.h"
 #include "stream.h"
 
@@ -15,6 +17,7 @@
 /* Divides (*rest, limb) by POWER_20, which exceeds *rest, and leaves the remainder there: Möller
  * and Granlund, "Improved division by invariant integers", algorithm 4. */
 static uint32_t divide_limb(uint32_t *rest, uint32_t limb) {
+    PQRIG_ASSERT(*rest < POWER_20);
     _Static_assert((UINT64_MAX % POWER_20 + 1) * POWER_20 < (2ull * POWER_20 - (1ull << 32)) << 32,
                    "the reciprocal is so close that its second correction is never needed");
     const uint32_t reciprocal = (uint32_t)(UINT64_MAX / POWER_20);
@@ -27,6 +30,7 @@ static uint32_t divide_limb(uint32_t *rest, uint32_t limb) {
 
 /* Starts h with the lowest `count` <= PAPER_HEAD digits of a little-endian number. */
 static void start_with_digits(trits *h, size_t count, const uint8_t *number, size_t limb_count) {
+    PQRIG_ASSERT(count <= PAPER_HEAD);
     uint32_t limbs[DIGEST_BYTES / 4];
     uint8_t packed[4 * CEILING(PAPER_HEAD, 20)];
     for (size_t i = 0; i < limb_count; i++)
@@ -92,6 +96,7 @@ void append_legacy(trits *h, size_t length, const uint8_t seed[DIGEST_BYTES], si
 }
 
 void expand_2023(trits *h, const uint8_t digest[DIGEST_BYTES], size_t count) {
+    PQRIG_ASSERT(count > LEGACY_HEAD);
     uint8_t seed[DIGEST_BYTES] = {0};
     memcpy(seed + 8, digest + 8, DIGEST_BYTES - 8);
     start_with_digits(h, LEGACY_HEAD, digest, 2);

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* From a message to its syndrome. */
 #ifndef WAVE_HASH_H
 #define WAVE_HASH_H

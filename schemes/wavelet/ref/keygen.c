@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The secret key is a seed. SHAKE256 of it gives the columns of R_U, those of R_V, a, b, c and an
  * order of the positions, in which the first R independent ones then move to the front. */
 #include <stdlib.h>
@@ -5,9 +6,9 @@
 
 #include "api.h"
 #include "matrix.h"
+#include "pqrig_wipe.h"
 #include "public_key.h"
 #include "randombytes.h"
-#include "secret.h"
 #include "stream.h"
 
 /* So many columns hold all the pivots, save with a probability of about 3^-64. */
@@ -35,7 +36,7 @@ static void draw_trapdoor(trapdoor *key, const uint8_t seed[SEED_BYTES]) {
     for (size_t i = 0; i < N; i++)
         key->order[i] = (uint16_t)i;
     draw_sample(key->order, N, N, &coins);
-    WIPE(coins);
+    PQRIG_WIPE(coins);
 }
 
 /* Lengthens v by a multiple of column `at` of (I | right). */
@@ -95,7 +96,7 @@ int wave_expand_key(trapdoor *key, const uint8_t *sk) {
     for (size_t i = 0; i < N; i++)
         order[i] = key->order[order[i]];
     memcpy(key->order, order, sizeof order);
-    WIPE(order);
+    PQRIG_WIPE(order);
     return 0;
 }
 
@@ -122,7 +123,7 @@ int crypto_sign_keypair(uint8_t *pk, uint8_t *sk) {
         return -1;
     draw_trapdoor(key, sk);
     matrix checks = parity_checks(key, N);
-    WIPE(*key);
+    PQRIG_WIPE(*key);
     free(key);
 
     uint16_t pivots[R], others[K];

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/wavelet_laws.py; do not edit. */
 #include "laws.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Rejection sampling, which makes signatures look like uniform words of their weight.
  *
  * Two statistics could tell them apart: t, the weight of the V part, and z, the number of pairs
@@ -31,12 +32,12 @@ extern const u_law laws_of_u[]; /* from first_t on */
 /* A uniform number below 2^128, low limb first. */
 typedef struct {
     uint32_t limbs[4];
-} lot;
+} uniform128;
 
-/* For t, and (t, z), in Omega: whether the lot is below min(floor(2^128 f), 2^128 - 1), where f is
- * the probability of acceptance. A table of those would have up to 188,000 entries, so the one that
- * is needed is computed, to a relative error below 2^-190. */
-bool accepts_t(unsigned t, const lot *drawn);
-bool accepts_z(unsigned t, unsigned z, const lot *drawn);
+/* For t, and (t, z), in Omega: whether the number is below min(floor(2^128 f), 2^128 - 1), where f
+ * is the probability of acceptance. A table of those would have up to 188,000 entries, so the one
+ * that is needed is computed, to a relative error below 2^-190. */
+bool accepts_t(unsigned t, const uniform128 *drawn);
+bool accepts_z(unsigned t, unsigned z, const uniform128 *drawn);
 
 #endif

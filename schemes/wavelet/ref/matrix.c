@@ -1,8 +1,9 @@
+/* SPDX-License-Identifier: MIT */
 #include "matrix.h"
 
 #include <stdlib.h>
 
-#include "secret.h"
+#include "pqrig_wipe.h"
 
 #define CACHE_LINE 64
 
@@ -14,13 +15,13 @@ matrix zero_matrix(size_t rows, size_t columns) {
     matrix m = {NULL, rows, columns, CEILING(WORDS(columns), STRIP_WORDS) * STRIP_WORDS};
     m.words = aligned_alloc(CACHE_LINE, bytes_of(m));
     if (m.words)
-        wipe(m.words, bytes_of(m));
+        pqrig_wipe(m.words, bytes_of(m));
     return m;
 }
 
 void discard(matrix m) {
     if (m.words)
-        wipe(m.words, bytes_of(m));
+        pqrig_wipe(m.words, bytes_of(m));
     free(m.words);
 }
 

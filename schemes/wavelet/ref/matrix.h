@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Matrices on the heap, for key generation and signing. Time depends on their contents. */
 #ifndef WAVE_MATRIX_H
 #define WAVE_MATRIX_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The compact encoding: five trits to a byte, the first lowest. Bytes from 243 up are invalid. */
 #ifndef WAVE_PACKED_H
 #define WAVE_PACKED_H

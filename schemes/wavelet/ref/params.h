@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* What follows from a set's numbers. */
 #ifndef WAVE_PARAMS_H
 #define WAVE_PARAMS_H

@@ -1,19 +1,21 @@
+/* SPDX-License-Identifier: MIT */
 /* Wave's decoder: first the V part, then the U part, which is chosen to make most pairs nonzero. */
 #include "preimage.h"
 
 #include <string.h>
 
 #include "laws.h"
+#include "pqrig_bounds.h"
 #include "solver.h"
 
 typedef trits half[ROOM(HALF)];
 
-static bool toss(stream *coins, unsigned bias) {
+static bool bernoulli(stream *coins, unsigned bias) {
     return draw_number(coins, 2) < bias;
 }
 
-static lot draw_lot(stream *coins) {
-    lot drawn;
+static uniform128 draw_uniform128(stream *coins) {
+    uniform128 drawn;
     for (size_t i = 0; i < 4; i++)
         drawn.limbs[i] = (uint32_t)draw_number(coins, 4);
     return drawn;
@@ -61,7 +63,7 @@ static bool draw_v(half e_v, const half y_v, const trapdoor *key, stream *coins)
         if (!draw_free(&s, free, key->r_v, V_CHECKS, nothing, 0, V_FREE, coins))
             return false;
         for (size_t i = 0; i < HALF; i++)
-            put_trit(nonzero, i, toss(coins, law_of_v.bias));
+            put_trit(nonzero, i, bernoulli(coins, law_of_v.bias));
         draw_signs(e_v, coins, HALF);
         for (size_t i = 0; i < WORDS(HALF); i++)
             e_v[i] = multiply(e_v[i], nonzero[i]);
@@ -69,7 +71,7 @@ static bool draw_v(half e_v, const half y_v, const trapdoor *key, stream *coins)
         solver_end(&s);
 
         const unsigned t = (unsigned)weight_of(e_v, WORDS(HALF));
-        const lot drawn = draw_lot(coins);
+        const uniform128 drawn = draw_uniform128(coins);
         if (law_of_v.first_t <= t && t <= law_of_v.last_t && accepts_t(t, &drawn))
             return true;
     }
@@ -80,7 +82,7 @@ static unsigned draw_j(unsigned t, unsigned bias, stream *coins) {
     for (;;) {
         unsigned j = 0;
         for (size_t i = 0; i < HALF; i++)
-            j += toss(coins, bias);
+            j += bernoulli(coins, bias);
         if (j + t >= U_FREE && j <= U_FREE && j + t <= HALF)
             return j;
     }
@@ -120,7 +122,7 @@ static bool draw_u(half left, half right, const half y_u, const half e_v, const 
         unsigned z = HALF;
         for (size_t i = 0; i < WORDS(HALF); i++)
             z -= (unsigned)__builtin_popcountll(left[i].lo | right[i].lo);
-        const lot drawn = draw_lot(coins);
+        const uniform128 drawn = draw_uniform128(coins);
         if (law->first_z <= z && z <= law->last_z && accepts_z(t, z, &drawn))
             return true;
     }
@@ -140,5 +142,6 @@ bool draw_preimage(trits e[WORDS(N)], const trits h[WORDS(R)], const trapdoor *k
     memset(e, 0, WORDS(N) * sizeof *e);
     for (size_t i = 0; i < N; i++)
         put_trit(e, i, trit_at(y[key->order[i] / HALF], key->order[i] % HALF));
+    PQRIG_ASSERT(weight_of(e, WORDS(N)) == WEIGHT);
     return true;
 }

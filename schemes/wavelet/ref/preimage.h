@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #ifndef WAVE_PREIMAGE_H
 #define WAVE_PREIMAGE_H
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Products of a vector and a matrix whose rows follow one another in memory. */
 #ifndef WAVE_PRODUCTS_H
 #define WAVE_PRODUCTS_H

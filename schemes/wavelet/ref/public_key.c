@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "public_key.h"
 
 #include <string.h>
@@ -33,7 +34,7 @@ bool read_key_row(trits row[ROOM(R)], const uint8_t *pk, size_t index) {
     return append_packed(row, rest, pk + 1, R - rest) && *pk < PACKED_LIMIT;
 }
 
-bool key_ends_well(const uint8_t *pk) {
+bool key_padding_is_zero(const uint8_t *pk) {
     return pk[PK_BYTES - 1] < powers_of_3[(K * R - 1) % 5 + 1];
 }
 
@@ -44,7 +45,7 @@ int wave_load_key(trits *loaded, const uint8_t *pk) {
             return -1;
         memcpy(loaded, row, WORDS(R) * sizeof *row);
     }
-    return key_ends_well(pk) ? 0 : -1;
+    return key_padding_is_zero(pk) ? 0 : -1;
 }
 
 /* The hat of a hat is minus the identity, so the classic matrix is minus the hat of M's rows. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The public matrix M: K rows of R trits, packed as one string, so that rows share bytes. */
 #ifndef WAVE_PUBLIC_KEY_H
 #define WAVE_PUBLIC_KEY_H
@@ -11,7 +12,7 @@ void write_key_row(uint8_t *pk, size_t index, const trits row[WORDS(R)]);
 bool read_key_row(trits row[ROOM(R)], const uint8_t *pk, size_t index);
 
 /* Whether the digits after the last row are zero. */
-bool key_ends_well(const uint8_t *pk);
+bool key_padding_is_zero(const uint8_t *pk);
 
 /* sum += x * M, reading the whole key once. Returns whether it is valid. */
 bool add_key_rows(trits sum[WORDS(R)], const trits x[WORDS(K)], const uint8_t *pk);

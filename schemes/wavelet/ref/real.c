@@ -1,4 +1,7 @@
+/* SPDX-License-Identifier: MIT */
 #include "real.h"
+
+#include "pqrig_bounds.h"
 
 #define TOP (REAL_LIMBS - 1)
 
@@ -26,6 +29,7 @@ real real_from(const uint32_t *limbs, size_t count, int exponent) {
 }
 
 void real_scale(real *x, uint32_t factor) {
+    PQRIG_ASSERT(factor != 0);
     uint64_t carry = 0;
     for (size_t i = 0; i < REAL_LIMBS; i++, carry >>= 32) {
         carry += (uint64_t)x->limbs[i] * factor;

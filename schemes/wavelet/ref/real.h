@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Floating-point numbers that are never negative, with at least 224 bits. Each operation truncates,
  * so its relative error is below 2^-223. There is no subtraction, so errors only add up. */
 #ifndef WAVE_REAL_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* One row, added or subtracted. */
 #ifndef WAVE_ROW_H
 #define WAVE_ROW_H

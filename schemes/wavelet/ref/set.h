@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The numbers of each parameter set. WAVE_SET is the 2023 name's number, or 0 for Wavelet. */
 #ifndef WAVE_SET_H
 #define WAVE_SET_H

@@ -1,11 +1,12 @@
+/* SPDX-License-Identifier: MIT */
 #include <stdlib.h>
 #include <string.h>
 
 #include "api.h"
 #include "hash.h"
+#include "pqrig_wipe.h"
 #include "preimage.h"
 #include "randombytes.h"
-#include "secret.h"
 #include "signature.h"
 
 #define COIN_BYTES 64
@@ -25,8 +26,8 @@ static bool attempt(uint8_t *sig, size_t *siglen, const uint8_t *m, size_t mlen,
         copy_range(s, e, R, N);
         *siglen = write_signature(sig, SIG_BYTES, fresh, s, K);
     }
-    WIPE(fresh);
-    WIPE(coins);
+    PQRIG_WIPE(fresh);
+    PQRIG_WIPE(coins);
     return drawn;
 }
 
@@ -46,7 +47,7 @@ int crypto_sign_signature(uint8_t *sig, size_t *siglen, const uint8_t *m, size_t
     if (!key)
         return -1;
     const int failed = wave_expand_key(key, sk) || wave_sign_expanded(sig, siglen, m, mlen, key);
-    WIPE(*key);
+    PQRIG_WIPE(*key);
     free(key);
     return -failed;
 }

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* A signature is a salt and a coded vector: s, of K trits, or in a long one all N of e = (u, s).
  * Wavelet puts the salt first, and the 2023 sets put it last. */
 #ifndef WAVE_SIGNATURE_H

@@ -1,9 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 #include "solver.h"
 
 #include <string.h>
 
+#include "pqrig_wipe.h"
 #include "products.h"
-#include "secret.h"
 
 /* The equations that are left, in these columns, beside an identity matrix. */
 static matrix system_of(const solver *s, size_t equations, const uint16_t *columns, size_t count) {
@@ -49,33 +50,33 @@ solvability solver_start(solver *s, const trits *right, size_t checks, const tri
 
 void solve(const solver *s, trits x[WORDS(HALF)], const trits y[WORDS(HALF)]) {
     const size_t checks = s->checks, equations = s->reduced.rows;
-    trits gap[WORDS(HALF)], gap_right[ROOM(HALF)], owed[ROOM(HALF)];
+    trits gap[WORDS(HALF)], gap_right[ROOM(HALF)], syndrome[ROOM(HALF)];
     for (size_t i = 0; i < WORDS(HALF); i++)
         gap[i] = subtract(y[i], x[i]);
-    copy_range(owed, gap, 0, checks);
+    copy_range(syndrome, gap, 0, checks);
     copy_range(gap_right, gap, checks, HALF);
-    add_rows(owed, gap_right, s->right, HALF - checks, WORDS(checks));
+    add_rows(syndrome, gap_right, s->right, HALF - checks, WORDS(checks));
 
-    /* The pivots pay what is owed in the equations that are left. */
-    trits due[WORDS(HALF)] = {0}, paid[WORDS(HALF)] = {0}, refund[WORDS(HALF)];
-    uint8_t payments[HALF];
+    /* The pivots cancel the syndrome in the equations that are left. */
+    trits targets[WORDS(HALF)] = {0}, correction[WORDS(HALF)] = {0}, negated[WORDS(HALF)];
+    uint8_t values[HALF];
     for (size_t i = 0; i < equations; i++)
-        put_trit(due, i, trit_at(owed, s->equations[i]));
-    dot_rows(payments, due, s->reduced.words + s->inverse, equations, WORDS(equations),
+        put_trit(targets, i, trit_at(syndrome, s->equations[i]));
+    dot_rows(values, targets, s->reduced.words + s->inverse, equations, WORDS(equations),
              s->reduced.stride);
     for (size_t i = 0; i < equations; i++)
-        put_trit(paid, s->pivots[i], payments[i]);
+        put_trit(correction, s->pivots[i], values[i]);
     for (size_t i = 0; i < WORDS(HALF); i++)
-        refund[i] = negate(paid[i]);
-    add_rows(owed, refund, s->right, HALF - checks, WORDS(checks));
+        negated[i] = negate(correction[i]);
+    add_rows(syndrome, negated, s->right, HALF - checks, WORDS(checks));
 
-    /* The free positions of the identity part pay the rest. */
-    append_range(owed, checks, paid, 0, HALF - checks);
+    /* The free positions of the identity part cancel the rest. */
+    append_range(syndrome, checks, correction, 0, HALF - checks);
     for (size_t i = 0; i < WORDS(HALF); i++)
-        x[i] = add(x[i], owed[i]);
+        x[i] = add(x[i], syndrome[i]);
 }
 
 void solver_end(solver *s) {
     discard(s->reduced);
-    WIPE(*s);
+    PQRIG_WIPE(*s);
 }

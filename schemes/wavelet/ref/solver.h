@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Changing a word at some free positions, so that it has a given syndrome under (I | right).
  *
  * A free position of the identity part settles its own equation. That leaves a system of about half

@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: MIT */
 #include "stream.h"
 
 #include "packed.h"
+#include "pqrig_bounds.h"
 
 void stream_start(stream *coins, const uint8_t *seed, size_t length) {
     shake256_absorb(&coins->sponge, seed, length);
@@ -48,6 +50,7 @@ static size_t draw_below(stream *coins, uint32_t bound) {
 }
 
 void draw_sample(uint16_t *items, size_t count, size_t wanted, stream *coins) {
+    PQRIG_ASSERT(wanted <= count);
     for (size_t i = 0; i < wanted; i++) {
         const size_t chosen = i + draw_below(coins, (uint32_t)(count - i));
         const uint16_t item = items[chosen];

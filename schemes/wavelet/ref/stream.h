@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: MIT */
 /* Unbiased draws from SHAKE256. */
 #ifndef WAVE_STREAM_H
 #define WAVE_STREAM_H
 
 #include "fips202.h"
+#include "pqrig_bounds.h"
 #include "trits.h"
 
 typedef struct {
@@ -27,6 +29,7 @@ static inline uint8_t draw_byte(stream *coins) {
 
 /* A little-endian number of up to eight bytes. */
 static inline uint64_t draw_number(stream *coins, unsigned bytes) {
+    PQRIG_ASSERT(bytes <= 8);
     uint64_t number = 0;
     for (unsigned i = 0; i < bytes; i++)
         number |= (uint64_t)draw_byte(coins) << 8 * i;

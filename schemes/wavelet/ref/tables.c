@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Written by tools/tables/wavelet.py; do not edit. */
 #include "tables.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Tables for bytes and prefix codes. They are indexed by public data, and by the signer's. */
 #ifndef WAVE_TABLES_H
 #define WAVE_TABLES_H

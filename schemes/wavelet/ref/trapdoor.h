@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The expanded secret key. */
 #ifndef WAVE_TRAPDOOR_H
 #define WAVE_TRAPDOOR_H

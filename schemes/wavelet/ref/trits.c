@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 #include "trits.h"
 
 #define EVEN_PLACES 0x5555555555555555

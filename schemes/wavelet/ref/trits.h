@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* Bitsliced arithmetic modulo 3. A vector is an array of words of 64 trits, zero past its end. */
 #ifndef WAVE_TRITS_H
 #define WAVE_TRITS_H
@@ -7,6 +8,7 @@
 #include <stdint.h>
 
 #include "params.h"
+#include "pqrig_bounds.h"
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "words are taken to lie in memory with their low byte first"
@@ -49,6 +51,7 @@ INLINE trits masked(trits a, uint64_t mask) {
 
 /* For count < 64. */
 INLINE trits first_trits(trits a, unsigned count) {
+    PQRIG_ASSERT(count < 64);
     return masked(a, ((uint64_t)1 << count) - 1);
 }
 
@@ -67,6 +70,7 @@ INLINE trits merged(trits a, trits b) {
 
 /* A word that holds `value` < 3 in every place. */
 INLINE trits repeated(unsigned value) {
+    PQRIG_ASSERT(value < 3);
     return (trits){-(uint64_t)(value >> 1), -(uint64_t)((value + 1) >> 1)};
 }
 
@@ -83,6 +87,7 @@ INLINE unsigned trit_at(const trits *v, size_t at) {
 
 /* Sets a trit that was zero. No branch or address depends on the value. */
 INLINE void put_trit(trits *v, size_t at, unsigned value) {
+    PQRIG_ASSERT(value < 3 && trit_at(v, at) == 0);
     uint8_t *hi = (uint8_t *)(v + at / 64) + at % 64 / 8, *lo = hi + sizeof v->hi;
     *hi |= (uint8_t)(value >> 1 << at % 8);
     *lo |= (uint8_t)((value + 1) >> 1 << at % 8);
@@ -97,6 +102,7 @@ INLINE void append(trits *v, size_t length, trits more) {
 
 /* The 64 trits from `at` < `end` on, with zeros for those from `end` on, which are not read. */
 INLINE trits window(const trits *v, size_t at, size_t end) {
+    PQRIG_ASSERT(at < end);
     trits word = shifted_down(v[at / 64], at % 64);
     if ((at | 63) + 1 < end)
         word = merged(word, shifted_up(shifted_up(v[at / 64 + 1], 1), 63 - at % 64));

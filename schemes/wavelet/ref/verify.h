@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* The verifiers, from the syndrome h on, for callers with a hash of their own. Each overwrites h
  * and the signature's vector. */
 #ifndef WAVE_VERIFY_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: MIT */
 /* As many words as the processor adds at once: here, one. The matrix kernels are written on this
  * type, so a vector unit needs only its own version of this file. */
 #ifndef WAVE_WIDE_H

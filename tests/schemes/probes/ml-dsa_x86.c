@@ -1,20 +1,7 @@
-/* What the harness would give ML-DSA on the host, and a way to script the four-way permutation. */
+/* A way to script the four-way permutation. */
+#ifdef __AVX2__
 #include <string.h>
 
-#include "crypto_declassify.h"
-#include "randombytes.h"
-
-int randombytes(uint8_t *out, size_t length) {
-    memset(out, 0, length);
-    return 0;
-}
-
-void crypto_declassify(const void *data, unsigned long long length) {
-    (void)data;
-    (void)length;
-}
-
-#ifdef __AVX2__
 #include "keccakf1600x4.h"
 
 /* While this is set, permutations give these states in turn. */

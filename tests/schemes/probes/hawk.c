@@ -7,18 +7,6 @@
 #include "sample.h"
 #include "solve.h"
 
-#ifndef __arm__
-int randombytes(uint8_t *out, size_t length) {
-    memset(out, 0, length);
-    return 0;
-}
-
-void crypto_declassify(const void *data, unsigned long long length) {
-    (void)data;
-    (void)length;
-}
-#endif
-
 /* Sixteen samples, from twenty words of the stream. */
 void probe_sampler(int8_t out[16], const uint64_t words[20], uint32_t parities) {
 #ifdef __AVX2__
@@ -28,12 +16,12 @@ void probe_sampler(int8_t out[16], const uint64_t words[20], uint32_t parities) 
         out[i] = (int8_t)samples[i];
 #else
     small_pair x = {0};
-    for (size_t strand = 0; strand < 4; strand++) {
+    for (size_t substream = 0; substream < 4; substream++) {
         gauss_group groups[BATCH_GROUPS] = {0};
         for (size_t k = 0; k < 4; k++)
-            groups[0].low[k] = words[4 * k + strand];
-        memcpy(groups[0].top, &words[16 + strand], 8);
-        gauss_ranks((uint8_t *)x.all + 4 * strand, groups);
+            groups[0].low[k] = words[4 * k + substream];
+        memcpy(groups[0].top, &words[16 + substream], 8);
+        gauss_ranks((uint8_t *)x.all + 4 * substream, groups);
     }
     gauss_from_ranks(&x, &(binary_pair){{{parities}}});
     memcpy(out, x.all, 16);

@@ -1,26 +1,15 @@
 /* One set of entry points to the kernels of qTESLA's ref and avx2, for test_qtesla_kernels.py.
  * Transforms come and go slot by slot. */
-#include "crypto_declassify.h"
-#include "randombytes.h"
 #include "reduce.h"
 #include "sample.h"
 
 #include "gauss.c" /* ref's decoder is static */
 
-int randombytes(uint8_t *out, size_t length) {
-    (void)out, (void)length;
-    return -1;
-}
-
-void crypto_declassify(const void *data, unsigned long long length) {
-    (void)data, (void)length;
-}
-
 void test_reductions(int32_t out[4], int32_t x, int32_t y, int32_t near) {
     out[0] = montgomery_multiply(x, y);
     out[1] = barrett_reduce(x);
     out[2] = centre(near);
-    out[3] = magnitude(near);
+    out[3] = pqrig_abs(near);
 }
 
 #ifdef __AVX2__

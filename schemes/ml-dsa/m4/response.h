@@ -1,10 +1,16 @@
-/* ML-DSA.Sign_internal. The coefficients of c s1 and c s2 are so small that two fit in one modulo
- * Q, so the secrets are paired as s + 2^PAIR_SHIFT s', and one transform gives two products. */
+/* SPDX-License-Identifier: MIT */
+/* The steps of sign.c that use s1 and s2. The coefficients of c s1 and c s2 are so small that two
+ * fit in one modulo Q, so the secrets are paired as s + 2^PAIR_SHIFT s', and one transform gives
+ * two products. */
+#ifndef ML_DSA_RESPONSE_H
+#define ML_DSA_RESPONSE_H
+
 #include "attempt.h"
 #include "decompose.h"
 #include "encode.h"
 #include "norm.h"
 #include "ntt.h"
+#include "pqrig_bounds.h"
 #include "sample.h"
 
 #define PAIR_SHIFT 10
@@ -39,6 +45,7 @@ static void expand_key(expanded_key *key, const uint8_t sk[SK_BYTES]) {
 
 /* One of a pair's products: it is moved to the top of the word, and what is below rounded off. */
 static inline int32_t member(int32_t pair, unsigned which) {
+    PQRIG_ASSERT_ABS_LT(&pair, 1, 1 << (2 * PAIR_SHIFT - 1));
     const unsigned below = 32 - PAIR_SHIFT;
     return (int32_t)(((uint32_t)pair << (below - which * PAIR_SHIFT)) + (1u << (below - 1))) >>
            below;
@@ -77,25 +84,4 @@ static bool respond(poly y[L], poly w[K], const expanded_key *key, const poly *c
     return true;
 }
 
-bool sign_internal(uint8_t sig[SIG_BYTES], const uint8_t sk[SK_BYTES],
-                   const formatted_message *message, const uint8_t rnd[SEED_BYTES]) {
-    expanded_key key;
-    commitment input;
-    uint8_t mask_seed[DIGEST_BYTES];
-    expand_key(&key, sk);
-    hash_message(input.mu, sk + SK_TR, message);
-    derive_mask_seed(mask_seed, sk, rnd, input.mu);
-
-    for (unsigned kappa = 0; kappa < MAX_ATTEMPTS * L; kappa += L) {
-        poly y[L], w[K], c_hat;
-        for (unsigned j = 0; j < L; j++)
-            expand_mask(&y[j], mask_seed, kappa + j);
-        commit(&input, w, key.a_hat, y);
-        hash_commitment(sig + SIG_C_TILDE, &input);
-        sample_in_ball(&c_hat, sig + SIG_C_TILDE);
-        ntt(&c_hat, &c_hat);
-        if (respond(y, w, &key, &c_hat) && finish_signature(sig, sk, &c_hat, y, w))
-            return true;
-    }
-    return false;
-}
+#endif

@@ -1,37 +1,24 @@
-/* What the harness would give Wavelet on the host, and switches that spoil its signer. */
+/* Switches that spoil Wavelet's signer, and an entry to its elimination. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "fips202.h"
 #include "laws.h"
 #include "matrix.h"
 #include "stream.h"
 
-uint64_t random_calls;
 int64_t always_accept, biased_samples, allocations_left = -1, allocations_held;
 
-int randombytes(uint8_t *out, size_t length) {
-    shake256(out, length, (const uint8_t *)&random_calls, sizeof random_calls);
-    random_calls++;
-    return 0;
-}
-
-void crypto_declassify(const void *data, unsigned long long length) {
-    (void)data;
-    (void)length;
-}
-
-bool __real_accepts_t(unsigned t, const lot *drawn);
-bool __real_accepts_z(unsigned t, unsigned z, const lot *drawn);
+bool __real_accepts_t(unsigned t, const uniform128 *drawn);
+bool __real_accepts_z(unsigned t, unsigned z, const uniform128 *drawn);
 void __real_draw_sample(uint16_t *items, size_t count, size_t wanted, stream *coins);
 void *__real_aligned_alloc(size_t alignment, size_t size);
 void __real_free(void *block);
 
-bool __wrap_accepts_t(unsigned t, const lot *drawn) {
+bool __wrap_accepts_t(unsigned t, const uniform128 *drawn) {
     return always_accept || __real_accepts_t(t, drawn);
 }
 
-bool __wrap_accepts_z(unsigned t, unsigned z, const lot *drawn) {
+bool __wrap_accepts_z(unsigned t, unsigned z, const uniform128 *drawn) {
     return always_accept || __real_accepts_z(t, z, drawn);
 }
 
