@@ -7,9 +7,10 @@ from typing import Annotated, Literal, get_args, get_origin, get_type_hints
 import pytest
 from pqrig.cli.main import COMMANDS, load_command
 from pqrig.core import catalog
+from pqrig.core.manifest import Manifest
 from pqrig.core.request import OPTIMISATIONS
 from pqrig.core.results import Check, Metric
-from pqrig.core.secrecy import SecretLayout, Waivers
+from pqrig.core.secrecy import Waivers
 from pqrig.core.service.policy import Policy
 from pqrig.core.service.tasks import SubmitOptions
 from pqrig.core.settings import FromEnvironment, Settings
@@ -27,7 +28,7 @@ pytestmark = pytest.mark.unit
 PAGES = {
     Overrides: ["your-code.md", "constant-time.md"],
     Waivers: ["constant-time.md"],
-    SecretLayout: ["constant-time.md"],
+    Manifest: ["adding-a-scheme.md", "constant-time.md"],
     Lab: ["boards.md"],
     board.Board: ["boards.md"],
     Description: ["papers.md"],
