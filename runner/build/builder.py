@@ -9,8 +9,9 @@ from functools import cached_property
 
 from ...core.errors import RigError
 from ...core.text import excerpt
+from ..sources import x86_features
 from ..sources.tree import Tree
-from . import glue, x86_features
+from . import glue
 from .elf import Footprint, ObjectFile, read_object, section_content
 from .errors import BuildError
 from .image import Image
@@ -88,6 +89,9 @@ class Builder:
             [widest.trial_step(unit, x86_features.disabling(feature)) for feature in candidates]
         )
         missing = [f for f, trial in zip(candidates, trials, strict=True) if trial.content is None]
+        if "avx2" in missing:  # so that the same code is built alike under any name
+            missing += (f for f in x86_features.AVX2 if f in candidates and f not in missing)
+        logger.debug("%s does not compile without %s", unit, ", ".join(missing))
         self.recipe = recipe.requiring(missing)
         return bool(missing)
 
@@ -153,7 +157,7 @@ class Builder:
                 call = interface.operations[name].calls[0]
                 raise BuildError(f"error: cannot call {call}\n{BuildError(complaints[name])}")
         for name in (name for name in wanted if name not in found):
-            logger.debug("it does not offer %s: %s", name, excerpt(complaints[name], 1))
+            logger.debug("it does not offer %s: %s", name, excerpt(complaints[name], 2))
         return {name: found[name] for name in interface.operations if name in found}
 
     def _sizes(self, operations: Iterable[str]) -> dict[str, int]:

@@ -10,10 +10,9 @@ from pathlib import Path
 from ...core.request import BuildOptions
 from ...core.results import Build
 from ...core.text import decode
-from ..sources import bundled
+from ..sources import bundled, x86_features
 from ..sources.description import Code, HashLibrary, Implementation
 from ..sources.tree import UNIT_SUFFIXES, Tree
-from . import x86_features
 from .platform import HARNESS, Flavour, Platform
 from .steps import Step
 from .toolchain import Toolchain, find_toolchain

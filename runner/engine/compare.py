@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ...core.catalog import BUILD, SPEED
+from ...core.catalog import BUILD, INTERLEAVED_SERIES, SPEED
 from ...core.comparison import Ratio, paired_ratio
 from ...core.errors import InputError, RigError
 from ...core.request import Request
@@ -130,6 +130,6 @@ def _outcome(side: Side, position: int, groups: dict[str, list[_Pairs]]) -> Outc
             raise RigError(f"the counter gave too few possible samples of {operation}")
         values = tuple(pair[position] for group in of_operation for pair in group)
         samples.append(
-            Series(operation=operation, metric="paired_cycles", unit=unit, values=values)
+            Series(operation=operation, metric=INTERLEAVED_SERIES, unit=unit, values=values)
         )
     return replace(outcome, samples=samples)

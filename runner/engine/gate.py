@@ -33,7 +33,7 @@ def gate(
     thresholds: Thresholds,
     progress: Progress,
 ) -> Run:
-    """The entry's run, with one more check, and with the base's figures beside its own."""
+    """The revision's run, with one more check, and with the base's figures beside its own."""
     new = spec.implementation
     if base and not thresholds.new_waivers:
         spec = replace(spec, implementation=_with_waivers_of(base, new))
@@ -50,16 +50,17 @@ def gate(
     comparison = compare(rig, (old, spec), request, progress, run.provenance.command)
     checks = [check for each in (before, *comparison.runs) for check in each.checks]
     checks += (check for check in run.checks if check.job in gated)
-    if broken := [check for check in checks if check.status is not Status.PASS]:
-        worst = next((check for check in broken if check.status is not Status.SKIPPED), broken[0])
-        status = Status.ERROR if worst.status is Status.ERROR else Status.INCONCLUSIVE
-        return _with(run, status, f"it could not be compared with its base: {worst.detail}")
+    broken = [check for check in checks if check.status is not Status.PASS]
+    worst = min(broken, key=lambda check: check.status is Status.SKIPPED, default=None)
+    doubt = f"it could not be compared with its base: {worst.detail}" if worst else ""
+    if worst and worst.status is Status.ERROR:
+        return _with(run, Status.ERROR, doubt)
 
     sizes = list(_paired_sizes(before, run))
     findings = [
         *_slowdowns(comparison.ratios, thresholds.slowdown),
         *_growth(sizes, thresholds.growth),
-        *_lost_operations(before, run),
+        *(() if broken else _lost_operations(before, run)),
         *_leaks(run),
         *(() if thresholds.new_waivers else _new_declassifications(base, new)),
     ]
@@ -67,9 +68,12 @@ def gate(
     against = f"against base {base.code.digest[:12]}"
     if findings:
         return _with(run, Status.FAIL, f"{counted(len(findings), 'problem')} {against}", findings)
-    untraced = TAINT.name in jobs and spec.target.platform(new).tracing_skip_reason
-    if untraced and not spec.target.traits.board:
-        return _with(run, Status.INCONCLUSIVE, f"leaks were not looked for: {untraced}")
+    taint = run.check(TAINT.name)
+    unable = spec.target.platform(new).tracing_skip_reason and not spec.target.traits.board
+    if taint and (unable or taint.status is Status.INCONCLUSIVE):
+        doubt = doubt or f"leaks were not looked for: {taint.detail}"
+    if doubt:
+        return _with(run, Status.INCONCLUSIVE, doubt)
     limits = (
         f"no slowdown above {thresholds.slowdown:g}% and no growth above {thresholds.growth:g}%"
     )
@@ -100,10 +104,16 @@ def _with_figures(run: Run, comparison: Comparison, sizes: Sequence[tuple[Metric
 
     for ratio in comparison.ratios:
         for name in ("ratio", "low", "high"):
-            add(ratio.operation, "cycles_over_base", name, getattr(ratio, name), "ratio")
+            add(ratio.operation, catalog.INTERLEAVED_RATIO, name, getattr(ratio, name), "ratio")
     for side, timed in zip(_SIDES, comparison.runs, strict=True):
-        for series in (each for each in timed.samples if each.metric == "paired_cycles"):
-            add(series.operation, "mean_cycles", side, round(fmean(series.values)), series.unit)
+        for series in (each for each in timed.samples if each.metric == catalog.INTERLEAVED_SERIES):
+            add(
+                series.operation,
+                catalog.INTERLEAVED_MEAN,
+                side,
+                round(fmean(series.values)),
+                series.unit,
+            )
             samples.append(series.model_copy(update={"metric": f"{side}_cycles"}))
     for pair in sizes:
         metrics += (
@@ -177,7 +187,7 @@ def _lost_operations(before: Run, after: Run) -> Iterator[Finding]:
 def _leaks(run: Run) -> Iterator[Finding]:
     """Those that fail job `taint` have stopped the gate before this."""
     taint = run.check(TAINT.name)
-    if taint and taint.status is Status.INCONCLUSIVE:
+    if taint and any(finding.severity == "review" for finding in taint.findings):
         message = f"taint: {taint.detail}; the base's waivers do not cover that"
         yield Finding(kind=FindingKind.LEAK, message=message)
 

@@ -76,10 +76,14 @@ class Reply:
     """The share of the call's time that went to other processes, yet is counted in `cycles`."""
     concurrent: bool = False
     """Other threads or processes took part. Their stacks and their hashing were not measured."""
+    forked: bool = False
+    """Some of those were processes."""
     uncounted: str | None = None
     """Why `cycles` misses part of the work."""
     leaks: tuple[Leak, ...] = ()
     """From the traced flavour. A session need report each only once."""
+    untraced: str | None = None
+    """Why `leaks` may miss some, on the path that the untraced call takes."""
     notes: tuple[str, ...] = ()
     """What the target saw that bears on its figures, such as a stack in two RAM banks."""
 

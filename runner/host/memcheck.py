@@ -9,10 +9,9 @@ from ...core.errors import RigError
 from ...core.secrecy import LeakKind
 from ..build.image import Image
 from ..build.sandbox import Command, Sandbox
-from ..harness.target import Call, Leak, Reply
-from . import memfd, valgrind
+from ..harness.target import Call, Fault, Leak, Reply
+from . import disassembly, memfd, valgrind
 from .counter import RDTSC, Counter
-from .divisions import reachable_divisions
 from .session import HostSession
 from .shared import SharedMemory
 
@@ -30,7 +29,16 @@ class MemcheckSession(HostSession):
         self._report = self._read_so_far = -1
 
     def run(self, calls: Sequence[Call]) -> list[Reply]:
-        replies = super().run(calls)
+        scanned = self._sandbox, self._image, calls[0].operation
+        untraced = disassembly.untraceable(*scanned)
+        try:
+            replies = super().run(calls)
+        except Fault as fault:
+            if not fault.call:
+                raise RigError(f"Valgrind could not start it: {fault}") from None
+            if untraced:
+                raise Fault(fault.kind, f"stopped: {untraced}", fault.call) from None
+            raise
         report = os.pread(self._report, os.fstat(self._report).st_size, 0).decode(errors="replace")
         if "<tool>memcheck</tool>" not in report:
             raise RigError("Valgrind wrote no report")
@@ -41,8 +49,10 @@ class MemcheckSession(HostSession):
             if kind in _KINDS
         ]
         self._read_so_far = len(report)
-        leaks += reachable_divisions(self._sandbox, self._image, calls[0].operation)
-        return [replace(replies[0], leaks=tuple(leaks)), *replies[1:]]
+        leaks += disassembly.divisions(*scanned)
+        if any(reply.forked for reply in replies):
+            untraced = "it has other processes, and a secret sent to one is no longer tracked"
+        return [replace(replies[0], leaks=tuple(leaks), untraced=untraced), *replies[1:]]
 
     def _accepts_counter(self, counter: str) -> bool:
         return True

@@ -172,7 +172,8 @@ class HostSession:
             _CALLEE_SAVED,
             (entry.nanoseconds + _CLOCK_SLACK_NANOSECONDS) * _MAX_CYCLES_PER_NANOSECOND,
         )
-        if entry.concurrent:
+        if entry.threaded or entry.forked:
+            reply = replace(reply, concurrent=True, forked=bool(entry.forked))
             return self._concurrent(reply, posted.exchange.call.operation)
         # The core's own counters stop while another process runs; a clock does not.
         # Its own time is only a bound, since the gap may have fallen outside the timed region.
@@ -183,9 +184,9 @@ class HostSession:
     def _concurrent(self, reply: Reply, operation: str) -> Reply:
         if not self._counter.counts_cycles:
             note = "it runs with other threads or processes, which were pinned to the same core"
-            return replace(reply, concurrent=True, notes=(note,))
+            return replace(reply, notes=(note,))
         uncounted = (
             f"{operation} runs with other threads or processes, which {self._counter.name} does "
             "not count; with PQRIG_CPUCYCLES=rdtsc they are all counted, in ticks"
         )
-        return replace(reply, concurrent=True, uncounted=uncounted)
+        return replace(reply, uncounted=uncounted)

@@ -35,7 +35,8 @@ class BatchEntry(ctypes.Structure):
         ("alignment", c_uint32),
         ("nanoseconds", c_uint64),
         ("own_ticks", c_uint64),
-        ("concurrent", c_uint64),
+        ("threaded", c_uint32),
+        ("forked", c_uint32),
     )
 
 

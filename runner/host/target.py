@@ -15,6 +15,7 @@ from ..build.steps import StepRunner
 from ..build.toolchain import host_compiler
 from ..harness import HARNESS_VERSION
 from ..harness.target import Session
+from ..sources import x86_features
 from ..sources.description import Implementation
 from ..sources.tree import Tree
 from . import counter, machine, valgrind
@@ -41,7 +42,7 @@ class HostTarget:
         if not host_compiler():
             return "no C compiler is installed (apt install gcc libc6-dev)"
         if implementation and (lacking := set(implementation.requires) - machine.features()):
-            return f"this processor lacks {', '.join(sorted(lacking))}"
+            return x86_features.describe_lacking(lacking)
         return None
 
     def platform(self, implementation: Implementation) -> Platform:

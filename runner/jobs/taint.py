@@ -29,6 +29,8 @@ class Trace:
     sites: list[LeakSite]
     operations: list[str]
     calls: int
+    gaps: list[str]
+    """Why it may have missed a leak."""
 
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
@@ -45,7 +47,7 @@ def trace(context: JobContext, inputs: InputGenerator) -> Trace:
     inputs.prepare()
     operations = _secret_operations(context)
     leaks: list[tuple[str, Leak]] = []
-    count = 0
+    count, gaps = 0, list[str]()
     for operation in operations:
         row = context.interface.operations[operation]
         most = 4 if row.measured else 1
@@ -63,8 +65,9 @@ def trace(context: JobContext, inputs: InputGenerator) -> Trace:
             except (Fault, BuildError) as problem:
                 raise Unavailable(f"could not check: while traced, {problem}") from None
             leaks += ((operation, leak) for reply in replies for leak in reply.leaks)
+            gaps += (f"{operation}: {reply.untraced}" for reply in replies if reply.untraced)
             count += len(calls)
-    return Trace(sites_of(context, leaks), operations, count)
+    return Trace(sites_of(context, leaks), operations, count, gaps)
 
 
 def _handling_secrets(context: JobContext) -> list[str]:
@@ -157,6 +160,8 @@ def _outcome(context: JobContext, traced: Trace) -> Outcome:
     if count("review"):
         detail = f"{counted(count('review'), 'site')} to review{given}"
         return outcome(Status.INCONCLUSIVE, detail)
+    if traced.gaps:
+        return outcome(Status.INCONCLUSIVE, f"could not check all of {traced.gaps[0]}")
     unclaimed = {
         s.operation for key, sites in groups.items() if key[0] == "unclaimed" for s in sites
     }

@@ -119,6 +119,10 @@ def _describe(
     # A bundled scheme may have operations of its own.
     overrides.require_known_operations(settings, bound.scheme.interface, layout.folder)
     logger.debug("%s compiles %s", bound.label, ", ".join(bound.code.units))
+    why = "as declared" if bound.declares_features else "going by its name and its sources"
+    logger.debug(
+        "%s requires %s, %s", bound.label, ", ".join(bound.requires) or "no extension", why
+    )
     if bound.vectors:
         logger.debug("%s has the known answers %s", bound.label, bound.vectors.name)
     if bound.reference or not with_reference or not (sibling := layout.reference()):

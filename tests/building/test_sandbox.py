@@ -156,6 +156,7 @@ def test_the_compiler_is_limited_in_time_and_in_what_it_writes(tmp_path):
     assert check.detail == "error: the compiler ran for over 0.001 s"
 
 
+@pytest.mark.ci
 def test_where_the_sandbox_cannot_work_only_bundled_code_runs(tmp_path, open_folder, monkeypatch):
     (open_folder / "bwrap").write_text("#!/bin/sh\necho 'bwrap: no namespaces' >&2\nexit 1\n")
     (open_folder / "bwrap").chmod(0o755)

@@ -80,3 +80,39 @@ def test_code_that_needs_what_the_host_lacks_is_skipped_and_not_failed(tmp_path,
 def test_declared_features_are_not_added_to(tmp_path):
     folder = toy.signature(tmp_path, files={"sha.c": SHA}, settings={"requires": []})
     assert run_json(folder, "build").run.check("build").status == "fail"
+
+
+@needs("avx2")
+@pytest.mark.parametrize("name", ["ref", "mine"])
+def test_an_optional_fast_path_hides_no_leak_whatever_the_folder_is_named(tmp_path, name):
+    sign = f"\n#ifdef __AVX2__\n(void)_mm256_setzero_si256();\n#else\n{LEAK}\n#endif\n"
+    claim = {"constant_time": True}
+    folder = toy.signature(tmp_path / name, top="#include <immintrin.h>", sign=sign, settings=claim)
+    assert kinds(check_of(folder, "taint")) == {"address"}
+
+
+@pytest.mark.parametrize(
+    ("feature", "instruction"),
+    [
+        pytest.param(feature, instruction, marks=needs(feature))
+        for feature, instruction in {
+            "avx512f": "vpternlogd $0, %zmm0, %zmm0, %zmm0",
+            "sha_ni": "sha256msg1 %xmm0, %xmm0",
+        }.items()
+    ],
+)
+def test_a_path_that_valgrind_cannot_take_gives_no_pass(tmp_path, feature, instruction):
+    bit = {"avx512f": "bit_AVX512F", "sha_ni": "bit_SHA"}[feature]
+    dispatch = f"""
+        unsigned a, b, c, d; __cpuid_count(7, 0, a, b, c, d);
+        if (b & {bit}) {{ __asm__ volatile("{instruction}"); {LEAK} }}"""
+    chosen = toy.signature(tmp_path / "a", top="#include <cpuid.h>", sign=dispatch)
+    always = toy.signature(tmp_path / "b", sign=f'__asm__ volatile("{instruction}");')
+    for check in (check_of(chosen, "taint"), check_of(always, "taint")):
+        assert check.status == "inconclusive"
+        assert f"uses {feature}, which this processor runs and Valgrind cannot" in check.detail
+
+
+def test_a_misspelt_extension_gets_a_hint(tmp_path):
+    run = run_json(toy.signature(tmp_path, settings={"requires": ["aesni"]}), "build").run
+    assert run.check("build").detail == "this processor lacks aesni; did you mean aes for aesni?"

@@ -119,7 +119,7 @@ def test_a_matrix_marks_the_best_build(tmp_path):
     ).out.splitlines()
     (at,) = (number for number, line in enumerate(lines) if "(local)*" in line)
     assert lines[at].rstrip().endswith("m (local)*")
-    assert lines[at + 1].split() == ["gcc", "-Os", "gcc", "-O2", "clang", "-Os", "clang", "-O2"]
+    assert " ".join(lines[at + 1].split()) == "figure gcc -Os gcc -O2 clang -Os clang -O2"
 
 
 def test_show(tmp_path):

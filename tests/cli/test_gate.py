@@ -125,10 +125,11 @@ def test_the_github_action(repository, tmp_path):
     variables |= {"OPTIONS": OPTIONS, "JUNIT": "out.xml", "GITHUB_ACTION_PATH": str(CI)}
     done = shell(step["run"], repository, **variables, GITHUB_STEP_SUMMARY=str(tmp_path / "s.md"))
     assert (done.returncode, "verify is" in done.stdout) == (1, True), done.stderr
-    assert re.search(r"\| verify, mean cycles \|.*\| \+\d+\.\d%", (tmp_path / "s.md").read_text())
+    assert re.search(r"\| verify mean, cycles \|.*\| \+\d+\.\d%", (tmp_path / "s.md").read_text())
     assert ElementTree.parse(repository / "out.xml").find("*/*[@name='regression']/failure").text
 
 
+@pytest.mark.ci
 def test_the_gitlab_example_against_a_server(repository, tmp_path):
     job = yaml.safe_load((CI / "gitlab-ci.yml").read_text())["pqrig"]
     (tmp_path / "pqrig-ci").symlink_to(CI / "gate.sh")  # as in the image

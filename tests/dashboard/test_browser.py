@@ -40,6 +40,7 @@ def submit(page, folder):
     expect(page.locator("h1 .badge")).to_have_text("done")
 
 
+@pytest.mark.ci
 def test_from_a_folder_to_a_ranking_a_comparison_and_an_export(service, address, browser, tmp_path):
     with watched(browser, address) as page:
         page.goto("/")
@@ -74,6 +75,7 @@ def test_from_a_folder_to_a_ranking_a_comparison_and_an_export(service, address,
         expect(page.get_by_role("link", name="Sign in")).to_be_visible()
 
 
+@pytest.mark.ci
 def test_hostile_names_stay_text_on_a_dark_phone(service, address, browser, tmp_path):
     link = "<a href='x'>link<a>"
     source = {"environment": SIMULATOR | {"machine": HOSTILE}, "owner": "pqrig"}

@@ -50,6 +50,7 @@ def test_a_job_of_one_file_and_one_line_shows_everywhere(tmp_path, extended):
     assert (gated.status, "sign draws grew from 1 to 2 calls" in gated.out) == (1, True), gated.out
 
 
+@pytest.mark.ci
 def test_a_target_of_two_lines_runs_what_has_no_room_on_its_model(tmp_path, extended):
     folder = toy.signature(tmp_path / "toy", sign="volatile char a[500000]; a[0] = 0;")
     targets = "m4-sim:stm32f407,m4-sim:stm32f407-1m"

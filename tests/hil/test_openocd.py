@@ -148,12 +148,12 @@ def test_the_check_prints_measured_beside_simulated(home):
     assert "No board is listed" in pqrig("boards").out
     assert pqrig("boards", "check").status == pqrig("boards", "check", "other").status == 2
     result = pqrig("boards", "check", L4, "--json")
-    (result,) = result.document["boards"]
-    assert (result.status, result["problem"], round(result["clock_hz"], -5)) == (0, None, 20e6)
-    assert all(timing["measured"] == timing["simulated"] for timing in result["timings"])
+    (board,) = result.document["boards"]
+    assert (result.status, board["problem"], round(board["clock_hz"], -5)) == (0, None, 20e6)
+    assert all(timing["measured"] == timing["simulated"] for timing in board["timings"])
     outside = [
         timing["kernel"]
-        for timing in result["timings"]
+        for timing in board["timings"]
         if not timing["documented"][0] <= timing["measured"] <= timing["documented"][1]
     ]
     assert outside == ["1,000 LDR in a row", "500 LDR, ADDS: top of RAM", "100 LDM of 8 words"]

@@ -40,7 +40,7 @@ static void *work(void *unused) {
     struct timespec from, now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &from);
     do clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    while (now.tv_sec - from.tv_sec + (now.tv_nsec - from.tv_nsec) / 1e9 < 0.005);
+    while ((now.tv_sec - from.tv_sec) * 1000000000 + now.tv_nsec - from.tv_nsec < 5000000);
     done = 1;
     return unused;
 }"""
@@ -97,6 +97,24 @@ def test_nor_a_ratio_or_a_verdict_on_its_timing(tmp_path, per_thread_counter):
     assert "PQRIG_CPUCYCLES=rdtsc" in result.runs[1].check("speed").detail
     check = run_json(threaded, "dudect", "--op", "sign", "--samples", 4).run.check("dudect")
     assert (check.status, "other threads" in check.detail) == ("inconclusive", True)
+
+
+def test_taint_follows_threads_and_gives_no_pass_to_other_processes(tmp_path):
+    statuses = [
+        run_json(signer(tmp_path / str(at), ELSEWHERE[way]), "taint").run.check("taint").status
+        for at, way in enumerate(("a joined thread", "a worker process"))
+    ]
+    assert statuses == ["pass", "inconclusive"]
+
+
+def test_the_gate_sees_a_slowdown_where_it_cannot_see_the_stack(tmp_path, monkeypatch):
+    monkeypatch.setenv("PQRIG_CPUCYCLES", "rdtsc")
+    base = toy.signature(tmp_path / "base")
+    new = toy.signature(tmp_path / "new", top=TOP, sign=ELSEWHERE["a joined thread"])
+    options = ("--target", "x86", "--jobs", "size", "--max-growth", 1000, "--samples", 10, *QUICK)
+    check = pqrig("gate", base, new, *options, "--json").run.check("regression")
+    assert ("slowdown", "sign") in {(each.kind, each.operation) for each in check.findings}
+    assert "lost operation" not in {each.kind for each in check.findings}
 
 
 @each_way

@@ -41,6 +41,7 @@ def test_a_leak_through_the_number_of_hash_calls(tmp_path):
     assert (check.status, "hashes or draws" in check.findings[0].message) == ("fail", True)
 
 
+@pytest.mark.ci
 def test_time_that_depends_on_the_public_key_is_no_leak(tmp_path):
     folder = toy.signature(tmp_path, sign=SPIN.format("sk[40] & 31"))
     assert verdict(folder).status == "pass"
@@ -48,6 +49,7 @@ def test_time_that_depends_on_the_public_key_is_no_leak(tmp_path):
     assert verdict(folder).status == "fail"
 
 
+@pytest.mark.ci
 def test_an_extreme_key_shows_what_ordinary_ones_do_not(tmp_path):
     folder = toy.signature(tmp_path, sign=f"if (!{WEIGHT}) {{ {SPIN.format(5)} }}")
     assert verdict(folder).status == "pass"

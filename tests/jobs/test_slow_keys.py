@@ -6,7 +6,9 @@ import pytest
 import toy
 from driver import kinds, pqrig, run_json
 from families import family
+from pqrig.runner.build.cache import Cache
 from pqrig.runner.host.session import HostSession
+from pqrig.runner.jobs.key_cache import KeyCache
 
 F407 = "m4-sim:stm32f407"
 KEY_BYTES = 40_000
@@ -53,6 +55,14 @@ constant_time = ["cverify"]
 operations = ["vkeygen", "cverify"]
 if_room = ["vkeygen", "cverify"]
 """
+
+
+@pytest.fixture(autouse=True)
+def no_keys_yet(home, monkeypatch):
+    """The build cache outlives a test, and the kept keys must not."""
+    monkeypatch.setattr(
+        "pqrig.runner.engine.rig.KeyCache", lambda _: KeyCache(Cache(home / "keys"))
+    )
 
 
 def slow(folder, top="", **arguments):

@@ -173,6 +173,7 @@ def test_a_damaged_export_adds_nothing(tmp_path, home, monkeypatch):
     assert pqrig("import", file).out == "Imported 1 run; 1 were here already.\n"
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize("examples", [8, pytest.param(150, marks=pytest.mark.slow)])
 def test_schemathesis_finds_no_server_error(service, examples):
     submission = service.ada.submit()

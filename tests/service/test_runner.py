@@ -72,6 +72,7 @@ def test_a_reference_must_have_known_answers_and_be_public(service):
     assert [each.status_code for each in withdrawals] == [204, 404]
 
 
+@pytest.mark.ci
 def test_a_fleet(tmp_path, postgresql, monkeypatch):
     ada, role = token(postgresql, "ada"), token(postgresql, "lab", "runner")
     with Processes(tmp_path, postgresql, patience_seconds=4) as processes:
@@ -157,6 +158,7 @@ def test_a_runners_role_can_do_only_a_runners_work(postgresql):
         psycopg.connect(role)
 
 
+@pytest.mark.ci
 def test_identical_runners_each_find_a_role_of_their_own(tmp_path, postgresql, monkeypatch):
     monkeypatch.setenv("PQRIG_DATABASE_URL", postgresql)
     for _ in range(2):
@@ -181,6 +183,7 @@ def test_a_runner_refuses_to_start_where_it_would_be_unsafe(tmp_path, monkeypatc
         assert (result.status, "needs TLS" in result.err) == (2, True)
 
 
+@pytest.mark.ci
 def test_a_submission_reaches_a_board_past_one_that_fails(tmp_path, home, postgresql):
     write_lab(home, ["nucleo-l4r5zi", "stm32f4discovery"])  # the first is the wrong chip
     with Processes(tmp_path, postgresql) as processes:

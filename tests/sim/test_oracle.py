@@ -115,6 +115,7 @@ def sweep(machine, decode, seed, in_it_block, cases):
     return set(examples)
 
 
+@pytest.mark.ci
 def test_every_form_that_the_decoder_can_produce(machine, decode):
     compared = sweep(machine, decode, seed=1, in_it_block=False, cases=20)
 

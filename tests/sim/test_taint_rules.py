@@ -206,6 +206,7 @@ def sweep(machine, decode, seed, in_it_block, cases):
     return set(form_counts)
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize("cases", [48, pytest.param(400, marks=pytest.mark.slow)])
 def test_every_form(start, decode, cases):
     checked = sweep(start(TINY_CHIP), decode, seed=1, in_it_block=False, cases=cases)

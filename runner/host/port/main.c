@@ -135,10 +135,11 @@ static void serve_and_account(struct pqrig_entry *entry) {
     running = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - running;
     getrusage(RUSAGE_THREAD, &after);
 
-    entry->concurrent = all_threads > running || children_time() > children || has_children();
+    entry->threaded = all_threads > running;
+    entry->forked = children_time() > children || has_children();
     /* Code that waits of its own accord, or yields to its own threads, is charged for the wait. */
     int preempted = after.ru_nivcsw > before.ru_nivcsw && after.ru_nvcsw == before.ru_nvcsw &&
-                    !entry->concurrent;
+                    !entry->threaded && !entry->forked;
     entry->nanoseconds = wall;
     entry->own_ticks = preempted && wall > running ? (uint64_t)((double)ticks * running / wall) : 0;
 }

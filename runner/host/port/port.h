@@ -22,7 +22,7 @@ struct pqrig_entry {
     uint32_t alignment;
     uint64_t nanoseconds; /* wall time, which bounds what the counter can have counted */
     uint64_t own_ticks;   /* if it was preempted: the counter's ticks for the time that it ran */
-    uint64_t concurrent;  /* whether another thread or a child process took part */
+    uint32_t threaded, forked; /* whether another thread took part, or a child process */
 };
 
 /* Why the process ended in the middle of a batch. */

@@ -10,16 +10,12 @@ from ....core.catalog import Architecture
 from ....core.manifest import Kind
 from ..reader import included_names
 from ..tree import Tree
+from ..x86_features import AVX2, AVX512
 
 SEMANTIC_FLAGS = ("-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off")
 """Taken from a Makefile, since they change what the code means."""
 
 PORTABLE_NAMES = ("clean", "ref", "opt", "opt-ct", "mem_opt", "portable")
-
-_AVX2 = ("avx2", "bmi1", "bmi2", "popcnt", "abm", "movbe", "aes", "pclmulqdq")
-"""What AVX2 code takes for granted: Haswell, less FMA, which changes floating-point results."""
-_AVX512 = (*_AVX2, "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl")
-"""Likewise Skylake-SP."""
 
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|bench\w*|kats?|examples?)/", re.I)
 _TEST_HELPER = re.compile(r"(^|/)(cpucycles|speed_print)\.c$")
@@ -28,6 +24,7 @@ _THUMB = re.compile(rb"\.thumb|\.syntax\s+unified|\.cpu\s+cortex-m")
 _X86 = re.compile(rb"%[re][a-d]x|%r[sd]i|%[xy]mm\d|\.intel_syntax")
 _AARCH64 = re.compile(rb"\bv\d+\.(16b|8h|4s|2d)\b|\b(ldp|stp)\s+x\d", re.I)
 _INTRINSICS = re.compile(rb"^#\s*include\s*<(imm|x86|emm|wmm|smm|tmm)intrin\.h>", re.M)
+_VECTORS = re.compile(rb"intrin\.h|_mm256_|%ymm")
 _CONDITIONAL = re.compile(rb"^\s*#\s*(if|ifdef)\b.*?^\s*#\s*endif", re.M | re.S)
 
 logger = logging.getLogger(__name__)
@@ -54,13 +51,14 @@ def processor(name: str, tree: Tree, units: Sequence[str]) -> Processor:
     if any(re.fullmatch(r"(cortex)?m4\w*", word) for word in words) or _THUMB.search(assembly):
         return Processor("m4")
     if any(word.startswith("avx512") for word in words):
-        return Processor("x86", _AVX512)
+        return Processor("x86", AVX512)
     if any(word.startswith("avx2") for word in words):
-        return Processor("x86", _AVX2)
-    always = (_CONDITIONAL.sub(b"", text) for text in tree.values() if _INTRINSICS.search(text))
-    if _X86.search(assembly) or any(_INTRINSICS.search(text) for text in always):
-        wide = any(b"_mm256_" in text or b"%ymm" in text for text in tree.values())
-        return Processor("x86", _AVX2 if wide else ())
+        return Processor("x86", AVX2)
+    # A fast path under #if is an offer, and no requirement.
+    texts = [_CONDITIONAL.sub(b"", text) for text in tree.values() if _VECTORS.search(text)]
+    if _X86.search(assembly) or any(_INTRINSICS.search(text) for text in texts):
+        is_wide = b"%ymm" in assembly or any(b"_mm256_" in t or b"%ymm" in t for t in texts)
+        return Processor("x86", AVX2 if is_wide else ())
     return Processor()
 
 

@@ -4,6 +4,7 @@ Code is compiled for the extensions that it requires, never for all that the hos
 labelled AVX2 holds no AVX-512 instruction, and Valgrind can run what it is given.
 """
 
+import difflib
 from collections.abc import Collection, Iterable
 
 _COMPILER_SPELLING = {
@@ -16,6 +17,11 @@ _COMPILER_SPELLING = {
     "sse4_1": "sse4.1",
     "sse4_2": "sse4.2",
 }
+
+AVX2 = ("avx2", "bmi1", "bmi2", "popcnt", "abm", "movbe", "aes", "pclmulqdq")
+"""What AVX2 code takes for granted: Haswell, less FMA, which changes floating-point results."""
+AVX512 = (*AVX2, "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl")
+"""Likewise Skylake-SP."""
 
 _BELOW_AVX2 = ("pni", "ssse3", "sse4_1", "sse4_2", "avx")
 _OTHERS = (
@@ -30,6 +36,15 @@ def beyond(features: Collection[str]) -> list[str]:
     """The extensions that code built for these might still turn out to require."""
     known = _OTHERS if "avx2" in features else (*_BELOW_AVX2, *_OTHERS)
     return [feature for feature in known if feature not in features]
+
+
+def describe_lacking(features: Collection[str]) -> str:
+    """A name that is not among these is more likely misspelt than new."""
+    known, text = beyond(()), f"this processor lacks {', '.join(sorted(features))}"
+    for name in sorted(set(features) - set(known)):
+        if near := difflib.get_close_matches(name, known, 1):
+            text += f"; did you mean {near[0]} for {name}?"
+    return text
 
 
 def enabling(features: Iterable[str]) -> list[str]:
