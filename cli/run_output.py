@@ -1,6 +1,7 @@
 """Runs in the terminal, as JSON, and in the files that CI systems read."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -66,10 +67,12 @@ def print_figures(runs: Sequence[Run]) -> None:
     for remark in comparison_view.explain_split(groups):
         line(text(remark, "yellow"))
     if len(runs := [run for run in runs if not is_imported(run)]) > _COLUMNS:
-        failed = sum(run_view.outcome(run) in (Status.FAIL, Status.ERROR) for run in runs)
-        passed = sum(run.passed for run in runs)
-        skipped = len(runs) - passed - failed
-        line(f"{len(runs)} runs: {passed} passed, {failed} failed, {skipped} skipped")
+        count = Counter(map(run_view.outcome, runs))
+        line(
+            f"{len(runs)} runs: {count[Status.PASS]} passed, "
+            f"{count[Status.FAIL] + count[Status.ERROR]} failed, "
+            f"{count[Status.INCONCLUSIVE]} inconclusive, {count[Status.SKIPPED]} skipped"
+        )
 
 
 def print_in_full(runs: Sequence[Run]) -> None:

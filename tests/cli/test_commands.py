@@ -8,6 +8,8 @@ import psutil
 import pytest
 import toy
 from driver import PROGRAM, QUICK, pqrig, run_json, spawned
+from pages import full_run
+from pqrig.cli import run_output, terminal
 from pqrig.runner.host import machine
 
 X86 = ("--target", "x86")
@@ -25,6 +27,15 @@ def test_list():
     (scheme,) = pqrig("list", "QTESLA-P-III", "--json").document["schemes"]
     assert scheme["sizes"] == {"public_key": 38432, "secret_key": 12392, "signature": 5664}
     assert {"ref", "avx2"} <= set(scheme["implementations"])
+
+
+def test_the_summary_counts_inconclusive_runs_apart():
+    verdicts = ("pass", "pass", "inconclusive", "fail", "error", "skipped")
+    runs = [full_run(statuses={"test": "pass", "taint": verdict}) for verdict in verdicts]
+    runs.append(runs[0].model_copy(update={"checks": ()}))
+    with terminal.out.capture() as output:
+        run_output.print_figures(runs)
+    assert output.get().endswith("7 runs: 3 passed, 2 failed, 1 inconclusive, 1 skipped\n")
 
 
 def test_json_is_one_document_of_the_public_shape(tmp_path):
