@@ -59,7 +59,8 @@ class Comparison:
                 "the intervals leave out. pqrig compare times two implementations interleaved."
             )
         unit = _unit(base, CYCLES.name)
-        headings = [Column("run"), *_RATIO_COLUMNS, *columns(f"mean of A, {unit}", f"mean, {unit}")]
+        means = (Column(f"{mean}, {unit}", after_facts=True) for mean in ("mean of A", "mean"))
+        headings = [Column("run"), *_RATIO_COLUMNS, *means]
         facts = run_view.environment_facts(base.target, base.provenance.environment)
         return Table(headings, rows, f"Time relative to {base_name}", "ratios", facts)
 

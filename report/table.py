@@ -53,6 +53,8 @@ class Column:
     group: str = ""
     """A heading above its own, which it shares with its neighbours of the same group."""
     group_mark: str = ""
+    after_facts: bool = False
+    """CSV has it last, so that the columns of a released export keep their positions."""
 
     @property
     def full_heading(self) -> str:

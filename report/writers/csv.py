@@ -22,6 +22,11 @@ def csv_rows(rows: Iterable[Iterable[Value]]) -> str:
 
 
 def as_csv(table: Table) -> str:
-    headings = [*(column.full_heading for column in table.columns), *table.facts]
-    rows = ([*(cell.value for cell in row), *table.facts.values()] for row in table.rows)
+    def in_order(values: Iterable[Value], facts: Iterable[str]) -> list[Value]:
+        pairs = list(zip(table.columns, values, strict=True))
+        first = (value for column, value in pairs if not column.after_facts)
+        return [*first, *facts, *(value for column, value in pairs if column.after_facts)]
+
+    headings = in_order((column.full_heading for column in table.columns), table.facts)
+    rows = (in_order((cell.value for cell in row), table.facts.values()) for row in table.rows)
     return csv_rows([headings, *rows])

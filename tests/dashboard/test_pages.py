@@ -171,6 +171,11 @@ def test_a_comparison_does_not_take_drift_for_a_change(service):
 
     assert verdicts(a, b, c, d) == [("1.5", "within drift"), ("3.0", "slower")]
     assert verdicts(d, e) == [("1.01", "slower")]
+    (row,) = exported(service, "/compare", "ratios", run=[d.id, e.id])
+    released = "run,operation,ratio,95% from,to,pairs,verdict,target,basis,machine,counter"
+    assert list(row)[:-2] == released.split(",") and row["target"] == d.target
+    base_mean, mean = map(int, list(row.values())[-2:])
+    assert round(mean / base_mean, 2) == 1.01
     assert "do not compare" in service.http.get(f"/compare?run={a.id}&run={d.id}").text
 
 
