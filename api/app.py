@@ -7,14 +7,17 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
+from ..core.errors import InputError
 from ..core.service.policy import Policy
-from ..db.store import Store
+from ..db.store import Store, StoreError
 from ..runner.engine.rig import open_rig
-from . import errors, maintenance
+from . import maintenance
 from .context import Service, TheService, refusals
+from .errors import error_response
 from .guard import Guard
 from .routes import fleet, runs, schemes, submissions
 
@@ -47,7 +50,8 @@ def create_app(store: Store, policy: Policy, loopback_only: bool = False) -> Fas
     for routes in (submissions, runs, schemes, fleet):
         app.include_router(routes.router, prefix=PREFIX, responses=refusals(401, 422, 503))
     app.get("/healthz", tags=["fleet"], responses=refusals(503))(health)
-    errors.install(app)
+    for kind in (InputError, RequestValidationError, StoreError):
+        app.add_exception_handler(kind, lambda _, error: error_response(error))
     app.add_middleware(Guard, service)
     app.middleware("http")(_log_request)
     if loopback_only:  # or a web page could reach it through a name of its own

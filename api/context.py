@@ -8,6 +8,7 @@ from fastapi import Depends, HTTPException, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel
 
+from ..core.results import FORMAT
 from ..core.service.access import ANYONE, Caller
 from ..core.service.policy import Policy
 from ..core.service.tasks import TargetInfo
@@ -28,6 +29,10 @@ class Service:
             if not (caller := tokens.authenticate(connection, credential)):
                 raise unauthorised("the token is unknown, or was revoked")
         return caller
+
+
+class Document(BaseModel):
+    format: int = FORMAT
 
 
 class Refusal(BaseModel):

@@ -1,10 +1,10 @@
-"""From an order and its archives to queued tasks. What can be refused at once is refused here."""
+"""Queuing and cancelling submissions. What can be refused at once is refused here."""
 
 import hashlib
 import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from fastapi import HTTPException
@@ -22,6 +22,7 @@ from ..runner.sources import bundled
 from ..runner.sources.description import Implementation
 from ..runner.sources.packing import Package
 from ..runner.sources.subjects import resolve, unknown_name
+from . import queries
 from .context import Service
 
 MAX_IMPLEMENTATIONS = 100
@@ -61,6 +62,7 @@ def submit(
         Package(_safe_name(name), data, only)
         for (name, data), only in zip(archives, picked, strict=False)
     ]
+    picks = [SourceRef(upload=submissions.digest(p.data), subject=p.name) for p in packages]
     parts = order.model_dump_json(), [(p.name, submissions.digest(p.data)) for p in packages]
     fingerprint = hashlib.sha256(repr(parts).encode()).hexdigest()
 
@@ -77,7 +79,6 @@ def submit(
         names = " or ".join(target.target for target in targets)
         compilers = ", with these compilers" if order.cc else ""
         raise InputError(f"none of it is for {names}{compilers}")
-    picks = [SourceRef(upload=submissions.digest(p.data), subject=p.name) for p in packages]
     draft = submissions.NewSubmission(owner, order, picks, [p.data for p in packages], work)
 
     with service.store.writing() as connection:
@@ -88,6 +89,31 @@ def submit(
         return submissions.add(connection, draft, key, fingerprint), True
 
 
+def cancel(service: Service, caller: Caller, submission: str) -> None:
+    _require_owner(service, caller, submission)
+    with service.store.writing() as connection:
+        submissions.cancel(connection, submission)
+
+
+def rerun(
+    service: Service, caller: Caller, submission: str, key: str | None = None
+) -> tuple[str, bool]:
+    """The id of a submission with the same owner, archives and options, and whether it is new."""
+    owner = _require_owner(service, caller, submission)
+    with service.store.reading() as connection:
+        archives = submissions.archives(connection, submission)
+        options = submissions.task_options(connection, submission)
+    return submit(service, replace(caller, owner=owner), options, archives, key)
+
+
+def _require_owner(service: Service, caller: Caller, submission: str) -> str:
+    """Only its owner or an admin may change a submission."""
+    owner = queries.load_submission(service, caller, submission).owner
+    if not caller.acts_for(owner):
+        raise HTTPException(403, f"this submission is {owner}'s")
+    return owner
+
+
 def _require_same_submission(earlier: tuple[str, str], fingerprint: str) -> str:
     if earlier[1] != fingerprint:
         raise HTTPException(409, "this idempotency key was used for a different submission")
@@ -95,13 +121,10 @@ def _require_same_submission(earlier: tuple[str, str], fingerprint: str) -> str:
 
 
 def _require_room(service: Service, queued: Mapping[str, int], owner: str, count: int) -> None:
+    policy = service.policy
     for whose, depth, limit in (
-        ("the queue", sum(queued.values()), service.policy.queue_depth),
-        (
-            f"{owner}'s part of the queue",
-            queued.get(owner, 0),
-            service.policy.queue_depth_per_owner,
-        ),
+        ("the queue", sum(queued.values()), policy.queue_depth),
+        (f"{owner}'s part of the queue", queued.get(owner, 0), policy.queue_depth_per_owner),
     ):
         if depth + count > limit:
             reason = f"{whose} holds {counted(depth, 'task')}, and {count:,} more pass its limit"
@@ -111,7 +134,7 @@ def _require_room(service: Service, queued: Mapping[str, int], owner: str, count
 def _safe_name(name: str) -> str:
     """It becomes a file's name, and that of an implementation that has no folder of its own."""
     last = re.split(r"[/\\]", name)[-1]
-    kept = re.sub(r"[^\w .+-]", "_", last, flags=re.UNICODE).lstrip(".- ")
+    kept = re.sub(r"[^\w .+-]", "_", last).lstrip(".- ")
     return kept.encode()[-200:].decode(errors="ignore") or "archive"
 
 

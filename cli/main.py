@@ -130,12 +130,9 @@ def main() -> None:
         signal.signal(name, lambda number, _: sys.exit(128 + number))
     try:
         app()
-    except PqrigError as error:
+    except (PqrigError, OSError) as error:
         print(f"pqrig: {printable(str(error))}", file=sys.stderr)
-        sys.exit(error.status)
-    except OSError as error:
-        print(f"pqrig: {printable(str(error))}", file=sys.stderr)
-        sys.exit(ExitStatus.RIG_FAILED)
+        sys.exit(error.status if isinstance(error, PqrigError) else ExitStatus.RIG_FAILED)
     except Exception:
         # Python's own status, 1, would blame the implementation.
         traceback.print_exc()

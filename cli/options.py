@@ -68,10 +68,7 @@ _OF_A_REQUEST: dict[str, Any] = {
     ],
     "jobs": Annotated[
         list[str] | None,
-        Option(
-            metavar="J,J",
-            help=f"Any of {_JOBS}. [default: all but {_ON_REQUEST}]",
-        ),
+        Option(metavar="J,J", help=f"Any of {_JOBS}. [default: all but {_ON_REQUEST}]"),
     ],
     "cc": Annotated[
         list[str] | None, Option("--cc", metavar="CC", help="The compiler; repeat for a matrix.")

@@ -70,13 +70,11 @@ def print_profiles(profiles: Sequence[Profiled], top: int | None, by_instruction
         if each.inside:
             _print_inside(each.breakdown, each.inside, by_instruction)
             line()
-    match [each.breakdown for each in profiles if not each.inside]:
-        case [alone]:
-            _print_functions(alone, top)
-        case [a, b]:
-            _print_side_by_side(a, b, top)
-        case _:
-            pass
+    whole = [each.breakdown for each in profiles if not each.inside]
+    if len(whole) == 1:
+        _print_functions(whole[0], top)
+    elif whole:
+        _print_side_by_side(whole[0], whole[1], top)
 
 
 def _print_top(figures: Sequence[str], rows: Sequence[Sequence[str]], total: int) -> None:

@@ -11,10 +11,9 @@ from ..core.comparison import Ratio
 from ..core.current import is_imported
 from ..core.results import Run, Status
 from ..report import comparison_view, run_view
-from ..report.ci_summary import ci_summary
+from ..report.ci import as_junit, ci_summary
 from ..report.run_view import SHORT_ID
 from ..report.table import Table, badge
-from ..report.writers.junit import as_junit
 from ..report.writers.terminal import cell_text, text
 from . import files, terminal
 from .terminal import line
@@ -118,22 +117,12 @@ def print_comparison(runs: Sequence[Run], ratios: Sequence[Ratio]) -> None:
 def print_outcome(runs: Sequence[Run], json: bool, **more: object) -> None:
     """A run that was compared with a base shows its changes in place of its figures."""
     if json:
-        terminal.print_json(runs=terminal.runs_json(runs), **more)
+        terminal.print_json(runs=runs, **more)
         return
     for run in runs:
         print_checks(run)
         _print_tables(run_view.changes(run))
     print_figures([run for run in runs if not run_view.changes(run).rows])
-
-
-def print_json(runs: Sequence[Run], with_samples: bool, with_log: bool) -> None:
-    documents = terminal.runs_json(runs)
-    for run, document in zip(runs, documents, strict=True):
-        if with_samples:
-            document["samples"] = [series.model_dump() for series in run.samples]
-        if with_log:
-            document["log"] = run.log
-    terminal.print_json(runs=documents)
 
 
 def write_ci_files(

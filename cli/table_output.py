@@ -1,6 +1,5 @@
 """What `reproduce` and `table` share: their formats, and where their output goes."""
 
-import json
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Annotated, Self
 from typer import Option
 
 from ..core.errors import InputError
-from ..core.results import BUNDLED_OWNER, FORMAT
+from ..core.results import BUNDLED_OWNER
 from ..core.text import counted
 from ..db.store import Store
 from ..papers import bundle
@@ -66,8 +65,7 @@ class Output:
 
     def show(self, filled: Filled) -> None:
         if self.format == "json":
-            document = {"format": FORMAT, **filled.model_dump(mode="json")}
-            self.write(json.dumps(document, indent=1) + "\n")
+            self.write(terminal.as_json(**filled.model_dump(mode="json")))
         elif self.format == "text" and not self.file:
             self.write(formats.as_text(filled, terminal.out.width))
         else:

@@ -3,15 +3,17 @@
 import json
 import shutil
 import sys
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
+from pydantic import BaseModel
 from rich import progress
 from rich.console import Console
 from rich.text import Text
 
-from ..core.results import FORMAT, Run
+from ..core.results import FORMAT
 from ..core.text import printable
 from ..report.table import Table
 from ..report.writers.terminal import as_rich, text
@@ -46,12 +48,14 @@ def print_table(table: Table) -> None:
         line(text(f"{mark} {words}".strip(), "dim"))
 
 
+def as_json(**document: Any) -> str:
+    """Its values may hold Pydantic's models."""
+    dump = partial(BaseModel.model_dump, mode="json")
+    return json.dumps({"format": FORMAT, **document}, indent=1, default=dump) + "\n"
+
+
 def print_json(**document: Any) -> None:
-    print(json.dumps({"format": FORMAT, **document}, indent=1))
-
-
-def runs_json(runs: Sequence[Run]) -> list[dict[str, Any]]:
-    return [run.model_dump(mode="json") for run in runs]
+    sys.stdout.write(as_json(**document))
 
 
 @contextmanager

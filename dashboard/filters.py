@@ -1,8 +1,7 @@
 """The filters and limits of the overview and the leaderboard, and the entries that pass them."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -64,23 +63,40 @@ class Filters(create_model("Limits", __base__=FormFields, **_LIMIT_FIELDS)):
         )
 
 
-@dataclass(frozen=True)
 class Selection:
     """The leaderboard entries of one environment that match the filters."""
 
-    environments: Sequence[EnvironmentSummary]
-    environment: EnvironmentSummary
-    unit: str
-    operations: Sequence[str]
-    operation: str
-    measures: Mapping[Measure, str]
-    """Those that some entry has, with their names."""
-    limits: Mapping[Measure, int]
-    within_limits: Sequence[LeaderboardEntry]
-    over_limits: Sequence[LeaderboardEntry]
-    """They exceed a limit, or lack its figure."""
-    without_operation: Sequence[LeaderboardEntry]
-    """They have figures of other operations only."""
+    def __init__(
+        self,
+        environments: Sequence[EnvironmentSummary],
+        environment: EnvironmentSummary,
+        entries: Sequence[LeaderboardEntry],
+        unit: str,
+        filters: Filters,
+    ) -> None:
+        self.environments, self.environment, self.unit = environments, environment, unit
+        self.operations = operations = operations_of(entries) or [filters.operation]
+        self.operation = filters.operation if filters.operation in operations else operations[0]
+        self.limits = filters.limits
+        self.within_limits: list[LeaderboardEntry] = []
+        self.over_limits: list[LeaderboardEntry] = []
+        """They exceed a limit, or lack its figure."""
+        self.without_operation: list[LeaderboardEntry] = []
+        """They have figures of other operations only."""
+        present = set[str](self.limits)
+        for entry in filter(filters.matches, entries):
+            own = operations_of([entry])
+            if own and self.operation not in own:
+                self.without_operation.append(entry)
+                continue
+            present.update(name.rpartition(".")[2] for name in entry.figures)
+            figures = ((entry.figure(self.operation, m), limit) for m, limit in self.limits.items())
+            fits = all(figure is not None and figure <= limit for figure, limit in figures)
+            (self.within_limits if fits else self.over_limits).append(entry)
+        self.measures: dict[Measure, str] = {
+            m: unit if m == CYCLES.name else words for m, words in MEASURES.items() if m in present
+        }
+        """Those that some entry has, with their names."""
 
     @property
     def facts(self) -> dict[str, str]:
@@ -105,33 +121,4 @@ def select(context: PageContext, filters: Filters) -> Selection | None:
             raise InputError(f"there are no results of environment {filters.environment}")
         entries = summaries.leaderboard(connection, context.caller, environment.id)
         unit = summaries.unit_of_time(connection, entries)
-    operations = operations_of(entries) or [filters.operation]
-    operation = filters.operation if filters.operation in operations else operations[0]
-    limits, names = filters.limits, set[str]()
-    within, over, without = (list[LeaderboardEntry]() for _ in range(3))
-    for entry in filter(filters.matches, entries):
-        known = entry.figures
-        has_operation = any(name.startswith(f"{operation}.") for name in known)
-        if not has_operation and any("." in name for name in known):
-            without.append(entry)
-            continue
-        names.update(known)
-        figures = ((entry.figure(operation, m), limit) for m, limit in limits.items())
-        fits = all(figure is not None and figure <= limit for figure, limit in figures)
-        (within if fits else over).append(entry)
-    present = {name.rpartition(".")[2] for name in names}.union(limits)
-    measures: dict[Measure, str] = {
-        m: unit if m == CYCLES.name else words for m, words in MEASURES.items() if m in present
-    }
-    return Selection(
-        environments,
-        environment,
-        unit,
-        operations,
-        operation,
-        measures,
-        limits,
-        within,
-        over,
-        without,
-    )
+    return Selection(environments, environment, entries, unit, filters)

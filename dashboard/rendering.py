@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, cast
 
+from fastapi.responses import JSONResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..core.catalog import CORRECTNESS_JOBS
@@ -81,3 +82,8 @@ cast("dict[str, Any]", _templates.globals).update(
 
 def render(template: str, **values: object) -> str:
     return _templates.get_template(template).render(values)
+
+
+def go_to(address: str) -> JSONResponse:
+    """The answer to a form, which the page's script sends."""
+    return JSONResponse({"location": address})

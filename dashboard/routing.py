@@ -14,19 +14,7 @@ from ..db.store import StoreError
 from . import session
 from .context import PageContext
 from .rendering import ASSETS, content_security_policy, render
-from .views import (
-    account,
-    compare,
-    history,
-    lab,
-    leaderboard,
-    overview,
-    papers,
-    published,
-    runs,
-    schemes,
-    submit,
-)
+from .views import history, lab, leaderboard, overview, papers, published, runs, schemes, submit
 
 _NOT_PAGES = ("/api/", "/healthz", "/static/", "/static-offline-docs/")
 _HEADERS = {
@@ -41,8 +29,8 @@ _Answer = Callable[[Request], Awaitable[Response]]
 
 
 def install(app: FastAPI) -> None:
-    results = overview, leaderboard, schemes, runs, compare, history
-    for view in (*results, papers, published, submit, lab, account):
+    results = overview, leaderboard, schemes, runs, history
+    for view in (*results, papers, published, submit, lab, session):
         app.include_router(view.router, include_in_schema=False)
     app.get("/static/{name}", include_in_schema=False)(_static)
     app.middleware("http")(_page_middleware)  # outside the Guard, which it tells who is signed in

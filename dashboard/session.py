@@ -1,14 +1,17 @@
-"""The cookie of a signed-in browser. It counts on the pages, and never in the API."""
+"""Signing in and out. The session's cookie counts on the pages, and never in the API."""
 
 import hashlib
 import hmac
 
-from fastapi import HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 
-from ..api.context import Service
+from ..api.context import Service, TheCaller, TheService, unauthorised
 from ..api.guard import READ_METHODS
 from ..core.service.access import Caller
 from ..db import tokens
+from .rendering import go_to
+
+router = APIRouter()
 
 COOKIE, CSRF_HEADER = "pqrig_session", "X-CSRF-Token"
 
@@ -33,17 +36,27 @@ def caller(service: Service, request: Request) -> Caller | None:
     return found
 
 
-def begin(service: Service, request: Request, token: str, response: Response) -> None:
+@router.post("/sign-in")
+def sign_in(service: TheService, request: Request, bearer: TheCaller) -> Response:
+    """The token comes in a header, which no other site's page can send: nobody is signed in
+    against their will."""
+    if not bearer.token:
+        raise unauthorised("signing in needs a token")
     with service.store.writing() as connection:
         tokens.end_session(connection, request.cookies.get(COOKIE, ""))
-        secret = tokens.begin_session(connection, token)
+        secret = tokens.begin_session(connection, bearer.token)
     # Behind a proxy, only the browser knows whether it used TLS.
     secure = request.headers.get("origin", str(request.url)).startswith("https:")
     seconds = int(tokens.SESSION_LIFETIME.total_seconds())
+    response = go_to("/submit")
     response.set_cookie(COOKIE, secret, seconds, secure=secure, httponly=True, samesite="lax")
+    return response
 
 
-def end(service: Service, request: Request, response: Response) -> None:
+@router.post("/sign-out")
+def sign_out(service: TheService, request: Request) -> Response:
     with service.store.writing() as connection:
         tokens.end_session(connection, request.cookies.get(COOKIE, ""))
+    response = go_to("/")
     response.delete_cookie(COOKIE)
+    return response

@@ -74,13 +74,8 @@ def svg(flames: Sequence[Flame], styled: bool = True) -> str:
             hint = f"{name}: {cycles / flame.samples:,.0f} cycles, {cycles / root.cycles:.1%}"
             parts.append(_box(name, hint, x, bottom - _ROW * (depth + 1), cycles * scale))
         top = bottom + _MARGIN
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {top}">',
-            *parts,
-            "</svg>\n",
-        ]
-    )
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {top}">'
+    return "\n".join([opening, *parts, "</svg>\n"])
 
 
 def _tree(stacks: Stacks) -> _Frame:

@@ -42,11 +42,6 @@ def name(run: Run) -> str:
     return with_owner(f"{run.scheme}/{run.implementation}", run.provenance.owner)
 
 
-def ci_title(run: Run) -> str:
-    """It has no owner, so that a CI system sees one test suite whoever ran it."""
-    return f"{run.scheme}/{run.implementation} on {run.target}, {run.provenance.build.label}"
-
-
 def format_time(when: datetime) -> str:
     return f"{when:%Y-%m-%d %H:%M}"
 

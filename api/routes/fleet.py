@@ -1,19 +1,16 @@
 """The runners and their boards."""
 
 from fastapi import APIRouter
-from pydantic import BaseModel
 
-from ...core.results import FORMAT
 from ...core.service.tasks import BoardInfo, Line
 from ...db.fleet import Runner
 from .. import queries
-from ..context import Limit, Offset, TheService, paged
+from ..context import Document, Limit, Offset, TheService, paged
 
 router = APIRouter(tags=["fleet"])
 
 
-class Runners(BaseModel):
-    format: int = FORMAT
+class Runners(Document):
     runners: list[Runner]
     next: int | None
 
@@ -23,8 +20,7 @@ class Board(BoardInfo):
     online: bool
 
 
-class Boards(BaseModel):
-    format: int = FORMAT
+class Boards(Document):
     boards: list[Board]
     next: int | None
 

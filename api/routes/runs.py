@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from ...core.comparison import Ratio, stored_ratios
-from ...core.results import FORMAT, Metric, Run, Series
+from ...core.results import Metric, Run, Series
 from ...core.service.tasks import Line
 from ...db import runs
 from .. import queries
-from ..context import ID, Id, TheCaller, TheService, refusals
+from ..context import ID, Document, Id, TheCaller, TheService, refusals
 
 router = APIRouter(tags=["runs"])
 
@@ -28,8 +28,7 @@ class ResultQuery(RunQuery):
     statistic: Line | None = None
 
 
-class Runs(BaseModel):
-    format: int = FORMAT
+class Runs(Document):
     runs: list[Run]
     next: str | None = None
 
@@ -44,19 +43,16 @@ class Result(Metric):
     passed: bool
 
 
-class Results(BaseModel):
-    format: int = FORMAT
+class Results(Document):
     results: list[Result]
     next: str | None
 
 
-class Samples(BaseModel):
-    format: int = FORMAT
+class Samples(Document):
     samples: Sequence[Series]
 
 
-class Comparison(BaseModel):
-    format: int = FORMAT
+class Comparison(Document):
     runs: list[Run]
     ratios: list[Ratio]
     caveat: str | None

@@ -9,14 +9,14 @@ from ...core import catalog
 from ...core.errors import InputError
 from ...core.model import Record
 from ...core.ranking import LeaderboardEntry, Measure, ranked
-from ...core.results import FORMAT, Status
+from ...core.results import Status
 from ...core.service.tasks import Line
 from ...core.text import folded
 from ...db import references, runs, submissions, summaries
 from ...db.summaries import EnvironmentSummary
 from ...runner.sources import bundled
 from .. import queries
-from ..context import ID, Admin, Limit, Offset, TheCaller, TheService, paged, refusals
+from ..context import ID, Admin, Document, Limit, Offset, TheCaller, TheService, paged, refusals
 from ..queries import Scheme
 
 router = APIRouter(tags=["schemes"])
@@ -24,8 +24,7 @@ router = APIRouter(tags=["schemes"])
 _SIMULATOR = catalog.default_target(catalog.M4)
 
 
-class Schemes(BaseModel):
-    format: int = FORMAT
+class Schemes(Document):
     schemes: list[Scheme]
     next: int | None
 
@@ -43,8 +42,7 @@ class Row(BaseModel):
     standing: LeaderboardEntry
 
 
-class Leaderboard(BaseModel):
-    format: int = FORMAT
+class Leaderboard(Document):
     environment: EnvironmentSummary | None
     environments: list[EnvironmentSummary]
     rows: list[Row]
@@ -89,12 +87,10 @@ def register_reference(service: TheService, admin: Admin, registration: Registra
         if bundled.of_set(name):
             raise InputError(f"{name} is bundled, and has its reference")
         pick = submissions.assignment(connection, task.id).code
-        references.register(
-            connection,
-            references.Reference(
-                name=name, implementation=implementation, submission_id=submission.id, pick=pick
-            ),
+        reference = references.Reference(
+            name=name, implementation=implementation, submission_id=submission.id, pick=pick
         )
+        references.register(connection, reference)
     return Scheme(name=name, reference=submission.id)
 
 

@@ -4,15 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Header, HTTPException, Response, UploadFile
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel, Json
+from pydantic import Json
 
 from ...core.errors import InputError
-from ...core.results import FORMAT
 from ...core.service.access import Caller
 from ...core.service.tasks import Line, Submission, SubmitOptions
 from ...db import runs
-from .. import actions, intake, queries
-from ..context import Cursor, Id, Limit, Service, TheCaller, TheService, refusals
+from .. import intake, queries
+from ..context import Cursor, Document, Id, Limit, Service, TheCaller, TheService, refusals
 
 router = APIRouter(prefix="/submissions", tags=["submissions"])
 
@@ -27,8 +26,7 @@ _Key = Annotated[
 _SUBMITTING = refusals(400, 403, 409, 413, 429) | {200: {"model": Submission}}
 
 
-class Submissions(BaseModel):
-    format: int = FORMAT
+class Submissions(Document):
     submissions: list[Submission]
     next: str | None
 
@@ -86,7 +84,7 @@ def get_submission_log(service: TheService, caller: TheCaller, id: Id) -> str:
 @router.post("/{id}/cancel", responses=refusals(403, 404))
 def cancel(service: TheService, caller: TheCaller, id: Id) -> Submission:
     """Cancel the tasks that are queued or running. Existing results are kept."""
-    actions.cancel(service, caller, id)
+    intake.cancel(service, caller, id)
     return queries.load_submission(service, caller, id)
 
 
@@ -95,7 +93,7 @@ def rerun(
     service: TheService, caller: TheCaller, response: Response, id: Id, key: _Key = None
 ) -> Submission:
     """A new submission of the same owner, with the same archives and options."""
-    return _created(service, caller, response, *actions.rerun(service, caller, id, key))
+    return _created(service, caller, response, *intake.rerun(service, caller, id, key))
 
 
 def _created(

@@ -25,10 +25,7 @@ def list_boards(context: typer.Context, json: options.Json = False) -> None:
     lab = read_lab()
     boards, probes = board_statuses(), probe_statuses(lab)
     if json:
-        terminal.print_json(
-            boards=[board.model_dump(mode="json") for board in boards],
-            probes=[probe.model_dump(mode="json") for probe in probes],
-        )
+        terminal.print_json(boards=boards, probes=probes)
         return
     if boards:
         terminal.line(f"The lab file is {Settings.read().lab_file}.")
@@ -77,7 +74,6 @@ def check_boards(
     json: options.Json = False,
 ) -> None:
     """Time kernels of known cost on each board. One that passes is put back in service."""
-
     results: list[BoardCheck] = []
     with open_rig([]) as rig:
         if not (boards := chosen_boards(rig, names or [])):
@@ -90,7 +86,7 @@ def check_boards(
             if not json:
                 _print_check(results[-1], "virtual" if target.is_virtual else "measured")
     if json:
-        terminal.print_json(boards=[result.model_dump(mode="json") for result in results])
+        terminal.print_json(boards=results)
     if any(result.problem for result in results):
         raise typer.Exit(ExitStatus.RIG_FAILED)
 

@@ -57,7 +57,7 @@ def command(
     slower = [r for r in comparison.ratios if fail_above is not None and r.exceeds(fail_above)]
     if json:
         ratios = [ratio.model_dump() | {"fails": ratio in slower} for ratio in comparison.ratios]
-        terminal.print_json(runs=terminal.runs_json(comparison.runs), ratios=ratios)
+        terminal.print_json(runs=comparison.runs, ratios=ratios)
     else:
         run_output.print_comparison(comparison.runs, comparison.ratios)
         for ratio in slower:

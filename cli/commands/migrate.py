@@ -18,7 +18,6 @@ def command(
     ] = None,
     runners: Annotated[int, Option(metavar="N", min=1, max=99, help="How many of them.")] = 8,
 ) -> None:
-
     with context.open_store() as store:
         with store.writing() as connection:
             roles.grant(connection)

@@ -21,7 +21,6 @@ def command(
         ),
     ],
 ) -> None:
-
     implementation = start_variant(folder, origin)
     path = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
     terminal.line(f"Copied {implementation.label} to {folder}. Edit it, then:")

@@ -74,7 +74,7 @@ def command(
     is_complete = len(profiles) == len(results)
     if json:
         documents = [profile_output.as_json(each) for each in profiles]
-        terminal.print_json(runs=terminal.runs_json(runs), profiles=documents)
+        terminal.print_json(runs=runs, profiles=documents)
     elif is_complete:
         profile_output.print_profiles(profiles, top or None, instructions)
     else:

@@ -57,7 +57,7 @@ def command(
                 run_output.print_checks(runs[-1])
             store.save(runs[-1])
     if json:
-        terminal.print_json(runs=terminal.runs_json(runs))
+        terminal.print_json(runs=runs)
     elif not brief:
         run_output.print_figures(runs)
     raise typer.Exit(exit_status(runs, request.demanded_jobs))

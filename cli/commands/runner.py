@@ -39,7 +39,6 @@ def command(
         Option(metavar="FILE", help="Touch this at each heartbeat, for a health check."),
     ] = None,
 ) -> None:
-
     logs.configure()
     targets = split_list(target)
     if boards_only and not (targets := [board.target for board in board_statuses()]):

@@ -31,7 +31,6 @@ def command(
         Option(help="Also take tasks. [default: only with the embedded store]", show_default=False),
     ] = None,
 ) -> None:
-
     logs.configure()
     policy = Policy.read()
     with _listening(host, port) as listener, context.open_store() as store:
@@ -65,7 +64,6 @@ def _listening(host: str, port: int) -> socket.socket:
 
 @contextmanager
 def _own_worker(store: Store, policy: Policy) -> Generator[None]:
-
     try:
         worker = Worker(store, "built-in", [], policy)
     except PqrigError as error:

@@ -21,7 +21,13 @@ def command(
     with context.open_store() as store:
         runs = [store.load(each) for each in ids] if ids else store.latest(_LATEST)
     if json or raw:
-        run_output.print_json(runs, with_samples=raw, with_log=log)
+        documents = [run.model_dump(mode="json") for run in runs]
+        for run, document in zip(runs, documents, strict=True):
+            if raw:
+                document["samples"] = run.samples
+            if log:
+                document["log"] = run.log
+        terminal.print_json(runs=documents)
     elif not ids:
         run_output.print_index(runs)
     elif log:

@@ -4,6 +4,7 @@ import re
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated
 
 import typer
@@ -54,7 +55,6 @@ def command(
     scheme: options.Scheme = None,
     json: options.Json = False,
 ) -> None:
-
     if (junit or summary) and not wait:
         raise InputError("--junit and --summary need --wait")
     if key and not re.fullmatch(r"[!-~]{1,200}", key):
@@ -79,7 +79,7 @@ def command(
         terminal.note(f"submission {submission.id}")
         if not wait:
             if json:
-                terminal.print_json(submission=submission.model_dump(mode="json"))
+                terminal.print_json(submission=submission)
             else:
                 for task in submission.tasks:
                     terminal.line(f"{task.label} on {task.target}: {task.activity or task.state}")
@@ -92,7 +92,7 @@ def command(
         for task in submission.tasks
         if task.state != "done"
     ]
-    run_output.print_outcome(runs, json, submission=submission.model_dump(mode="json"))
+    run_output.print_outcome(runs, json, submission=submission)
     for problem in problems:
         terminal.note(f"pqrig: {problem}")
     run_output.write_ci_files(runs, junit, summary, problems)
@@ -101,7 +101,6 @@ def command(
 
 def _follow(client: Client, submission: Submission, patience: float) -> Submission:
     """If nobody is left to wait for it, it is cancelled."""
-
     printed, attended = dict[str, int](), time.monotonic()
     try:
         with terminal.progress_bar("waiting") as progress:
@@ -121,9 +120,7 @@ def _follow(client: Client, submission: Submission, patience: float) -> Submissi
                 elif time.monotonic() - attended > patience:
                     raise RigError(f"{stranded[0].activity}; cancelled after {patience:g} s")
                 activity = next((t.activity for t in submission.tasks if t.activity), "queued")
-                progress(
-                    activity, sum(t.progress for t in submission.tasks) / len(submission.tasks)
-                )
+                progress(activity, fmean(task.progress for task in submission.tasks))
                 time.sleep(_POLL_SECONDS)
                 submission = client.submission(submission.id)
     except BaseException:

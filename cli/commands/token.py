@@ -40,7 +40,7 @@ def list_tokens(json: options.Json = False) -> None:
     with context.open_store() as store, store.reading() as connection:
         found = tokens.load(connection)
     if json:
-        terminal.print_json(tokens=[each.model_dump(mode="json") for each in found])
+        terminal.print_json(tokens=found)
         return
     rows = [
         (each.id, each.owner, each.role, "yes" if each.boards else "", *dates)

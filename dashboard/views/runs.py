@@ -1,16 +1,18 @@
-"""The list of runs, and each run in full."""
+"""The list of runs, each run in full, and several against the first."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, StringConstraints
 
 from ...api import queries
 from ...api.context import ID, Id
+from ...core.errors import InputError
 from ...core.service.tasks import Line
 from ...db import runs
 from ...report import run_view
+from ...report.comparison_view import MOST_COMPARED, Comparison
 from ..charts.samples import leakage_growth
 from ..context import FormFields, ThePageContext
 from .published import welcome
@@ -18,6 +20,7 @@ from .published import welcome
 router = APIRouter()
 
 _ROWS = 25
+_Ids = Annotated[list[Annotated[str, StringConstraints(pattern=ID)]] | None, Query()]
 
 
 class View(FormFields, runs.Filter):
@@ -63,3 +66,22 @@ def leakage(context: ThePageContext, id: Id, operation: Line) -> Response:
     """The page fetches this chart later, since it computes the test a dozen times."""
     found = queries.load_run(context.service, context.caller, id)
     return JSONResponse(leakage_growth(found, operation))
+
+
+@router.get("/compare")
+def compare(context: ThePageContext, run: _Ids = None) -> Response:
+    ids = list(dict.fromkeys(run or ()))
+    if len(ids) > MOST_COMPARED:
+        raise InputError(f"{len(ids)} runs are more than the limit of {MOST_COMPARED}")
+    if len(ids) < 2:
+        return context.page("compare.html", comparison=None)
+    comparison = Comparison(
+        [queries.load_run(context.service, context.caller, each) for each in ids]
+    )
+    bases = {
+        name: context.changed(run=list(dict.fromkeys([each.id, *ids])))
+        for name, each in list(comparison.runs.items())[1:]
+    }
+    return context.page(
+        "compare.html", [comparison.ratios, comparison.figures], comparison=comparison, bases=bases
+    )

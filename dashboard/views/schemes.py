@@ -120,10 +120,7 @@ def _environment_section(
         ]
         if any(cell.value is not None for cell in cells):
             rows.append([Cell(f"{operation} {measure_heading(measure, unit)}".strip()), *cells])
-    histories = (links.history(name, s.implementation, s.owner, environment.id) for s in entries)
-    rows.append(
-        [Cell("history, up to"), *(Cell(_revision(s), "mono", next(histories)) for s in entries)]
-    )
+    rows.append([Cell("history, up to"), *(_history(name, each, environment) for each in entries)])
     runs = [leaderboard_cells.run_of(each) for each in entries]
     headings = [Column(title, links.run(run)) for title, run in zip(titles, runs, strict=True)]
     facts = {"scheme": name, **run_view.environment_facts(environment.target, environment)}
@@ -131,27 +128,19 @@ def _environment_section(
     table = Table(
         [Column("figure"), *headings], rows, environment.target, key, facts, label_columns=1
     )
-    rankable = {t: s for t, s in zip(titles, entries, strict=True) if not s.unranked_reason}
-    return _EnvironmentSection(
-        environment, table, _bars(environment, rankable, unit), runs, len(every) - len(entries)
-    )
-
-
-def _revision(entry: LeaderboardEntry) -> str:
-    return (entry.revision.commit or entry.revision.source_hash)[:8]
-
-
-def _bars(
-    environment: EnvironmentSummary, entries: dict[str, LeaderboardEntry], unit: str
-) -> charts.Part | None:
-    operations = operations_of(list(entries.values()))
+    rankable = {t: e for t, e in zip(titles, entries, strict=True) if not e.unranked_reason}
+    timed = operations_of(rankable.values())
     series = {
-        title: [entry.figure(operation, "cycles") for operation in operations]
-        for title, entry in entries.items()
+        t: [e.figure(operation, "cycles") for operation in timed] for t, e in rankable.items()
     }
-    return charts.bars(
-        f"Speed on {environment.target}", f"median {unit}", environment.basis, operations, series
-    )
+    description = f"Speed on {environment.target}"
+    chart = charts.bars(description, f"median {unit}", environment.basis, timed, series)
+    return _EnvironmentSection(environment, table, chart, runs, len(every) - len(entries))
+
+
+def _history(name: str, entry: LeaderboardEntry, environment: EnvironmentSummary) -> Cell:
+    href = links.history(name, entry.implementation, entry.owner, environment.id)
+    return Cell((entry.revision.commit or entry.revision.source_hash)[:8], "mono", href)
 
 
 def _published_chart(source: Source) -> charts.Part | None:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from ...api import actions, intake, queries
+from ...api import intake, queries
 from ...api.context import Id
 from ...core import catalog
 from ...core.catalog import OPTIONAL_JOBS
@@ -19,7 +19,7 @@ from ...core.service.tasks import SubmitOptions
 from ...db import runs
 from ...report import links, run_view
 from ..context import PageContext, ThePageContext
-from .account import go_to
+from ..rendering import go_to
 
 router = APIRouter()
 
@@ -102,11 +102,11 @@ def follow(context: ThePageContext, id: Id) -> Response:
 
 @router.post("/submissions/{id}/cancel")
 def cancel(context: ThePageContext, id: Id) -> Response:
-    actions.cancel(context.service, context.caller, id)
+    intake.cancel(context.service, context.caller, id)
     return go_to(links.submission(id))
 
 
 @router.post("/submissions/{id}/rerun")
 def rerun(context: ThePageContext, id: Id) -> Response:
-    again, _ = actions.rerun(context.service, context.caller, id)
+    again, _ = intake.rerun(context.service, context.caller, id)
     return go_to(links.submission(again))
