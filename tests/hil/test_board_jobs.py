@@ -110,7 +110,7 @@ def test_figures_equal_the_simulators(tmp_path, target, simulator):
                 replace(trial.reply, stack=0)
                 for flavour in (Flavour.PLAIN, Flavour.METERED)
                 for operation in toy.ATTACHED
-                for trial in supply.trials(operation, wanted, flavour)
+                for trial in supply.run(operation, wanted, flavour)
             ]
             painted = [reply_of(bench, "sign", paint=True, fill=fill) for fill in (0xA5, 0x5A)]
             return timed, max(reply.stack for reply in painted), bench.overhead

@@ -146,7 +146,7 @@ def test_a_missing_probe_is_named_and_openocd_is_not_started(plug, home, tmp_pat
     serial = str(6 * 10**8 + os.getpid())  # locks hold for the whole machine
     missing = f"no J-Link with the serial {serial} is attached; USB has "
     list_board(home, "nrf52840-dk", int(serial))
-    assert f"{missing}no ST-LINK and no J-Link" in pqrig("boards").out
+    assert f"{missing}no ST-LINK and no J-Link" in " ".join(pqrig("boards").out.split())
 
     plug("1-1", V2, binary(BINARY))
     plug("1-2", J_LINK, "000000000007")

@@ -25,7 +25,7 @@ def bench_of(subject, target=SIM, **settings):
 
 
 def reply_of(bench, operation, **manner):
-    (trial,) = InputGenerator(bench).trials(operation, sample_ids(range(1)), **manner)
+    (trial,) = InputGenerator(bench).run(operation, sample_ids(range(1)), **manner)
     return trial.reply
 
 

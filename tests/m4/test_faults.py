@@ -64,7 +64,7 @@ def test_the_test_job_finds_a_read_past_a_short_signature(tmp_path):
 def test_every_buffer_has_its_turn_at_the_end_of_ram(tmp_path):
     folder = toy.signature(tmp_path, sign="(void)((volatile const uint8_t *)sk)[64];")
     with bench_of(folder) as bench, pytest.raises(Fault, match="read past the end of sk"):
-        InputGenerator(bench).trials("sign", sample_ids(range(20)), tight=True)
+        InputGenerator(bench).run("sign", sample_ids(range(20)), tight=True)
 
 
 def test_a_slow_call_is_told_how_to_get_more_time(tmp_path):

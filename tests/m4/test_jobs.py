@@ -1,6 +1,9 @@
 """The jobs, unchanged, on the simulator."""
 
+import tomllib
+
 import pytest
+import tomli_w
 import toy
 from driver import QUICK, check_of, kinds, pqrig, run_json
 from m4.support import F407, SIM, assembly
@@ -51,8 +54,9 @@ def test_code_that_prints(tmp_path):
 def test_a_verifier_alone_gets_its_keys_from_the_host(tmp_path):
     assert pqrig("new", tmp_path / "v", "--from", "qtesla-p-I/m4").status == 0
     settings = tmp_path / "v" / "pqrig.toml"
-    rest = [row for row in settings.read_text().splitlines() if not row.startswith("operations")]
-    settings.write_text("\n".join([*rest, 'operations = ["verify"]']))
+    settings.write_text(
+        tomli_w.dumps(tomllib.loads(settings.read_text()) | {"operations": ["verify"]})
+    )
     run = run_json(tmp_path / "v", "kat,speed", "--cases", 1, "--samples", 2, target=F407).run
     assert set(verdicts(run).values()) == {"pass"}
     assert "by verify alone" in run.check("kat").detail
