@@ -4,26 +4,24 @@ import logging
 import re
 import struct
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from ...core.errors import RigError
 from ...core.text import excerpt
-from ..sources import x86_features
 from ..sources.tree import Tree
 from . import glue
 from .elf import Footprint, ObjectFile, read_object, section_content
 from .errors import BuildError
 from .image import Image
+from .objects import CompiledObjects
 from .platform import Flavour
 from .recipe import SANITIZE, Recipe
-from .steps import Step, StepResult, StepRunner
+from .steps import BuildSteps, Step, StepResult, StepRunner
 
 MAX_VALUE_BYTES = 64 << 20
 
 _OWN_HASH = re.compile(r"shake|sha3|keccak", re.I)
-_REPLACED = {"main", *glue.RANDOM_FUNCTIONS}
-"""An object that defines one of these is a test program or a generator, and is left out."""
 
 logger = logging.getLogger(__name__)
 
@@ -39,12 +37,10 @@ class _Binding:
 
 class Builder:
     def __init__(self, runner: StepRunner, recipe: Recipe) -> None:
-        self.recipe, self.sandbox, self._runner = recipe, runner.sandbox, runner
+        self.recipe, self.sandbox, self._steps = recipe, runner.sandbox, BuildSteps(runner)
+        self._own = CompiledObjects(self._steps, recipe)
         self._implementation = recipe.implementation
         self._images: dict[Flavour, Image] = {}
-        self._log: dict[str, None] = {}
-        self._refused: set[str] = set()
-        """The keys of the steps whose code the compiler would not take."""
 
     def image(self, flavour: Flavour) -> Image:
         """Raises BuildError."""
@@ -53,8 +49,10 @@ class Builder:
                 self._images[flavour] = self._link(flavour)
             except BuildError:
                 self._require_working_toolchain()
-                if not self._add_missing_features():
+                if not (missing := self._own.missing_features()):
                     raise
+                self.recipe = self.recipe.requiring(missing)
+                self._own = CompiledObjects(self._steps, self.recipe)
                 return self.image(flavour)
         return self._images[flavour]
 
@@ -62,75 +60,17 @@ class Builder:
         """A failure to build is the code's fault only if pqrig's own code builds."""
         recipe = self.recipe
         controls = [recipe.control_step(), *recipe.harness_steps(Flavour.PLAIN)]
-        for position, result in enumerate(self._runner.run(controls)):
+        for position, result in enumerate(self._steps.run(controls)):
             if result.content is None:
                 what = "the harness" if position else "even an empty program"
                 raise RigError(
                     f"{recipe.toolchain.name} cannot build {what}:\n{excerpt(result.log)}"
                 )
 
-    def _add_missing_features(self) -> bool:
-        """Where the x86 extensions were guessed, asks the compiler which more a unit requires."""
-        recipe = self.recipe
-        if not recipe.platform.cpu.is_host or recipe.implementation.declares_features:
-            return False
-        steps = recipe.source_steps(Flavour.PLAIN, self._units)
-        failed = [
-            u for u, step in zip(self._units, steps, strict=True) if step.key in self._refused
-        ]
-        if not failed:
-            return False
-        unit = min(failed, key=lambda name: len(self._implementation.code.tree[name]))
-        candidates = x86_features.beyond(recipe.implementation.requires)
-        widest = recipe.requiring(candidates)
-        if self._runner.run([widest.trial_step(unit)])[0].content is None:
-            return False
-        trials = self._runner.run(
-            [widest.trial_step(unit, x86_features.disabling(feature)) for feature in candidates]
-        )
-        missing = [f for f, trial in zip(candidates, trials, strict=True) if trial.content is None]
-        if "avx2" in missing:  # so that the same code is built alike under any name
-            missing += (f for f in x86_features.AVX2 if f in candidates and f not in missing)
-        logger.debug("%s does not compile without %s", unit, ", ".join(missing))
-        self.recipe = recipe.requiring(missing)
-        return bool(missing)
-
-    def _contents(self, steps: Sequence[Step]) -> list[bytes]:
-        products = self._runner.run(steps)
-        for step, product in zip(steps, products, strict=True):
-            if product.content is None and product.is_verdict:
-                self._refused.add(step.key)
-        if failures := [product.log for product in products if product.content is None]:
-            raise BuildError("\n".join(dict.fromkeys(failures)))
-        self._log |= dict.fromkeys(product.log for product in products if product.log)
-        return [product.content or b"" for product in products]
-
-    def _objects(self, *groups: Sequence[Step]) -> list[list[ObjectFile]]:
-        """Compiles all groups in one go, so that no core waits between them."""
-        contents = iter(self._contents([step for group in groups for step in group]))
-        return [[read_object(next(contents)) for _ in group] for group in groups]
-
-    @cached_property
-    def _units(self) -> list[str]:
-        """The implementation's sources, less its test programs and its generator."""
-        code = self._implementation.code
-        doubtful = [unit for unit in code.units if unit in code.doubtful]
-        steps = [
-            replace(s, is_trial=True) for s in self.recipe.source_steps(Flavour.PLAIN, doubtful)
-        ]
-        left_out: set[str] = set()
-        for unit, product in zip(doubtful, self._runner.run(steps), strict=True):
-            if product.content is None or read_object(product.content).defined & _REPLACED:
-                logger.debug("%s is left out, since it has a main or a randombytes", unit)
-                left_out.add(unit)
-        return [unit for unit in code.units if unit not in left_out]
-
     @cached_property
     def _binding(self) -> _Binding:
-        (files,) = self._objects(self.recipe.source_steps(Flavour.PLAIN, self._units))
-        own = dict(zip(self._units, files, strict=True))
-        operations = self._operations(_union(file.defined for file in files))
-        return _Binding(operations, self._sizes(operations), self._random_length(own))
+        operations = self._operations(_union(f.defined for f in self._own.files(Flavour.PLAIN)))
+        return _Binding(operations, self._sizes(operations), self._own.random_length())
 
     def _operations(self, defined: frozenset[str]) -> dict[str, ObjectFile]:
         """Tries each way to call each operation, until one compiles and has code behind it."""
@@ -146,7 +86,7 @@ class Builder:
                 if name in wanted and name not in found and attempt < len(row.calls)
             }
             steps = [self.recipe.glue_step(source, is_trial=True) for source in sources.values()]
-            for name, product in zip(sources, self._runner.run(steps), strict=True):
+            for name, product in zip(sources, self._steps.run(steps), strict=True):
                 file, complaint = _callable(product, defined)
                 if file:
                     found[name] = file
@@ -165,7 +105,7 @@ class Builder:
         names = sorted({name for op in operations for name in interface.operations[op].buffers})
         expressions = [interface.values[name].size for name in names]
         source = glue.sizes_source(self._implementation.api, expressions)
-        (content,) = self._contents([self.recipe.glue_step(source)])
+        (content,) = self._steps.contents([self.recipe.glue_step(source)])
         table = section_content(content, glue.SIZES_SECTION)
         if len(table) != 8 * len(names):
             raise BuildError(f"error: the headers disturb the section {glue.SIZES_SECTION}")
@@ -176,19 +116,10 @@ class Builder:
                 raise BuildError(f"error: {expression} is {size:,}; it must be from 0 to {limit}")
         return dict(zip(names, sizes, strict=True))
 
-    def _random_length(self, objects: dict[str, ObjectFile]) -> str:
-        """Only the declaration tells: on a 32-bit target the two types use different registers."""
-        callers = [u for u, file in objects.items() if file.undefined & {*glue.RANDOM_FUNCTIONS}]
-        steps = [self.recipe.preprocessor_step(unit) for unit in callers[:1] if unit.endswith(".c")]
-        return glue.random_length_type(b"".join(self._contents(steps)).decode(errors="replace"))
-
     def _link(self, flavour: Flavour) -> Image:
-        recipe = self.recipe
-        own, library, provided, harness = self._objects(
-            recipe.source_steps(flavour, self._units),
-            recipe.hash_steps(flavour),
-            recipe.provided_steps(),
-            recipe.harness_steps(flavour),
+        recipe, own = self.recipe, self._own.files(flavour)
+        library, provided, harness = self._steps.objects(
+            recipe.hash_steps(flavour), recipe.provided_steps(), recipe.harness_steps(flavour)
         )
         binding = self._binding
         members = _needed(own, library + provided)
@@ -218,7 +149,7 @@ class Builder:
             flags += dict.fromkeys(f"-Wl,--wrap={entry.function}" for entry in live)
             if live:
                 sources.append(glue.declassifying_source(live))
-        (table,) = self._objects([recipe.table_step(source) for source in sources])
+        (table,) = self._steps.objects([recipe.table_step(source) for source in sources])
 
         objects = [*own, *members, *binding.operations.values(), *table, *harness]
         return Image(
@@ -231,7 +162,7 @@ class Builder:
             footprint=sum((file.footprint for file in own), Footprint()),
             hash_functions=tuple(hash_functions),
             cross_file_calls=cross_file_calls,
-            log="\n".join(self._log),
+            log="\n".join(self._steps.log),
         )
 
     def _link_objects(self, objects: Sequence[ObjectFile], flags: Sequence[str]) -> bytes:
@@ -243,7 +174,7 @@ class Builder:
             self.recipe.toolchain, arguments, {"objects": Tree(files), "port": platform.port}
         )
         try:
-            return self._contents([step])[0]
+            return self._steps.contents([step])[0]
         except BuildError as error:
             raise BuildError(platform.explain(re.sub(r"/\S*\bld: ", "", error.log))) from None
 

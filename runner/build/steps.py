@@ -15,6 +15,8 @@ from ...core.text import excerpt
 from ..sources.tree import Tree
 from .cache import Cache
 from .child import Deadline, LimitExceeded, describe_exit
+from .elf import ObjectFile, read_object
+from .errors import BuildError
 from .sandbox import OUTPUT, STARTERS, Command, Sandbox
 from .toolchain import Toolchain
 
@@ -107,6 +109,31 @@ class StepRunner:
                 raise RigError(f"could not start {step.toolchain.name}: {excerpt(child.head, 2)}")
             log = child.head or f"error: the compiler {describe_exit(status)}"
             return StepResult(None, log, status == 1 and "error" in log and "Killed" not in log)
+
+
+class BuildSteps:
+    """The steps of one build, with all that the compiler has said of them."""
+
+    def __init__(self, runner: StepRunner) -> None:
+        self.run, self.log = runner.run, dict[str, None]()
+        self.refused: set[str] = set()
+        """The keys of the steps whose code the compiler would not take."""
+
+    def contents(self, steps: Sequence[Step]) -> list[bytes]:
+        """Raises BuildError unless all succeed."""
+        products = self.run(steps)
+        for step, product in zip(steps, products, strict=True):
+            if product.content is None and product.is_verdict:
+                self.refused.add(step.key)
+        if failures := [product.log for product in products if product.content is None]:
+            raise BuildError("\n".join(dict.fromkeys(failures)))
+        self.log |= dict.fromkeys(product.log for product in products if product.log)
+        return [product.content or b"" for product in products]
+
+    def objects(self, *groups: Sequence[Step]) -> list[list[ObjectFile]]:
+        """Compiles all groups in one go, so that no core waits between them."""
+        contents = iter(self.contents([step for group in groups for step in group]))
+        return [[read_object(next(contents)) for _ in group] for group in groups]
 
 
 def _read_product(output: Path) -> bytes:
