@@ -7,11 +7,9 @@ from pathlib import Path
 
 from sqlalchemy import URL
 
-from ..core.errors import InputError
 from ..core.model import MAX_DOCUMENT_BYTES, read_file, read_toml
 from ..core.request import Request
 from ..core.secrecy import Waivers
-from ..core.service.tasks import MAX_PERCENT, Thresholds
 from ..core.settings import Settings
 from ..db.engine import embedded_url, postgresql_url
 from ..db.store import Store
@@ -42,12 +40,6 @@ def command_line(
     line += ["--scheme", scheme] if scheme else []
     line += request.arguments() + spec.options.arguments()
     return shlex.join([*line, "--no-sandbox"] if no_sandbox else line)
-
-
-def thresholds(slowdown: float, growth: float, new_waivers: bool) -> Thresholds:
-    if not (0 <= slowdown <= MAX_PERCENT and 0 <= growth <= MAX_PERCENT):
-        raise InputError(f"--fail-above and --max-growth must be from 0 to {MAX_PERCENT:,}")
-    return Thresholds(slowdown=slowdown, growth=growth, new_waivers=new_waivers)
 
 
 def waivers_file(path: str) -> Waivers:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -9,10 +10,13 @@ from typing import Annotated, Any
 from typer import Option
 
 from ..core import catalog
+from ..core.errors import InputError
 from ..core.model import read_file
 from ..core.request import DEFAULT_TIMEOUT, Request
+from ..core.service.tasks import MAX_PERCENT, Thresholds
 from ..core.vectors import VectorFile
 from ..core.vectors.rsp import MAX_RSP_BYTES
+from . import files
 
 _JOBS = ", ".join(job.name for job in catalog.OPTIONAL_JOBS)
 _ON_REQUEST = ", ".join(job.name for job in catalog.JOBS if not job.default)
@@ -44,17 +48,6 @@ Compiler = Annotated[str | None, Option("--cc", metavar="CC", help="The compiler
 Optimisation = Annotated[
     str | None, Option("--opt", metavar="LEVEL", help="O0 to O3, Os, Oz or Og. [default: O3]")
 ]
-FailAbove = Annotated[
-    float, Option(metavar="PERCENT", help="Fail if a whole interval lies above this slowdown.")
-]
-MaxGrowth = Annotated[
-    float, Option(metavar="PERCENT", help="Fail if memory, code, a key or a signature grows more.")
-]
-NewWaivers = Annotated[
-    bool, Option("--new-waivers", help="Judge leaks by the new revision's waivers, not the base's.")
-]
-Junit = Annotated[Path | None, Option(metavar="FILE", help="Write the checks as JUnit XML.")]
-Summary = Annotated[Path | None, Option(metavar="FILE", help="Append a summary in Markdown.")]
 
 
 def _vector_file(path: str) -> VectorFile:
@@ -139,20 +132,62 @@ def takes_request(*fields: str, **declared: Any) -> Callable[[_Command], _Comman
         Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=_default(name))
         for name, annotation in annotations.items()
     ]
+    return _takes("request", Request.from_options, added)
+
+
+def _default(field: str) -> object:
+    default = Request.model_fields[field].default
+    return None if default == () else default
+
+
+def _takes(
+    name: str, make: Callable[..., object], added: Sequence[Parameter]
+) -> Callable[[_Command], _Command]:
+    """Replaces a command's parameter `name` by the options from which `make` makes it."""
 
     def decorate(function: _Command) -> _Command:
         @wraps(function)
         def command(**arguments: Any) -> None:
-            request = Request.from_options(**{name: arguments.pop(name) for name in annotations})
-            function(request, **arguments)
+            made = make(**{each.name: arguments.pop(each.name) for each in added})
+            function(**{name: made}, **arguments)
 
-        _, *own = signature(function).parameters.values()
+        own = (each for each in signature(function).parameters.values() if each.name != name)
         vars(command)["__signature__"] = Signature([*own, *added])
         return command
 
     return decorate
 
 
-def _default(field: str) -> object:
-    default = Request.model_fields[field].default
-    return None if default == () else default
+@dataclass(frozen=True, kw_only=True)
+class Gating:
+    """The options of a command that compares a revision with its base, for a CI system."""
+
+    fail_above: Annotated[
+        float, Option(metavar="PERCENT", help="Fail if a whole interval lies above this slowdown.")
+    ] = 5
+    max_growth: Annotated[
+        float,
+        Option(metavar="PERCENT", help="Fail if memory, code, a key or a signature grows more."),
+    ] = 0
+    new_waivers: Annotated[
+        bool,
+        Option("--new-waivers", help="Judge leaks by the new revision's waivers, not the base's."),
+    ] = False
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Write checks as JUnit XML.")] = None
+    summary: Annotated[
+        Path | None, Option(metavar="FILE", help="Append a summary in Markdown.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.fail_above <= MAX_PERCENT and 0 <= self.max_growth <= MAX_PERCENT):
+            raise InputError(f"--fail-above and --max-growth must be from 0 to {MAX_PERCENT:,}")
+        files.require_writable(self.junit, self.summary)
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return Thresholds(
+            slowdown=self.fail_above, growth=self.max_growth, new_waivers=self.new_waivers
+        )
+
+
+takes_gating = _takes("gating", Gating, list(signature(Gating).parameters.values()))

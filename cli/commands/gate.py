@@ -12,21 +12,17 @@ from .. import context, options, run_output, terminal
 
 
 @options.takes_request(*options.MATRIX, "jobs", *options.SAMPLING, "cases")
+@options.takes_gating
 def command(
     request: Request,
+    gating: options.Gating,
     base: Annotated[str, Argument(metavar="BASE", help="The folder of the base revision.")],
     new: Annotated[str, Argument(metavar="NEW", help="The folder of the proposed revision.")],
-    fail_above: options.FailAbove = 5,
-    max_growth: options.MaxGrowth = 0,
-    new_waivers: options.NewWaivers = False,
-    junit: options.Junit = None,
-    summary: options.Summary = None,
     only: options.Only = None,
     scheme: options.Scheme = None,
     no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
 ) -> None:
-    limits = context.thresholds(fail_above, max_growth, new_waivers)
     olds, news = (resolve_all([each], only or [], scheme) for each in (base, new))
 
     runs: list[Run] = []
@@ -36,8 +32,8 @@ def command(
             position = counterpart([old.label for old in olds], label, len(news) == 1)
             old = None if position is None else olds[position]
             with terminal.progress_bar(str(spec)) as progress:
-                runs.append(gate(rig, spec, old, request, limits, progress))
+                runs.append(gate(rig, spec, old, request, gating.thresholds, progress))
             store.save(runs[-1])
     run_output.print_outcome(runs, json)
-    run_output.write_ci_files(runs, junit, summary)
+    run_output.write_ci_files(runs, gating.junit, gating.summary)
     raise typer.Exit(exit_status(runs, request.demanded_jobs))

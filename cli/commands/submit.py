@@ -17,7 +17,7 @@ from ...core.service.tasks import Submission, SubmitOptions
 from ...runner.sources import bundled
 from ...runner.sources.packing import pack
 from ...runner.sources.subjects import is_path, unknown_name
-from .. import context, options, run_output, terminal
+from .. import options, run_output, terminal
 from ..client import Client
 
 _POLL_SECONDS = 0.5
@@ -26,8 +26,10 @@ _Origin = Annotated[str | None, Option(metavar="TEXT", help="Recorded with the r
 
 
 @options.takes_request(*options.MATRIX, "jobs", *options.SAMPLING, "cases")
+@options.takes_gating
 def command(
     request: Request,
+    gating: options.Gating,
     subject: Annotated[
         str, Argument(metavar="SUBJECT", help="A folder or archive; for an admin, a bundled name.")
     ],
@@ -46,16 +48,11 @@ def command(
         float,
         Option(metavar="SECONDS", min=0, help="How long to wait for an absent runner or service."),
     ] = 600,
-    fail_above: options.FailAbove = 5,
-    max_growth: options.MaxGrowth = 0,
-    new_waivers: options.NewWaivers = False,
-    junit: options.Junit = None,
-    summary: options.Summary = None,
     only: options.Only = None,
     scheme: options.Scheme = None,
     json: options.Json = False,
 ) -> None:
-    if (junit or summary) and not wait:
+    if (gating.junit or gating.summary) and not wait:
         raise InputError("--junit and --summary need --wait")
     if key and not re.fullmatch(r"[!-~]{1,200}", key):
         raise InputError("--key takes up to 200 ASCII characters, without spaces")
@@ -69,7 +66,7 @@ def command(
             "only": packages[0].only if packages else only or (),
             "base_only": packages[1].only if base else None,
             "scheme": scheme,
-            "thresholds": context.thresholds(fail_above, max_growth, new_waivers),
+            "thresholds": gating.thresholds,
             "repository": repository or None,
             "branch": branch or None,
             "commit": commit or None,
@@ -95,7 +92,7 @@ def command(
     run_output.print_outcome(runs, json, submission=submission)
     for problem in problems:
         terminal.note(f"pqrig: {problem}")
-    run_output.write_ci_files(runs, junit, summary, problems)
+    run_output.write_ci_files(runs, gating.junit, gating.summary, problems)
     raise typer.Exit(submission.exit_status or 0)
 
 

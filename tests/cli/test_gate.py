@@ -1,4 +1,4 @@
-"""Holding a revision to its base, and the commands that CI calls."""
+"""Comparing a revision with its base, and the commands that CI calls."""
 
 import os
 import re
@@ -40,6 +40,14 @@ def test_a_slowdown_and_growth_each_fail_past_their_threshold(tmp_path):
     assert result.run.figure("verify", "cycles_over_base", "low") > 1.05
     assert kinds(gate(base, new, "--fail-above", 50).run.check("regression")) == {"growth"}
     assert gate(base, new, "--fail-above", 50, "--max-growth", 5000).status == 0
+
+
+@pytest.mark.parametrize("command", [("gate", "base"), ("submit", "--wait")])
+@pytest.mark.parametrize("option", ["--junit", "--summary"])
+def test_a_report_that_cannot_be_written_is_refused_before_any_work(tmp_path, command, option):
+    result = pqrig(*command, "new", option, tmp_path / "missing" / "report")
+    assert result.status == 2
+    assert "there is no folder" in result.err
 
 
 def test_moving_a_buffer_off_the_stack_hides_no_growth(tmp_path):
