@@ -167,7 +167,7 @@ def _work(
         for target in targets:
             fits = each.architecture in (None, target.architecture)
             if fits and order.request(target.target):
-                assignment = TaskSpec(
+                spec = TaskSpec(
                     owner=owner,
                     target=target.target,
                     order=order,
@@ -176,7 +176,7 @@ def _work(
                     base=None if position is None else bases[position].pick,
                     reference=each.reference,
                 )
-                yield each.label, assignment
+                yield each.label, spec
 
 
 def _bundled(order: SubmitOptions) -> list[_Found]:

@@ -17,6 +17,7 @@ Claim = Literal["EUF-CMA", "SUF-CMA", "IND-CPA", "IND-CCA2"]
 SchemeStatus = Literal[
     "standard", "candidate", "withdrawn", "broken", "broken and withdrawn", "for benchmarking only"
 ]
+DISCREDITED: tuple[SchemeStatus, ...] = ("broken", "withdrawn", "broken and withdrawn")
 
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-fA-F]{64}$", to_lower=True)]
 Slug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$")]

@@ -10,10 +10,6 @@ from ..report import run_view
 from ..runner.sources import bundled
 
 
-def is_discredited(scheme_status: str | None) -> bool:
-    return scheme_status in ("broken", "withdrawn", "broken and withdrawn")
-
-
 def of_run(run: Run) -> Iterator[str]:
     """A note's message is empty for those who may not read it."""
     yield from run_view.remarks(run)

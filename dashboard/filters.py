@@ -10,13 +10,13 @@ from pydantic import Field, create_model
 from ..api.context import ID
 from ..core.catalog import CYCLES
 from ..core.errors import InputError
+from ..core.manifest import DISCREDITED
 from ..core.ranking import LeaderboardEntry, Measure
 from ..core.service.tasks import Line
 from ..core.text import folded
 from ..db import summaries
 from ..db.summaries import EnvironmentSummary
 from ..report.run_view import environment_facts
-from .caveats import is_discredited
 from .context import FormFields, PageContext
 from .leaderboard_cells import is_constant_time
 from .measures import MEASURES, measure_heading, operations_of
@@ -56,7 +56,7 @@ class Filters(create_model("Limits", __base__=FormFields, **_LIMIT_FIELDS)):
         names = folded(f"{scheme.parameter_set}{entry.implementation}{entry.owner}")
         return (
             (self.only != "standard" or scheme.standing == "standard")
-            and (self.only != "unbroken" or not is_discredited(scheme.standing))
+            and (self.only != "unbroken" or scheme.standing not in DISCREDITED)
             and (self.only != "constant-time" or is_constant_time(entry))
             and (scheme.level or 0) >= (self.level or 0)
             and all(folded(word) in names for word in (self.q or "").split())

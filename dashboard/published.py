@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from ..core.catalog import CPUS
 from ..core.errors import InputError
+from ..core.manifest import DISCREDITED
 from ..core.published import VAGUE_STATISTICS, FigureKey, PublishedResult
 from ..core.ranking import Measure
 from ..core.service.access import Caller
@@ -20,7 +21,6 @@ from ..papers.paper import papers, published_results
 from ..report import links
 from ..report.table import Cell, Column, Table, badge, columns, format_value
 from . import charts
-from .caveats import is_discredited
 from .charts.scatter import Point
 from .measures import MEASURES, figure_rows, in_usual_order
 
@@ -133,7 +133,7 @@ def points(
             continue
         status = result.scheme_status
         lines = [
-            f"{result.name} ({status})" if is_discredited(status) else result.name,
+            f"{result.name} ({status})" if status in DISCREDITED else result.name,
             f"published: {source.title}",
             result.machine,
             f"cycles: {format_value(figures['cycles'])} ({_statistic(keys['cycles'])})",

@@ -41,8 +41,8 @@ class Attempt:
         found = connection.scalar(statement.returning(tasks.c.assignment))
         return TaskSpec.model_validate(found) if found else None
 
-    def archives(self, connection: Connection, assignment: TaskSpec) -> dict[str, bytes]:
-        query = select(uploads).where(uploads.c.id.in_(assignment.uploads))
+    def archives(self, connection: Connection, spec: TaskSpec) -> dict[str, bytes]:
+        query = select(uploads).where(uploads.c.id.in_(spec.uploads))
         return {row.id: row.content for row in connection.execute(query)}
 
     def report(
@@ -52,9 +52,9 @@ class Attempt:
         changes = {"activity": activity, "progress": progress} | log_lines(connection, *log)
         return self._change(connection, changes)
 
-    def deliver(self, connection: Connection, delivery: TaskResult | None) -> bool:
+    def deliver(self, connection: Connection, result: TaskResult | None) -> bool:
         """With None it gives the task back."""
-        packed = delivery and zlib.compress(delivery.model_dump_json().encode(), 1)
+        packed = result and zlib.compress(result.model_dump_json().encode(), 1)
         return self._change(connection, {"state": State.DELIVERED, "delivery": packed})
 
     def _change(self, connection: Connection, changes: dict[str, Any]) -> bool:

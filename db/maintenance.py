@@ -1,4 +1,4 @@
-"""The service's upkeep: storing deliveries, trying lost tasks again, and deleting old archives."""
+"""Storing the results that runners deliver, trying lost tasks again, and deleting old archives."""
 
 import logging
 import zlib
@@ -78,8 +78,8 @@ def _unpack(packed: bytes) -> TaskResult:
     )
 
 
-def _accept(connection: Connection, task: _Task, delivery: TaskResult) -> None:
-    problem, made = delivery.problem, [each.joined() for each in delivery.runs]
+def _accept(connection: Connection, task: _Task, result: TaskResult) -> None:
+    problem, made = result.problem, [each.joined() for each in result.runs]
     errors = [c.detail for run in made for c in run.checks if c.status is Status.ERROR]
     if problem and problem.status is not ExitStatus.RIG_FAILED:
         _fail(connection, task, problem)
@@ -95,13 +95,13 @@ def _accept(connection: Connection, task: _Task, delivery: TaskResult) -> None:
 
 def _attribute(run: Run, task: _Task, number: int) -> Run:
     """Whose a run is, and what it is of, is for the service to say and not for the runner."""
-    assignment = TaskSpec.model_validate(task.assignment)
-    order, source = assignment.order, run.provenance
+    spec = TaskSpec.model_validate(task.assignment)
+    order, source = spec.order, run.provenance
     if (f"{run.scheme}/{run.implementation}", run.target) != (task.label, task.target):
         raise ValueError(f"they are of {run.scheme}/{run.implementation} on {run.target}")
     origin = order.model_dump(include={"repository", "branch", "commit"})
     changes = {
-        "owner": assignment.owner,
+        "owner": spec.owner,
         "revision": source.revision.model_copy(update=origin),
         "started": task.started + timedelta(microseconds=number),
         "conditions": {**source.conditions, "runner": task.runner},

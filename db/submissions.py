@@ -69,20 +69,20 @@ def add(connection: Connection, draft: NewSubmission, key: str | None, fingerpri
             picks=[pick.model_dump(mode="json") for pick in draft.picks],
         )
     )
-    for position, (label, assignment) in enumerate(draft.work):
+    for position, (label, spec) in enumerate(draft.work):
         task = uuid.uuid4().hex
-        picks = {name: getattr(assignment, name) for name in ("code", "base", "reference")}
+        picks = {name: getattr(spec, name) for name in ("code", "base", "reference")}
         connection.execute(
             insert(tasks).values(
                 id=task,
                 submission_id=submission,
                 position=position,
                 label=label,
-                target=assignment.target,
-                assignment=assignment.model_dump(mode="json"),
+                target=spec.target,
+                assignment=spec.model_dump(mode="json"),
                 **{name: pick and pick.upload for name, pick in picks.items()},
                 state=State.QUEUED,
-                ticket=dispatch.enqueue(connection, task, assignment.target),
+                ticket=dispatch.enqueue(connection, task, spec.target),
                 attempts=0,
                 seen=moment,
                 progress=0,
@@ -115,7 +115,7 @@ def archives(connection: Connection, submission: str) -> list[tuple[str, bytes]]
     return found
 
 
-def assignment(connection: Connection, task: str) -> TaskSpec:
+def task_spec(connection: Connection, task: str) -> TaskSpec:
     query = select(tasks.c.assignment).where(tasks.c.id == task)
     return TaskSpec.model_validate(connection.scalar(query))
 

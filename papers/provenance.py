@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..core.catalog import FindingKind
 from ..core.current import is_imported
+from ..core.manifest import DISCREDITED
 from ..core.results import BUNDLED_OWNER, Run
 from ..core.text import counted
 from .cells import Absence, Cell, Verdict
@@ -126,7 +127,7 @@ def warnings(runs: Sequence[Run]) -> list[str]:
     sets: dict[str, list[str]] = {}
     for run in runs:
         scheme = run.provenance.scheme
-        if scheme.standing and ("broken" in scheme.standing or "withdrawn" in scheme.standing):
+        if scheme.standing in DISCREDITED:
             lines.append(f"{scheme.family} is {scheme.standing}.")
         for finding in (finding for check in run.checks for finding in check.findings):
             if finding.kind == FindingKind.CAVEAT and finding.message:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Self
 
+from ..core.manifest import DISCREDITED
+
 Value = str | int | float | None
 
 
@@ -145,7 +147,7 @@ _TONES = {
     **dict.fromkeys(("pass", "standard", "done", "online", "in service"), "good"),
     **dict.fromkeys(("faster", "improvement"), "good"),
     **dict.fromkeys(("fail", "failed", "slower", "regression", "out of service"), "bad"),
-    **dict.fromkeys(("broken", "withdrawn", "broken and withdrawn"), "bad"),
+    **dict.fromkeys(DISCREDITED, "bad"),
     **dict.fromkeys(("inconclusive", "error", "suspect", "offline", "self-declared"), "wary"),
     **dict.fromkeys(("other version", "published"), "wary"),
     **dict.fromkeys(("running", "delivered", "busy"), "busy"),

@@ -86,7 +86,7 @@ def register_reference(service: TheService, admin: Admin, registration: Registra
         name, implementation = own[0].scheme, own[0].implementation
         if bundled.of_set(name):
             raise InputError(f"{name} is bundled, and has its reference")
-        pick = submissions.assignment(connection, task.id).code
+        pick = submissions.task_spec(connection, task.id).code
         reference = references.Reference(
             name=name, implementation=implementation, submission_id=submission.id, pick=pick
         )

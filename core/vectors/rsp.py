@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..manifest import Scheme
 from ..operations import Interface
 from ..text import decode, excerpt
-from . import drbg
+from . import drbg, from_hexadecimal
 
 MAX_RSP_BYTES = 512 << 20
 NIST_CASES = 100
@@ -98,12 +98,10 @@ class _Field:
         return int(self.text)
 
     def hexadecimal(self) -> bytes:
-        if stray := re.search(r"[^0-9A-Fa-f\s]", self.text):
-            raise self.error(f"holds {stray.group()!r}, which is not a hexadecimal digit")
-        digits = "".join(self.text.split())
-        if len(digits) % 2:
-            raise self.error("has an odd number of digits; was the file cut short?")
-        return bytes.fromhex(digits)
+        try:
+            return from_hexadecimal(self.text)
+        except ValueError as problem:
+            raise self.error(str(problem)) from None
 
 
 def _records(text: str, name: str, known: Sequence[str]) -> Iterator[dict[str, _Field]]:

@@ -3,7 +3,6 @@
 Unlike NIST's .rsp cases they give the random bytes themselves, and signatures are detached.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -12,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from ..text import excerpt
+from . import from_hexadecimal
 
 Action = Literal["keygen", "sign", "verify"]
 
@@ -59,18 +59,7 @@ def given(**values: bytes | None) -> dict[str, bytes]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _from_hexadecimal(text: object) -> bytes:
-    if not isinstance(text, str):
-        raise ValueError("must be a string of hexadecimal digits")
-    digits = "".join(text.split())
-    if stray := re.search(r"[^0-9A-Fa-f]", digits):
-        raise ValueError(f"holds {stray.group()!r}, which is not a hexadecimal digit")
-    if len(digits) % 2:
-        raise ValueError("has an odd number of digits")
-    return bytes.fromhex(digits)
-
-
-Hex = Annotated[bytes, BeforeValidator(_from_hexadecimal)]
+Hex = Annotated[bytes, BeforeValidator(from_hexadecimal)]
 
 
 class JsonObject(BaseModel):

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from ...core.manifest import DISCREDITED
 from ...core.ranking import LeaderboardEntry, Measure
 from ...core.service.tasks import Line
 from ...report import links
 from ...report.table import Cell, Table, columns, format_value
 from .. import caveats, charts, leaderboard_cells, published
-from ..caveats import is_discredited
 from ..charts import scatter
 from ..charts.scatter import Point
 from ..context import ThePageContext
@@ -43,7 +43,7 @@ def pareto_front(costs: Sequence[tuple[float, ...]]) -> list[int]:
 def _front(points: Mapping[Point, LeaderboardEntry], *axes: Measure) -> list[Point]:
     """A scheme that is broken or withdrawn cannot be chosen, and must not hide those that can."""
     eligible = [
-        p for p, each in points.items() if p.fits and not is_discredited(each.scheme.standing)
+        p for p, each in points.items() if p.fits and each.scheme.standing not in DISCREDITED
     ]
     return [
         eligible[at] for at in pareto_front([tuple(p.figures[m] for m in axes) for p in eligible])
@@ -115,7 +115,7 @@ def _points(chosen: Selection, axes: Sequence[Measure]) -> Iterator[tuple[Point,
                 continue
             name, scheme = leaderboard_cells.name_of(entry), entry.scheme
             family = scheme.family
-            if is_discredited(scheme.standing):
+            if scheme.standing in DISCREDITED:
                 family += f" ({scheme.standing})"
             lines = (f"{chosen.heading(m)}: {format_value(value)}" for m, value in figures.items())
             hint = charts.text(name, entry.build, *lines)

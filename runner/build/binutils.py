@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from ...core.errors import RigError
 from ...core.text import excerpt
 from ..sources.tree import Tree
-from .child import Deadline, LimitExceeded
 from .image import Image
 from .sandbox import OUTPUT, Command, Sandbox
 
@@ -21,11 +20,7 @@ def ask(sandbox: Sandbox, image: Image, tool: str, arguments: Sequence[str]) -> 
     trees = {"image": Tree({"program": image.elf})}
     command = Command([*words, *arguments], trees, image.toolchain.installation)
     with sandbox.output_folder() as folder, sandbox.start(command, folder) as child:
-        try:
-            failed = child.wait(Deadline(_SECONDS))
-        except (TimeoutError, LimitExceeded):
-            failed = True
         answer = folder / "answer"
-        if failed or answer.is_symlink() or not answer.is_file():
+        if not child.succeeds_within(_SECONDS) or answer.is_symlink() or not answer.is_file():
             raise RigError(f"{tool} could not read the image: {excerpt(child.head, 2)}")
         return answer.read_text(errors="replace")

@@ -104,6 +104,12 @@ class Child:
         except Exited as exited:
             return exited.status
 
+    def succeeds_within(self, seconds: float) -> bool:
+        try:
+            return self.wait(Deadline(seconds)) == 0
+        except (TimeoutError, LimitExceeded):
+            return False
+
     def terminate_program(self) -> None:
         """Sends SIGTERM to the program itself, not to the sandbox around it."""
         for process in self._family():

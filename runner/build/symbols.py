@@ -25,6 +25,12 @@ def locate(sandbox: Sandbox, image: Image, addresses: Sequence[int]) -> list[Loc
     return [next((f for f in chain if f.file), chain[0] if chain else None) for chain in every]
 
 
+def first_own(sandbox: Sandbox, image: Image, addresses: Sequence[int]) -> Location | None:
+    """The first that lies in the implementation or the hash library, or else the first known."""
+    found = list(filter(None, locate(sandbox, image, addresses)))
+    return next((place for place in found if place.file), found[0] if found else None)
+
+
 def frames(sandbox: Sandbox, image: Image, addresses: Sequence[int]) -> list[list[Location]]:
     """For each address, the functions inlined there, innermost first.
 

@@ -37,8 +37,7 @@ class StoppedCore:
         # A return address has its Thumb bit set, and belongs to the line after the call.
         code = range(flash.base + _VECTOR_TABLE_BYTES, flash.end)
         calls = [word - 3 for word in words if word & 1 and word in code]
-        places = [p for p in symbols.locate(sandbox, image, [self.pc, *calls[:_CANDIDATES]]) if p]
-        return next((place for place in places if place.file), places[0] if places else None)
+        return symbols.first_own(sandbox, image, [self.pc, *calls[:_CANDIDATES]])
 
     def trap(self, number: int) -> tuple[FindingKind, str]:
         """The kind of fault that a breakpoint stands for, and its message."""
@@ -46,10 +45,8 @@ class StoppedCore:
             case Trap.ABORT:
                 return FindingKind.CRASH, "aborted"
             case Trap.ASSERT:
-                return (
-                    FindingKind.CRASH,
-                    f"failed an assertion ({self._constant_text(self.registers['r3'])})",
-                )
+                condition = self._constant_text(self.registers["r3"])
+                return FindingKind.CRASH, f"failed an assertion ({condition})"
             case Trap.EXIT:
                 (status,) = struct.unpack("<i", struct.pack("<I", self.registers["r0"]))
                 return FindingKind.EXIT, f"exited with status {status}"

@@ -14,6 +14,7 @@ from ..build.image import Image
 from ..harness.mailbox import Mailbox
 from .board import Board
 
+DWT_CYCCNT = 0xE000_1004
 HARNESS_STACK_BYTES = 384
 _HEAP_ALIGNMENT = 8
 

@@ -1,5 +1,6 @@
 """What a job may ask of a target. Nothing here says where the code runs."""
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
@@ -45,6 +46,11 @@ class Call:
     """Idle steps to take inside the timed region."""
     wants_outputs: bool = True
     """If not, a target may leave them out of the reply."""
+
+    def digest(self, program: bytes = b"") -> str:
+        """Of all that decides its outputs."""
+        parts = (program, self.operation.encode(), self.generator, self.tape, *self.inputs.values())
+        return hashlib.sha256(b"".join(hashlib.sha256(p).digest() for p in parts)).hexdigest()
 
 
 @dataclass(frozen=True)

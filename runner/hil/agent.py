@@ -97,7 +97,7 @@ class Agent:
         """Words of RAM, by address."""
 
     def call(self, placement: Placement, afresh: bool, wait: float, limit: float) -> AgentReply:
-        """Looks first after `silence` seconds, and gives up after `limit`."""
+        """Looks first after `wait` seconds, and gives up after `limit`."""
         spans, slots = writable_spans(placement), placement.exchange.slots
         port = Port(stack_top=placement.stack_top, stack_bottom=placement.stack_top)
         port.mailbox = placement.exchange.request(placement.addresses)

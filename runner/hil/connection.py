@@ -81,7 +81,7 @@ class BoardConnection:
     def __init__(
         self, board: Board, probe: Probe, lease: BoardLease | None, step_seconds: float
     ) -> None:
-        """A virtual board that is not in the lab file is ours alone, and needs no claim."""
+        """A virtual board that is not in the lab file is ours alone, and needs no lease."""
         self.board, self.probe, self.lease = board, probe, lease
         self.log = openocd.new_log()
         self.recovered_faults: list[str] = []

@@ -101,10 +101,8 @@ class FaultDecoder:
             kind = FindingKind.OPTION_BYTES
             message = f"wrote to the option bytes ({address:#010x}), which can lock a chip for good"
         elif status & CoreStatus.LOCKED_UP:
-            kind, message = (
-                FindingKind.CRASH,
-                "locked up the core, by a fault where none can be handled",
-            )
+            kind = FindingKind.CRASH
+            message = "locked up the core, by a fault where none can be handled"
         elif not status:
             kind, message = FindingKind.TIMEOUT, self._timeout()
         elif (trap := self._trap_at(core)) == Trap.EXCEPTION:

@@ -1,6 +1,5 @@
 """Fetching what a call has left in its buffers, as far as the agent's sums do not tell."""
 
-import hashlib
 import zlib
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
@@ -18,10 +17,10 @@ class Outputs:
     """Jobs make many calls twice, say with another paint. The same outputs are not read again."""
 
     def __init__(self) -> None:
-        self._earlier: OrderedDict[bytes, Mapping[str, bytes]] = OrderedDict()
+        self._earlier: OrderedDict[str, Mapping[str, bytes]] = OrderedDict()
 
     def note(self, call: Call, outputs: Mapping[str, bytes]) -> None:
-        self._earlier[_key(call)] = outputs
+        self._earlier[call.digest()] = outputs
         if len(self._earlier) > _REMEMBERED:
             self._earlier.popitem(last=False)
 
@@ -48,7 +47,7 @@ class Outputs:
             agent.remember(start, bytes(ram), [*spans.values()])
             return bytes(ram)
         else:
-            earlier = self._earlier.get(_key(call), {})
+            earlier = self._earlier.get(call.digest(), {})
             for slot, part in parts.items():
                 guess = earlier.get(placement.exchange.slots[slot].names[-1], b"")
                 ram[part.start : part.start + len(guess)] = guess
@@ -63,8 +62,3 @@ class Outputs:
 
 def _sum(pieces: Iterable[bytearray]) -> int:
     return zlib.crc32(b"".join(pieces))
-
-
-def _key(call: Call) -> bytes:
-    parts = (call.operation.encode(), call.generator, call.tape, *call.inputs.values())
-    return hashlib.sha256(b"".join(len(part).to_bytes(8) + part for part in parts)).digest()

@@ -7,7 +7,6 @@ from pathlib import Path
 from ...core.errors import InputError, RigError
 from ...core.settings import Settings
 from ...core.text import excerpt
-from ..build.child import Deadline
 from ..build.platform import HARNESS
 from ..build.sandbox import Command
 from ..build.steps import Step, StepRunner
@@ -75,12 +74,8 @@ def probe(runner: StepRunner, port: Tree) -> Counter:
     trees = {"image": Tree({"program": program.content}), **choice.trees}
     command = Command(["image/program", str(core), choice.argument], trees, toolchain.installation)
     with runner.sandbox.start(command) as child:
-        try:
-            failed = child.wait(Deadline(_PROBE_SECONDS))
-        except TimeoutError:
-            failed = True
-    if failed:
-        raise RigError(f"no cycle counter could be opened: {excerpt(child.head)}")
+        if not child.succeeds_within(_PROBE_SECONDS):
+            raise RigError(f"no cycle counter could be opened: {excerpt(child.head)}")
     name = child.head.strip()
     if choice.trees and not name.startswith("libcpucycles"):
         raise RigError("libcpucycles gives no working counter; set PQRIG_CPUCYCLES=none")

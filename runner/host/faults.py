@@ -39,29 +39,18 @@ def reported_fault(
     in_slot = report.slot < len(exchange.slots)
     if not report.signal and in_slot:
         return exchange.damage(report.slot, report.offset)
-    verb = "wrote" if report.is_write else "read"
+    verb, kind = "wrote" if report.is_write else "read", FindingKind.CRASH
     if report.is_stack_overflow:
         kind, message = FindingKind.STACK_OVERFLOW, f"overflowed its stack of {stack_mib} MiB"
-    elif report.signal == signal.SIGSEGV and in_slot:
-        kind, message = (
-            FindingKind.OVERRUN,
-            exchange.overrun(verb, report.slot, report.offset).message,
-        )
-    elif report.signal == signal.SIGSEGV and report.is_protection_fault:
-        kind, message = (
-            FindingKind.CRASH,
-            "crashed (SIGSEGV) on a misaligned vector or a wild pointer",
-        )
-    elif report.signal == signal.SIGSEGV:
-        kind, message = (
-            FindingKind.CRASH,
-            f"crashed (SIGSEGV) as it {verb} address {report.address:#x}",
-        )
+    elif report.signal != signal.SIGSEGV:
+        message = _SIGNALS.get(report.signal, f"got signal {report.signal}")
+    elif in_slot:
+        overrun = exchange.overrun(verb, report.slot, report.offset)
+        kind, message = overrun.kind, overrun.message
+    elif report.is_protection_fault:
+        message = "crashed (SIGSEGV) on a misaligned vector or a wild pointer"
     else:
-        kind, message = (
-            FindingKind.CRASH,
-            _SIGNALS.get(report.signal, f"got signal {report.signal}"),
-        )
+        message = f"crashed (SIGSEGV) as it {verb} address {report.address:#x}"
     return Fault(kind, with_output(message, output), exchange.call, locate([report.pc]))
 
 

@@ -4,10 +4,10 @@ import contextlib
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ...core.catalog import FindingKind
 from ...core.errors import RigError
-from ...core.results import Location
 from ...core.text import excerpt
 from ..build import symbols
 from ..build.child import Child, Deadline, Exited, LimitExceeded
@@ -41,6 +41,7 @@ class HostSession:
         self._sandbox, self._counter, self._image = sandbox, counter, image
         self._sanitized = image.flavour is Flavour.SANITIZED
         self._timeout = timeout * (_SANITIZED_SLOWDOWN if self._sanitized else 1)
+        self._locate = partial(symbols.first_own, sandbox, image)
         self._resources = contextlib.ExitStack()
         self._running: tuple[Child, SharedMemory] | None = None
         self.effort = 0.0
@@ -159,10 +160,6 @@ class HostSession:
             stack_mib = self._image.implementation.stack_mib
             return faults.reported_fault(report, exchange, self._locate, child.tail, stack_mib)
         return exchange.fault(FindingKind.EXIT, faults.with_output(str(end), child.tail))
-
-    def _locate(self, addresses: Sequence[int]) -> Location | None:
-        found = [place for place in symbols.locate(self._sandbox, self._image, addresses) if place]
-        return next((place for place in found if place.file), found[0] if found else None)
 
     def _reply(self, shared: SharedMemory, index: int, posted: PostedCall) -> Reply:
         entry = shared.entry(index)

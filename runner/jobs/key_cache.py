@@ -1,6 +1,5 @@
 """Keys that are slow to make, kept from one run to the next."""
 
-import hashlib
 import itertools
 from collections.abc import Mapping
 
@@ -28,7 +27,7 @@ class KeyCache:
         self._cache = cache
 
     def get(self, image: Image, call: Call) -> Reply | None:
-        if not (entry := self._cache.get(_key(image, call))):
+        if not (entry := self._cache.get(call.digest(image.elf))):
             return None
         start = entry.index(b"\n") + 1
         heading = _Heading.model_validate_json(entry[:start])
@@ -46,9 +45,4 @@ class KeyCache:
             request_count=reply.request_count,
         )
         parts = [heading.model_dump_json().encode(), b"\n", reply.generator]
-        self._cache.put(_key(image, call), b"".join([*parts, *reply.outputs.values()]))
-
-
-def _key(image: Image, call: Call) -> str:
-    parts = (image.elf, call.operation.encode(), call.generator, call.tape, *call.inputs.values())
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
+        self._cache.put(call.digest(image.elf), b"".join([*parts, *reply.outputs.values()]))

@@ -5,7 +5,7 @@ import hashlib
 from dataclasses import dataclass
 
 from ..firmware.board import Board
-from ..firmware.firmware import Firmware, Port, Trap
+from ..firmware.firmware import DWT_CYCCNT, Firmware, Port, Trap
 from ..firmware.placement import Placement
 from .machine import Machine, Reason, Stop
 
@@ -14,7 +14,6 @@ _SLICE = 4 * 720_720
 """Instructions between two looks at a run. A loop of up to 16 is at the same place at each."""
 _HEAP_STOP = 100_000
 """What a stop at a move of the heap takes from the budget, so that a run of them ends in time."""
-_DWT_CYCCNT = 0xE000_1004
 _UNCOUNTED_CYCLES = 1000
 """More than a request takes before it restarts the counter."""
 
@@ -116,7 +115,7 @@ class Chip:
     def cycle_limit(self) -> int:
         """The most that the firmware can have counted in the request; -1 if CYCCNT was upset."""
         elapsed = self._last.cycles - self._before.cycles
-        counted = int.from_bytes(self.machine.read(_DWT_CYCCNT, 4), "little")
+        counted = int.from_bytes(self.machine.read(DWT_CYCCNT, 4), "little")
         return elapsed if (elapsed - counted) % 2**32 < _UNCOUNTED_CYCLES else -1
 
     def _fill(self, free: range, byte: int) -> None:

@@ -61,7 +61,7 @@ class Worker:
                 rig.target(target)
             self._presence = self._describe(rig)
         if not (self._targets or self._presence.boards):
-            causes = {offer.obstacle for offer in self._presence.offers if offer.obstacle}
+            causes = {info.obstacle for info in self._presence.offers if info.obstacle}
             raise InputError(f"it has no target to offer: {'; '.join(sorted(causes))}")
 
     def stop(self) -> None:
@@ -93,7 +93,7 @@ class Worker:
 
     @property
     def _targets(self) -> list[str]:
-        return [offer.target for offer in self._presence.offers if not offer.obstacle]
+        return [info.target for info in self._presence.offers if not info.obstacle]
 
     def _describe(self, rig: Rig) -> fleet.RunnerInfo:
         boards = [b for b in board_statuses() if b.target in (self._wanted or [b.target])]
@@ -104,10 +104,10 @@ class Worker:
             host=_host(),
             version=version("pqrig"),
             offers=tuple(
-                offer
-                for offer in rig.describe_targets()
-                if offer.target in self._wanted
-                or (not self._wanted and (offer.target in attached or not offer.board))
+                info
+                for info in rig.describe_targets()
+                if info.target in self._wanted
+                or (not self._wanted and (info.target in attached or not info.board))
             ),
             boards=tuple(BoardInfo(**b.model_dump(exclude={"serial"})) for b in boards),
         )
@@ -134,25 +134,23 @@ class Worker:
     def _work(self, task: str, ticket: int) -> None:
         attempt = Attempt(task, ticket, self._name)
         with self._store.writing() as connection:
-            if not (assignment := attempt.claim(connection)):
+            if not (spec := attempt.claim(connection)):
                 return
-            archives = attempt.archives(connection, assignment)
-        about = {"runner": self._name, "task": task, "target": assignment.target}
+            archives = attempt.archives(connection, spec)
+        about = {"runner": self._name, "task": task, "target": spec.target}
         logger.info("task taken", extra=about)
         try:
             try:
-                delivery = self._evaluate(attempt, assignment, archives)
+                result = self._evaluate(attempt, spec, archives)
             except _Stopped:
-                delivery = None
+                result = None
             except OSError as error:
                 problem = TaskError(message=str(error), status=ExitStatus.RIG_FAILED)
-                delivery = TaskResult(problem=problem)
+                result = TaskResult(problem=problem)
             self._refresh()
-            if not self._retry_until_stored(
-                lambda connection: attempt.deliver(connection, delivery)
-            ):
+            if not self._retry_until_stored(lambda connection: attempt.deliver(connection, result)):
                 raise _Lost
-            logger.info("task delivered" if delivery else "task given back", extra=about)
+            logger.info("task delivered" if result else "task given back", extra=about)
         except (_Lost, _Stopped):
             logger.info("task abandoned", extra=about)
         finally:
@@ -161,11 +159,9 @@ class Worker:
                     lambda connection: fleet.release_host(connection, self._id)
                 )
 
-    def _evaluate(
-        self, attempt: Attempt, assignment: TaskSpec, archives: dict[str, bytes]
-    ) -> TaskResult:
-        is_timed = assignment.is_gated or any(job.timed for job in assignment.order.selected_jobs())
-        alone = catalog.target(assignment.target).noisy and is_timed
+    def _evaluate(self, attempt: Attempt, spec: TaskSpec, archives: dict[str, bytes]) -> TaskResult:
+        is_timed = spec.is_gated or any(job.timed for job in spec.order.selected_jobs())
+        alone = catalog.target(spec.target).noisy and is_timed
 
         def beat(activity: str, progress: float = 0, log: Sequence[str] = ()) -> bool:
             """Whether the host is this runner's to use."""
@@ -183,13 +179,13 @@ class Worker:
         while not beat("waiting for its turn on the host"):
             time.sleep(_TURN_POLL_SECONDS)
         deadline = time.monotonic() + self._policy.task_minutes * 60
-        with task_process.start(assignment, archives) as process:
+        with task_process.start(spec, archives) as process:
             while True:
                 has_ended = process.has_ended(within=_BEAT_SECONDS)
                 if not beat(process.activity, process.progress, process.new_log()):
                     raise _Stopped  # it was frozen, and another now times on this host
                 if has_ended:
-                    return process.delivery()
+                    return process.result()
                 if time.monotonic() > deadline:
                     limit = f"{self._policy.task_minutes:g} minutes"
                     message = f"it took longer than the limit of {limit}; ask for less"

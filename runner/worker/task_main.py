@@ -1,7 +1,7 @@
 """One task, in a process of its own that knows nothing of the database.
 
-It reads `assignment.json` and the archives in the folder that it is given, prints a line of JSON
-for each step, and leaves `delivery.json`. It ends when its standard input does.
+It reads `spec.json` and the archives in the folder that it is given, prints a line of JSON
+for each step, and leaves `result.json`. It ends when its standard input does.
 """
 
 import json
@@ -25,38 +25,38 @@ from ..sources.discovery import bind_reference
 from ..sources.packing import Package
 from ..sources.subjects import resolve_one
 
-ASSIGNMENT, DELIVERY = "assignment.json", "delivery.json"
+SPEC_FILE, RESULT_FILE = "spec.json", "result.json"
 
 
 def _tell(**step: object) -> None:
     print(json.dumps(step), flush=True)
 
 
-def _resolve(folder: Path, pick: SourceRef) -> Implementation:
-    if not pick.upload:
-        return resolve_one(pick.subject, [], None)
-    package = Package(pick.subject, (folder / pick.upload).read_bytes(), pick.only)
-    first, *others = package.implementations(pick.scheme)
+def _resolve(folder: Path, source: SourceRef) -> Implementation:
+    if not source.upload:
+        return resolve_one(source.subject, [], None)
+    package = Package(source.subject, (folder / source.upload).read_bytes(), source.only)
+    first, *others = package.implementations(source.scheme)
     if others:
-        raise InputError(f"{pick.subject} holds several implementations named {first.label}")
+        raise InputError(f"{source.subject} holds several implementations named {first.label}")
     return first
 
 
-def _runs(folder: Path, assignment: TaskSpec) -> Iterator[Run]:
-    order = assignment.order
-    reference = assignment.reference and _resolve(folder, assignment.reference)
+def _runs(folder: Path, task: TaskSpec) -> Iterator[Run]:
+    options = task.order
+    reference = task.reference and _resolve(folder, task.reference)
 
-    def described(pick: SourceRef) -> Implementation:
-        found = _resolve(folder, pick)
+    def described(source: SourceRef) -> Implementation:
+        found = _resolve(folder, source)
         found = bind_reference(reference, found) if reference else found
         if found.is_of_bundled_scheme:
             return found
         # A submitter does not get to call a scheme a standard.
         return replace(found, scheme=found.scheme.model_copy(update={"standing": None}))
 
-    code = replace(described(assignment.code), owner=assignment.owner)
-    base = assignment.base and described(assignment.base)
-    request = order.request(assignment.target)
+    code = replace(described(task.code), owner=task.owner)
+    base = task.base and described(task.base)
+    request = options.request(task.target)
     assert request, "no task is made for a target that none of the compilers fits"
     # Bundled code too needs the sandbox here, so the rig is told of something untrusted.
     with open_rig([replace(code, owner="")]) as rig:
@@ -66,8 +66,8 @@ def _runs(folder: Path, assignment: TaskSpec) -> Iterator[Run]:
             def progress(activity: str, share: float, number: int = number) -> None:
                 _tell(activity=activity, progress=(number + min(share, 1)) / len(specs))
 
-            if assignment.is_gated:
-                run = gate(rig, spec, base, request, order.thresholds, progress)
+            if task.is_gated:
+                run = gate(rig, spec, base, request, options.thresholds, progress)
             else:
                 run = evaluate(rig, spec, request, progress)
             verdicts = ", ".join(f"{check.job} {check.status}" for check in run.checks)
@@ -84,13 +84,13 @@ def _end_with_the_runner() -> None:
 def main(folder: Path) -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     threading.Thread(target=_end_with_the_runner, daemon=True).start()
-    assignment = TaskSpec.model_validate_json((folder / ASSIGNMENT).read_bytes())
+    task = TaskSpec.model_validate_json((folder / SPEC_FILE).read_bytes())
     try:
-        delivery = TaskResult(runs=tuple(map(FullRun.of, _runs(folder, assignment))))
+        result = TaskResult(runs=tuple(map(FullRun.of, _runs(folder, task))))
     except (PqrigError, OSError) as error:
         status = error.status if isinstance(error, PqrigError) else ExitStatus.RIG_FAILED
-        delivery = TaskResult(problem=TaskError(message=str(error), status=status))
-    (folder / DELIVERY).write_text(delivery.model_dump_json(), encoding="utf-8")
+        result = TaskResult(problem=TaskError(message=str(error), status=status))
+    (folder / RESULT_FILE).write_text(result.model_dump_json(), encoding="utf-8")
 
 
 if __name__ == "__main__":

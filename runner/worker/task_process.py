@@ -37,11 +37,11 @@ class TaskProcess:
     def new_log(self) -> list[str]:
         return [self._log.get() for _ in range(self._log.qsize())]
 
-    def delivery(self) -> TaskResult:
+    def result(self) -> TaskResult:
         if status := self._process.wait():
             message = f"the evaluation {describe_exit(status)}; the runner's log has more"
             return TaskResult(problem=TaskError(message=message, status=ExitStatus.RIG_FAILED))
-        return TaskResult.model_validate_json((self._folder / task_main.DELIVERY).read_bytes())
+        return TaskResult.model_validate_json((self._folder / task_main.RESULT_FILE).read_bytes())
 
     def _follow(self) -> None:
         for line in self._process.stdout or ():
@@ -53,7 +53,7 @@ class TaskProcess:
 
 
 @contextmanager
-def start(assignment: TaskSpec, archives: Mapping[str, bytes]) -> Generator[TaskProcess]:
+def start(spec: TaskSpec, archives: Mapping[str, bytes]) -> Generator[TaskProcess]:
     """Its environment holds no credential, whatever a fault in reading an archive might allow."""
     environment = {
         name: os.environ[name]
@@ -64,7 +64,7 @@ def start(assignment: TaskSpec, archives: Mapping[str, bytes]) -> Generator[Task
         folder = Path(scratch)
         for name, content in archives.items():
             (folder / name).write_bytes(content)
-        (folder / task_main.ASSIGNMENT).write_text(assignment.model_dump_json(), encoding="utf-8")
+        (folder / task_main.SPEC_FILE).write_text(spec.model_dump_json(), encoding="utf-8")
         with subprocess.Popen(
             [sys.executable, "-P", "-m", task_main.__name__, folder],
             stdin=subprocess.PIPE,

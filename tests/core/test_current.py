@@ -13,7 +13,7 @@ from pqrig.cli.context import open_store
 from pqrig.core import current, history
 from pqrig.core.results import Finding
 from pqrig.core.service.access import OPERATOR
-from pqrig.dashboard.grafana import boards
+from pqrig.dashboard.grafana import definitions
 from pqrig.db import summaries
 from pqrig.db.engine import postgresql_url
 from pqrig.db.runs import environment_key
@@ -157,7 +157,8 @@ def test_a_proposal_has_a_table_if_it_is_named():
 
 
 def history_of_cycles(run):
-    query = json.loads(boards.files()["pqrig-history.json"])["panels"][0]["targets"][0]["rawSql"]
+    panel = json.loads(definitions.files()["pqrig-history.json"])["panels"][0]
+    query = panel["targets"][0]["rawSql"]
     query = re.sub(r"\$\{(\w+):sqlstring\}", r":\1", query).replace(
         "$__timeFilter(started)", "true"
     )

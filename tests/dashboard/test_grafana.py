@@ -14,7 +14,7 @@ from benchmarks_csv import imported
 from driver import pqrig
 from pages import HOSTILE, full_run
 from pqrig.core.service.access import ANYONE
-from pqrig.dashboard.grafana import boards, panels
+from pqrig.dashboard.grafana import definitions, panels
 from pqrig.db import fleet, roles, summaries, tables
 from pqrig.db.engine import postgresql_url
 from service.support import Service
@@ -63,11 +63,11 @@ def lab(postgresql_server):
 
 
 def test_the_files_are_current():
-    on_disk = {path.name: path.read_text() for path in boards.FOLDER.iterdir()}
-    assert on_disk == boards.files(), "run: python -m pqrig.dashboard.grafana"
+    on_disk = {path.name: path.read_text() for path in definitions.FOLDER.iterdir()}
+    assert on_disk == definitions.files(), "run: python -m pqrig.dashboard.grafana"
 
 
-@pytest.mark.parametrize("path", sorted(boards.FOLDER.iterdir()), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(definitions.FOLDER.iterdir()), ids=lambda path: path.stem)
 def test_every_query_gives_what_its_panel_needs(lab, path):
     reader, board, variables = lab[1], json.loads(path.read_text()), {}
 
@@ -107,7 +107,9 @@ def test_a_number_is_green_only_while_all_is_well():
         "Tasks queued": {0: "green", 999: "green", 1000: "orange", 1800: "red"},
         "The oldest has waited": {0: "green", 599: "green", 600: "orange", 7200: "red"},
     }
-    every = [p for path in boards.FOLDER.iterdir() for p in json.loads(path.read_text())["panels"]]
+    every = [
+        p for path in definitions.FOLDER.iterdir() for p in json.loads(path.read_text())["panels"]
+    ]
     numbers = {panel["title"]: panel for panel in every if panel["type"] == "stat"}
     assert numbers.keys() == expected.keys()
     for title, panel in numbers.items():
@@ -122,7 +124,7 @@ def test_a_number_is_green_only_while_all_is_well():
 
 def test_published_figures_are_on_their_own_dashboard_alone(lab):
     def answers(name):
-        board, variables = json.loads((boards.FOLDER / f"pqrig-{name}.json").read_text()), {}
+        board, variables = json.loads((definitions.FOLDER / f"pqrig-{name}.json").read_text()), {}
         for variable in board["templating"].get("list", []):
             yield (rows := lab[1].execute(expanded(variable["query"], variables)).fetchall())
             variables[variable["name"]] = rows[0][-1]
@@ -185,4 +187,4 @@ def test_compose_mounts_what_the_provisioning_names():
     assert (source["type"], source["uid"]) == (panels.SOURCE.type_val, panels.SOURCE.uid)
     assert source["secureJsonData"]["password"].removeprefix("$") in grafana["environment"]
     (provider,) = provisioned("dashboards")["providers"]
-    assert mounts[provider["options"]["path"]].samefile(boards.FOLDER)
+    assert mounts[provider["options"]["path"]].samefile(definitions.FOLDER)

@@ -9,6 +9,7 @@ from ....core.errors import InputError, RigError
 from ....core.model import Record
 from ....core.operations import Operation, Value
 from ....core.request import Request
+from ...firmware.firmware import DWT_CYCCNT
 from ...harness.target import Call, Fault, Target
 from ...hil.connection import DebugSession
 from ...hil.lab import ServiceRecord
@@ -39,7 +40,6 @@ _EMPTY, _SIMPLEST = "empty", "add"
 _BUFFER_BYTES = 64
 _CYCLE_TOLERANCE, _CLOCK_TOLERANCE = 0.01, 0.05
 _CLOCK_SECONDS = 1
-_DWT_CYCCNT = 0xE000_1004
 
 
 class Timing(Record):
@@ -152,7 +152,7 @@ def _cycles(context: JobContext) -> dict[str, int]:
 def _clock_hz(debug: DebugSession) -> int:
     """The counter runs on while the agent waits."""
     debugger, probe = debug.debugger, debug.debugger.probe
-    first, start = debugger.word(_DWT_CYCCNT), probe.now()
+    first, start = debugger.word(DWT_CYCCNT), probe.now()
     probe.pass_time(_CLOCK_SECONDS)
-    last, end = debugger.word(_DWT_CYCCNT), probe.now()
+    last, end = debugger.word(DWT_CYCCNT), probe.now()
     return round((last - first) % 2**32 / (end - start))
