@@ -89,6 +89,7 @@ def test_a_compiler_that_fails_in_the_sandbox_is_not_the_fault_of_the_code(tmp_p
     assert "cannot build even an empty program" in check.detail and str(part) in check.detail
 
 
+@pytest.mark.ci
 def test_doctor_calls_every_target_and_says_how_to_get_what_is_missing(monkeypatch):
     monkeypatch.setenv("PQRIG_CPUCYCLES", "none")
     items = doctor()

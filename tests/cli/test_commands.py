@@ -179,7 +179,8 @@ def test_compare_gives_no_ratio_for_broken_code(tmp_path, plant):
 def test_stopping_keeps_finished_runs_and_leaves_no_process(tmp_path, stop):
     toy.signature(tmp_path / "a")
     toy.signature(tmp_path / "b", top="#include <unistd.h>", keygen="sleep(10);")
-    command = [PROGRAM, "run", tmp_path, *X86, "--jobs", "size", *QUICK]
+    # A shell's background job, which these tests may be, inherits an ignored SIGINT.
+    command = ["env", "--default-signal", PROGRAM, "run", tmp_path, *X86, "--jobs", "size", *QUICK]
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     assert "[1/2]" in process.stderr.readline()
     assert "[2/2]" in process.stderr.readline()

@@ -31,6 +31,7 @@ def extended(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", f"{package.parent}{os.pathsep}{os.getenv('PYTHONPATH', '')}")
 
 
+@pytest.mark.ci
 def test_a_job_of_one_file_and_one_line_shows_everywhere(tmp_path, extended):
     base = toy.signature(tmp_path / "base")
     greedy = toy.signature(tmp_path / "greedy", sign="uint8_t x; randombytes(&x, 1);")

@@ -57,6 +57,7 @@ def signing(number):
     return Call("sign", {"m": bytes([number]), "sk": bytes(64)})
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(
     "target", [F4, *(pytest.param(name, marks=pytest.mark.slow) for name in (L4, NRF))]
 )

@@ -36,6 +36,7 @@ def passes_every_job(folder, target, *more):
     return run
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize("target", [F4, pytest.param(L4, marks=slow)])
 def test_a_small_scheme_passes_every_job(tmp_path, target):
     (vectors := tmp_path / "toy.rsp").write_text(toy.rsp(3))

@@ -79,6 +79,7 @@ def test_a_frozen_openocd_is_replaced():
         assert not frozen[0].is_running()
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(
     "number",
     [signal.SIGKILL, pytest.param(signal.SIGSTOP, marks=slow)],
@@ -103,6 +104,7 @@ def test_a_probe_that_keeps_failing_is_taken_out_and_the_next_job_gets_another(
     assert (result.status, result.run.provenance.conditions["board"]) == (0, "board1")
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(
     ("found", "words"),
     [
@@ -137,6 +139,7 @@ def test_a_corrupt_flash_write_is_made_again(folder, monkeypatch):
     )
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(
     ("defects", "words"),
     [
@@ -155,6 +158,7 @@ def test_a_lasting_defect_takes_the_board_out(folder, home, monkeypatch, defects
     assert pqrig("boards", "check").status == speed(folder).status == 0
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(
     ("target", "left_out"),
     [(F4, "HSE_"), pytest.param(NRF, "QSPI(ENABLE)", marks=slow)],
@@ -188,6 +192,7 @@ def holder_of(serial):
     return process, process.stdout.readline() == "True\n"
 
 
+@pytest.mark.ci
 def test_one_process_at_a_time_has_a_board(folder, home, monkeypatch):
     (serial,) = write_lab(home, wait_seconds=0.3)
     with bench_of(folder, F4) as bench:

@@ -58,6 +58,7 @@ def test_an_extreme_key_shows_what_ordinary_ones_do_not(tmp_path):
     assert "slower with the extreme key zero" in verdict(folder).findings[0].message
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(("steps", "status"), [(0, "pass"), (3, "fail")])
 def test_a_kem_must_not_show_which_ciphertexts_are_valid(tmp_path, steps, status):
     tagged = {"secret_of(ss, pk, ct);\n    return 0;\n}\n\nint crypto_kem_dec": (

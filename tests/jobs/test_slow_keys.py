@@ -161,6 +161,7 @@ def test_an_operation_without_room_is_left_to_the_host(tmp_path):
     assert run.check("kat").status == "skipped"
 
 
+@pytest.mark.ci
 def test_a_key_too_large_for_flash_needs_the_large_simulator(tmp_path):
     keys = 'architecture = "m4"\noperations = ["cverify"]\nlarge = true'
     subject = compressed(tmp_path, vk_bytes=2_200_000, folder_keys=keys) / "fast"

@@ -110,6 +110,7 @@ def failing_builds(result):
     }
 
 
+@pytest.mark.ci
 def test_the_matrix_shows_kyberslash_at_os_only(tmp_path):
     folder = planted(tmp_path, LEAKS[3][3])
     result = pqrig("run", folder, "--jobs", "taint", "--leak-matrix", *QUICK, "--json")
@@ -131,6 +132,7 @@ def test_a_branch_that_the_compiler_adds(tmp_path):
     assert check("opaque").status == "pass"
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize("target", TARGETS)
 def test_coins_are_secret_and_messages_are_not(tmp_path, target):
     def status(name):
@@ -142,6 +144,7 @@ def test_coins_are_secret_and_messages_are_not(tmp_path, target):
     assert (status("sig").status, status("m").status) == ("fail", "pass")
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize("target", TARGETS)
 def test_declassification_in_source_and_in_the_manifest(tmp_path, target):
     in_source = planted(
@@ -188,6 +191,7 @@ def test_only_claimed_operations_can_fail(tmp_path):
     assert check.detail.endswith("sign: not constant-time, as declared")
 
 
+@pytest.mark.ci
 def test_from_findings_to_a_reviewed_baseline(tmp_path):
     def verdict():
         result = run_json(tmp_path, "taint")
@@ -218,6 +222,7 @@ def test_from_findings_to_a_reviewed_baseline(tmp_path):
     assert (status, kinds(check, "note")) == (0, {"stale waiver"})
 
 
+@pytest.mark.ci
 def test_waivers_may_live_outside_the_folder(tmp_path):
     folder, file = planted(tmp_path / "theirs", INDEX), tmp_path / "waivers.toml"
     assert pqrig("baseline", folder, "--target", "x86", "--output", file).status == 0

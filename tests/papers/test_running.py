@@ -19,6 +19,7 @@ def table(tmp_path):
     return described(tmp_path, ON_THE_M4)
 
 
+@pytest.mark.ci
 def test_it_says_what_it_will_run_and_runs_only_what_is_missing(table, tmp_path):
     assert pqrig("reproduce", table, "--no-run").status == 4
     plan = pqrig("reproduce", table, "--dry-run").out

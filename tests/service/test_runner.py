@@ -22,6 +22,7 @@ def state_of(caller, submission, *fields):
     return tuple(task[field] for field in fields)
 
 
+@pytest.mark.ci
 def test_one_command_gives_the_whole_service(tmp_path, monkeypatch):
     with Processes(tmp_path) as processes:
         server = processes.serve()

@@ -173,6 +173,7 @@ int open_ctx(uint8_t *m, size_t *mlen, const uint8_t *sm, size_t smlen, const ui
 }"""
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(
     ("names", "used", "detail"),
     [
