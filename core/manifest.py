@@ -35,6 +35,8 @@ class KatVariant(Record):
     """For a number of cases, the digest of the .rsp file up to there, heading included."""
     differs_in: tuple[Name, ...] = ()
     """Values in which this variant departs from the reference implementation."""
+    deterministic: bool = False
+    """It gives those values as the reference does when all of its coins are zero."""
     version: str | None = None
     """The version of the scheme that gives these answers, if it is not the manifest's. Nothing is
     then expected to agree with the reference."""

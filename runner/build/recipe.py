@@ -30,6 +30,8 @@ _WARNINGS = ("-Wall", "-Wextra")
 _PROVIDED = Tree.of_own_folder(Path(__file__).parent / "provided")
 _MAY_INCLUDE_UNIT = re.compile(rb'#\s*include\s*(?![\s"<])|\.[cSs]\\?[">]')
 """An include that a macro names, or the quoted name of a unit."""
+_MAX_HEADER_COPIES = 5000
+"""The sandbox writes out each tree that it is given."""
 
 # Of a hash library, SHA-3 is always compiled; the rest only if a header of it is included.
 _OPTIONAL_TOPICS = (r"aes|seedexpander", r"sha2|sha384|sha512")
@@ -84,7 +86,10 @@ class Recipe:
         return dict(enumerate(decode(content).split("\n"), 1))
 
     def source_steps(self, flavour: Flavour, units: Sequence[str]) -> list[Step]:
-        return [self._in_source(flavour, "-c", f"src/{unit}") for unit in units]
+        return [
+            self._in_source(flavour, "-c", f"src/{unit}", sources=self._visible_to(unit))
+            for unit in units
+        ]
 
     def requiring(self, features: Sequence[str]) -> "Recipe":
         """For code that requires these processor features too."""
@@ -166,6 +171,14 @@ class Recipe:
         headers = Tree((path, tree[path]) for path in tree if not path.endswith(UNIT_SUFFIXES))
         return tree if any(map(_MAY_INCLUDE_UNIT.search, headers.values())) else headers
 
+    def _visible_to(self, unit: str) -> Tree:
+        """Itself and the headers, if that is all it reads, so that an edit recompiles one unit."""
+        tree, headers = self._code.tree, self._includable
+        is_small = len(headers) * len(self._code.units) <= _MAX_HEADER_COPIES
+        if headers is tree or not is_small or _MAY_INCLUDE_UNIT.search(tree[unit]):
+            return tree
+        return Tree({**headers, unit: tree[unit]})
+
     def _flags(self, code: Code, flavour: Flavour) -> list[str]:
         sanitized = flavour is Flavour.SANITIZED
         return [
@@ -179,7 +192,7 @@ class Recipe:
             *((*SANITIZE, "-g1") if sanitized else ()),
         ]
 
-    def _in_source(self, flavour: Flavour, *action: str) -> Step:
+    def _in_source(self, flavour: Flavour, *action: str, sources: Tree | None = None) -> Step:
         code, common = self._code, self.hash_library.code
         arguments = [
             *self._flags(code, flavour),
@@ -190,7 +203,7 @@ class Recipe:
             "-Iprovided",
             *action,
         ]
-        trees = {"src": code.tree, "common": common.tree, "provided": _PROVIDED}
+        trees = {"src": sources or code.tree, "common": common.tree, "provided": _PROVIDED}
         return Step(self.toolchain, arguments, trees)
 
     def _in_harness(self, unit: str, trees: dict[str, Tree]) -> Step:

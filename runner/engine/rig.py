@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...core import catalog
 from ...core.errors import InputError, RigError
@@ -22,7 +22,6 @@ from ..hil.lab import VIRTUAL
 from ..hil.target import board_targets
 from ..host.target import HostTarget
 from ..jobs.context import JobContext, Progress, no_progress
-from ..jobs.key_cache import KeyCache
 from ..sim.target import simulated_targets
 from ..sources.description import Implementation
 
@@ -52,7 +51,7 @@ class Rig:
         """`waits` says whether a run waits for a board that another is using."""
         cache_folder = Settings.read().cache_folder
         self.sandbox, self.runner = sandbox, StepRunner(sandbox, Cache(cache_folder))
-        self._key_cache = KeyCache(Cache(cache_folder / "keys"))
+        self._inputs_cache = Cache(cache_folder / "keys")
         self.host = HostTarget(self.runner)
         self.simulators = simulated_targets(self.runner)
         self.boards = board_targets(self.runner, waits)
@@ -101,15 +100,19 @@ class Rig:
         if unknown := [name for name in request.op if name not in known]:
             raise InputError(f"unknown operation {unknown[0]}; there are: {', '.join(known)}")
 
-        def make_reference() -> JobContext | None:
-            if not (reference := spec.implementation.reference):
-                return None
-            specs = (RunSpec(reference, target) for target in (self.host, spec.target))
+        def for_portable(code: Implementation) -> JobContext | None:
+            specs = (RunSpec(code, target) for target in (self.host, spec.target))
             usable = next((each for each in specs if not each.skip_reason), None)
             return usable and self.context(usable, Request())
 
+        def for_build(options: BuildOptions) -> JobContext | None:
+            other = replace(spec, options=options)
+            return self.recipe(other) and self.context(other, request, progress)
+
         builder = Builder(self.runner, recipe)
-        return JobContext(spec.target, builder, request, progress, make_reference, self._key_cache)
+        return JobContext(
+            spec.target, builder, request, progress, self._inputs_cache, for_portable, for_build
+        )
 
 
 @contextmanager

@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ...core.catalog import FindingKind
-from ...core.request import DEFAULT_TIMEOUT, Request
+from ...core.request import DEFAULT_TIMEOUT, BuildOptions, Request
 from ...core.results import Build, Metric
 from ..build.builder import Builder
+from ..build.cache import Cache
 from ..build.errors import BuildError
 from ..build.image import EMPTY, Image
 from ..build.platform import Flavour
 from ..build.recipe import Recipe
 from ..harness.target import Call, Fault, Reply, Session, Target
+from ..sources.description import Implementation
 from .key_cache import KeyCache
 
 Progress = Callable[[str, float], None]
@@ -52,14 +54,18 @@ class JobContext:
         builder: Builder,
         request: Request,
         progress: Progress,
-        make_reference: "Callable[[], JobContext | None]",
-        key_cache: KeyCache | None = None,
+        cache: Cache,
+        for_portable: "Callable[[Implementation], JobContext | None]",
+        for_build: "Callable[[BuildOptions], JobContext | None]",
     ) -> None:
+        """`for_portable` puts other code on the fastest target that can run it, and `for_build`
+        builds this code otherwise. `cache` keeps inputs that are slow to make."""
         self.target, self.request, self.progress = target, request, progress
         self.implementation, self.sandbox = builder.recipe.implementation, builder.sandbox
         self.scheme = self.implementation.scheme
         self.interface = self.scheme.interface
-        self._builder, self._make_reference, self._key_cache = builder, make_reference, key_cache
+        self.cache, self.for_portable, self.for_build = cache, for_portable, for_build
+        self._builder = builder
         self._sessions: dict[Flavour, Session] = {}
         self._stuck: dict[str, Fault] = {}
 
@@ -106,8 +112,9 @@ class JobContext:
 
     @cached_property
     def reference(self) -> "JobContext | None":
-        """The scheme's portable code, on the fastest target that can run it."""
-        return self._make_reference()
+        """The scheme's portable code."""
+        reference = self.implementation.reference
+        return reference and self.for_portable(reference)
 
     @property
     def effort(self) -> float:
@@ -136,7 +143,7 @@ class JobContext:
 
     def recall(self, calls: Sequence[Call]) -> list[Reply]:
         """Like `run`, for the outputs alone. A scheme's slow keys come from an earlier run."""
-        key_cache = self._key_cache if self.scheme.slow_keys else None
+        key_cache = KeyCache(self.cache) if self.scheme.slow_keys else None
         operation = calls[0].operation if calls else ""
         if not (
             key_cache and operation in self.operations and self.interface.makes_reusable(operation)

@@ -15,7 +15,7 @@ from ...core.vectors.signature_cases import SignatureCases
 from ..build.errors import BuildError
 from ..harness.target import Fault
 from ..sources.description import Implementation
-from . import kat_signatures
+from . import kat_crafted, kat_signatures
 from .context import JobContext, Unavailable
 from .inputs import BENCHMARK_MESSAGE_BYTES, InputGenerator, derive_bytes
 from .kat_replay import Replay, confirm, mismatch, produce
@@ -87,6 +87,8 @@ def _against_own_evidence(context: JobContext) -> Outcome:
             )
         evidence.append(detail)
         differs_in = variant.differs_in
+        if count := kat_crafted.run(context, variant):
+            evidence.append(counted(count, "crafted case"))
     elif implementation.vectors:
         outcome = _against_file(context, implementation.vectors, limit)
         if outcome.status is not Status.PASS:

@@ -87,6 +87,17 @@ def mismatch(
     return None
 
 
+def require_answers(call: Call, reply: Reply, known: Mapping[str, bytes]) -> None:
+    """Raises Fault unless the call succeeded, with those of its outputs that are known."""
+    require_success(call, reply, {})
+    for name, value in reply.outputs.items():
+        if value != known.get(name, value):
+            message = f"gave a wrong result: {name} {difference(value, known[name])}"
+            if call.tape:
+                message += f"\nIt asked randombytes for {requested(reply)}, of {len(call.tape)}"
+            raise Fault(FindingKind.MISMATCH, message, call)
+
+
 def difference(value: bytes, wanted: bytes) -> str:
     at = first_difference(value, wanted)
     found, sought = (data[at : at + 1].hex().upper() or "the end" for data in (value, wanted))

@@ -11,10 +11,9 @@ from ...core.catalog import FindingKind
 from ...core.results import Status
 from ...core.text import counted
 from ...core.vectors.signature_cases import SEED_BYTES, SignatureCase, SignatureCases
-from ..harness.target import Call, Fault, Reply
+from ..harness.target import Call, Fault
 from .context import JobContext
-from .inputs import require_success
-from .kat_replay import difference, requested
+from .kat_replay import require_answers
 from .outcome import Outcome, note
 
 
@@ -95,7 +94,7 @@ def _ask(context: JobContext, operation: str, cases: Sequence[SignatureCase]) ->
     ]
     for case, known, call, reply in zip(cases, values, calls, context.run(calls), strict=True):
         if case.valid:
-            _require_answers(call, reply, known)
+            require_answers(call, reply, known)
         elif reply.status == 0:
             raise Fault(FindingKind.MISMATCH, "accepted an invalid case", call)
 
@@ -111,7 +110,7 @@ def _with_keys(context: JobContext, cases: Sequence[SignatureCase]) -> Iterator[
     for case in cases:
         if case.key_seed:
             call, reply = replace(calls[case.key_seed], about=case.label), replies[case.key_seed]
-            _require_answers(call, reply, case.values)
+            require_answers(call, reply, case.values)
             yield replace(case, values={**case.values, **reply.outputs})
         else:
             yield case
@@ -126,13 +125,3 @@ def _under_every_name(values: Mapping[str, bytes]) -> dict[str, bytes]:
         **dict.fromkeys(("sm", "sm_ctx"), signature + message),
         **dict.fromkeys(("opened", "opened_ctx"), message),
     }
-
-
-def _require_answers(call: Call, reply: Reply, known: Mapping[str, bytes]) -> None:
-    require_success(call, reply, {})
-    for name, value in reply.outputs.items():
-        if value != known.get(name, value):
-            message = f"gave a wrong result: {name} {difference(value, known[name])}"
-            if call.tape:
-                message += f"\nIt asked randombytes for {requested(reply)}, of {len(call.tape)}"
-            raise Fault(FindingKind.MISMATCH, message, call)

@@ -1,8 +1,11 @@
 """The schemes and the hash library that ship with pqrig."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache, reduce
 from pathlib import Path
+
+from pydantic import RootModel
 
 from ... import schemes
 from ...core.catalog import Architecture
@@ -12,11 +15,14 @@ from ...core.operations import Interface, Operation, Value
 from ...core.results import BUNDLED_OWNER
 from ...core.secrecy import Waivers
 from ...core.text import folded
+from ...core.vectors.crafted import CaseList
 from .description import Api, Code, HashLibrary, Implementation
 from .tree import Tree
 
 ROOT = Path(schemes.__file__).parent
 MANIFEST = "scheme.toml"
+
+_CASES = "cases"
 
 
 def describe(
@@ -104,3 +110,35 @@ def own_program(
     scheme = Scheme(name="self-test", family="self-test", interface=interface)
     api = Api(operations=tuple(operations))
     return Implementation(scheme, "ref", BUNDLED_OWNER, (), Code(sources, sources.units), api)
+
+
+def case_lists_file(family: str) -> Path:
+    return ROOT / family / _CASES / "cases.toml"
+
+
+def case_lists(family: str) -> Mapping[str, CaseList]:
+    """By parameter set."""
+    if not (path := case_lists_file(family)).exists():
+        return {}
+    return read_toml(RootModel[dict[str, CaseList]], path.read_bytes(), path.name).root
+
+
+def case_list(scheme: Scheme) -> CaseList | None:
+    return case_lists(scheme.family).get(scheme.name)
+
+
+def case_generator(reference: Implementation, capacity: int) -> Implementation:
+    """The program that makes the crafted cases of a reference's set, in so many bytes."""
+    folders = (ROOT / name / _CASES for name in ("common", reference.scheme.family))
+    sources = reduce(Tree.overlaid, map(Tree.of_own_folder, folders), reference.code.tree)
+    values = {"seeds": Value(drawn="bytes"), "cases": Value(size=str(capacity), variable=True)}
+    call = f"crypto_craft(cases, &len(cases), {capacity}, seeds, len(seeds))"
+    craft = Operation(inputs=("seeds",), outputs=("cases",), calls=(call,))
+    program = own_program(sources, values, {"craft": craft})
+    defines = (*reference.code.defines, "randombytes=case_randombytes")
+    return replace(
+        program,
+        code=replace(program.code, defines=defines),
+        api=replace(program.api, headers=("pqrig_cases.h",)),
+        architecture=reference.architecture,
+    )

@@ -1,0 +1,120 @@
+"""The part of job `kat` that runs a bundled family's crafted cases. No budget shortens it."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+
+from ...core.catalog import FindingKind
+from ...core.manifest import KatVariant
+from ...core.vectors import crafted
+from ...core.vectors.crafted import CraftedCase
+from ..build.errors import BuildError
+from ..harness.target import Call, Fault
+from ..sources import bundled
+from .context import JobContext, Unavailable
+from .inputs import require_success
+from .kat_replay import require_answers
+
+
+def cases_of(context: JobContext) -> list[CraftedCase]:
+    """Made on the host the first time, and then kept. None unless the scheme is bundled."""
+    reference = context.implementation.reference or context.implementation
+    if not (reference.trusted and (listed := bundled.case_list(reference.scheme))):
+        return []
+    generator = bundled.case_generator(reference, listed.length)
+    key = hashlib.sha256(f"{generator.code.digest} {listed}".encode()).hexdigest()
+    if (data := context.cache.get(key)) is None:
+        context.progress("making the crafted cases", 0)
+        if not (on_host := context.for_portable(generator)):
+            raise Unavailable("the generator of crafted cases cannot run here")
+        try:
+            with closing(on_host):
+                data = generate(on_host, listed.packed_seeds)
+        except (Fault, BuildError) as problem:
+            raise Unavailable(f"the generator of crafted cases failed: {problem}") from None
+        if hashlib.sha256(data).hexdigest() != listed.sha256:
+            raise Unavailable("the crafted cases that were made here do not match their digest")
+        context.cache.put(key, data)
+    return list(crafted.parse(context.interface, data))
+
+
+def generate(generator: JobContext, seeds: bytes) -> bytes:
+    (reply,) = generator.run([Call("craft", {"seeds": seeds})])
+    return reply.outputs["cases"]
+
+
+def run(context: JobContext, variant: KatVariant | None) -> int:
+    """Raises Fault at the first wrong answer. Returns how many cases applied."""
+    cases, derived, used = cases_of(context), _DerivedKeys(context), set[int]()
+    for operation in context.operations:
+        wanted = [c for c in cases if operation in _operations_for(context, c, variant)]
+        for batch in context.in_batches(f"crafted cases for {operation}", len(wanted)):
+            _ask(context, operation, wanted[batch.start : batch.stop], derived)
+        used.update(map(id, wanted))
+    return len(used)
+
+
+def _operations_for(
+    context: JobContext, case: CraftedCase, variant: KatVariant | None
+) -> list[str]:
+    """A slow target gives a case to the measured verifiers alone, since the others wrap those."""
+    rows, values = context.interface.operations, context.interface.values
+    if case.operation:
+        departs = variant and not set(variant.differs_in).isdisjoint(rows[case.operation].outputs)
+        agrees = not departs or (variant and variant.deterministic and not any(case.coins))
+        return [case.operation] if agrees else []
+    verifiers = [
+        name
+        for name in context.operations
+        if rows[name].hostile
+        and all(value in case.values or values[value].reusable for value in rows[name].inputs)
+    ]
+    if not context.target.traits.slow:
+        return verifiers
+    return [name for name in verifiers if rows[name].measured] or verifiers[:1]
+
+
+def _ask(
+    context: JobContext, operation: str, cases: Sequence[CraftedCase], derived: "_DerivedKeys"
+) -> None:
+    row = context.interface.operations[operation]
+    calls = [
+        Call(
+            operation,
+            dict(derived.complete(row.inputs, case.values)),
+            tape=case.coins,
+            about=f"crafted: {case.label}",
+            tight=True,
+        )
+        for case in cases
+    ]
+    for case, call, reply in zip(cases, calls, context.run(calls), strict=True):
+        if case.valid:
+            recovered = {output: case.values[source] for output, source in row.recovers.items()}
+            require_answers(call, reply, {**case.values, **recovered})
+        elif reply.status == 0:
+            raise Fault(FindingKind.MISMATCH, "accepted an invalid case", call)
+
+
+class _DerivedKeys:
+    """Keys that an operation makes from those of a case, such as an expanded public key."""
+
+    def __init__(self, context: JobContext) -> None:
+        self._context = context
+        self._made: dict[tuple[str, tuple[bytes, ...]], Mapping[str, bytes]] = {}
+
+    def complete(
+        self, names: Sequence[str], given: Mapping[str, bytes]
+    ) -> Iterator[tuple[str, bytes]]:
+        return ((n, given[n] if n in given else self._derive(n, given)) for n in names)
+
+    def _derive(self, name: str, given: Mapping[str, bytes]) -> bytes:
+        interface = self._context.interface
+        operation = interface.producer(name) or ""
+        inputs = dict(self.complete(interface.operations[operation].inputs, given))
+        if (key := (operation, tuple(inputs.values()))) not in self._made:
+            call = Call(operation, inputs, about="the key of a crafted case")
+            (reply,) = self._context.run([call])
+            require_success(call, reply, {})
+            self._made[key] = reply.outputs
+        return self._made[key][name]

@@ -1,0 +1,1 @@
+"""Measures how many faults in a family's `ref` a default run finds."""
