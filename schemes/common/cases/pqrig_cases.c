@@ -76,6 +76,10 @@ void case_answer(const char *operation, const char *label, ...) {
     END_CASE('A', operation, label);
 }
 
+void case_failure(const char *operation, const char *label, ...) {
+    END_CASE('R', operation, label);
+}
+
 void case_zero_coins(void) {
     coins.are_zero = true;
     coins.count = 0;

@@ -30,6 +30,9 @@ void case_refuse(const char *label, ...) CASE_LABEL(1);
  * case_seed_coins or case_zero_coins, into the outputs that are set. */
 void case_answer(const char *operation, const char *label, ...) CASE_LABEL(2);
 
+/* The operation must return an error for the inputs that are set. */
+void case_failure(const char *operation, const char *label, ...) CASE_LABEL(2);
+
 /* Restart what randombytes gives: as a stream that the seed determines, or as zeros. */
 void case_seed_coins(uint32_t seed);
 void case_zero_coins(void);
