@@ -1,5 +1,6 @@
 """The mutants of a C source: each comparison, bound and check, wrong in one small way."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from tree_sitter import Language, Node, Parser
 _PARSER = Parser(Language(tree_sitter_c.language()))
 _ORDERINGS = ("<", "<=", ">", ">=")
 _NEUTRAL = {"||": "0", "&&": "1"}
+_PRAGMA_MACRO = re.compile(rb"^ +[A-Z_]+(?=\n +for )", re.MULTILINE)
+"""The parser would take the loop behind it for a declaration."""
 
 _Change = tuple[Node, str]
 """An expression, and what takes its place."""
@@ -28,7 +31,8 @@ def mutants(
 ) -> Iterator[Mutant]:
     """`bounds` are expressions that limit something without standing in a comparison."""
     seen, missing = Counter[str](), set(functions)
-    for definition in _descendants(_PARSER.parse(source).root_node):
+    plain = _PRAGMA_MACRO.sub(lambda found: b" " * len(found[0]), source)
+    for definition in _descendants(_PARSER.parse(plain).root_node):
         if definition.type != "function_definition":
             continue
         names = (n for n in _descendants(_part(definition, "declarator")) if n.type == "identifier")
