@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HAETAE_CASES_H
+#define HAETAE_CASES_H
+
+#include "api.h"
+#include "poly.h"
+#include "pqrig_cases.h"
+
+void craft_verifier_cases(void);
+void craft_signer_cases(void);
+void craft_key_generator_cases(void);
+
+#endif
