@@ -43,10 +43,13 @@ bool encode_public_key(uint8_t pk[PK_BYTES], public_key *key) {
 bool decode_public_key(public_key *key, const uint8_t pk[PK_BYTES]) {
     const size_t at = rice_decode(key->q00, N / 2, pk, Q00_ROOM, Q00_LOW, Q00_BITS);
     const size_t used = (at + EXTRA_BITS + 7) / 8;
-    if (at == 0 || key->q00[0] < 0 || !has_zero_padding(pk, used, at + EXTRA_BITS))
+    if (at == 0 || !has_zero_padding(pk, used, at + EXTRA_BITS))
         return false;
     const int32_t extra = (pk[at / 8] | pk[at / 8 + 1] << 8) >> at % 8 & ((1 << EXTRA_BITS) - 1);
-    key->q00[0] = (int16_t)(key->q00[0] << EXTRA_BITS | extra);
+    const int32_t constant = key->q00[0] * (1 << EXTRA_BITS) + extra;
+    if (constant < 0 || constant > INT16_MAX) /* the code has room for [-2^16, 2^16) */
+        return false;
+    key->q00[0] = (int16_t)constant;
     const size_t size = PK_BYTES - used;
     return has_zero_padding(pk + used, size,
                             rice_decode(key->q01, N, pk + used, size, Q01_LOW, Q01_BITS));
