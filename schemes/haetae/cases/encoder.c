@@ -17,6 +17,10 @@ static const rans_symbol *symbol_of(stream_kind kind, int32_t value) {
     return abs(high) > CUT_Z ? NULL : &z_symbols[high + CUT_Z];
 }
 
+uint32_t encode_symbol(uint32_t x, const rans_symbol *s) {
+    return x / s->frequency * SLOTS + x % s->frequency + s->first_slot;
+}
+
 bool encode_stream(stream *out, stream_kind kind, const poly values[], stream_flaw flaw) {
     uint8_t *const end = out->bytes + sizeof out->bytes, *start = end;
     uint32_t x = LOW_STATE + (flaw == WRONG_LAST_STATE);
@@ -33,7 +37,7 @@ bool encode_stream(stream *out, stream_kind kind, const poly values[], stream_fl
             limit *= 2;
         for (; x >= limit; x >>= 8)
             *--start = (uint8_t)x;
-        x = x / s->frequency * SLOTS + x % s->frequency + s->first_slot;
+        x = encode_symbol(x, s);
     }
     store_le32(start -= 4, x);
     out->length = (size_t)(end - start);

@@ -4,6 +4,7 @@
 #define HAETAE_CASES_ENCODER_H
 
 #include "cases.h"
+#include "rans.h"
 
 #define STREAM_ROOM (CRYPTO_BYTES - SIG_STREAMS) /* for both streams */
 #define LOW_STATE   (UINT32_C(1) << 23)
@@ -24,6 +25,9 @@ typedef struct {
     uint8_t bytes[2 * L * N];
     size_t length;
 } stream;
+
+/* The state from which a decoder takes this symbol, and is left with x. */
+uint32_t encode_symbol(uint32_t x, const rans_symbol *s);
 
 /* Of z1, or of hints as signed numbers. Returns false if a value has no symbol. */
 bool encode_stream(stream *out, stream_kind kind, const poly values[], stream_flaw flaw);

@@ -9,8 +9,8 @@
 #include "stream.h"
 #include "tables.h"
 
-/* With TAU = 128 every weight is a multiple of 128, and every score is even. */
-#define SCORE_STEP (TAU == 128 ? 2 : 1)
+/* With TAU = 128 the score is twice the sum of two energies, which are nearly always equal. */
+#define SCORE_STEP (TAU == 128 ? 4 : 1)
 #define LAST_SCORE (KEY_BOUND - KEY_BOUND % SCORE_STEP)
 
 typedef struct {
@@ -127,9 +127,9 @@ static void search(bool (*test)(uint32_t, void *), void *argument) {
 
 void craft_key_generator_cases(void) {
     search(has_candidate, &(wish){scores, LAST_SCORE});
-    case_answer("keygen", "a candidate has the highest score that passes");
+    case_answer("keygen", "a candidate scores %d, and passes", LAST_SCORE);
     search(has_candidate, &(wish){scores, LAST_SCORE + SCORE_STEP});
-    case_answer("keygen", "a candidate has the lowest score that fails");
+    case_answer("keygen", "a candidate scores %d, and fails", LAST_SCORE + SCORE_STEP);
 
     /* The first energy, the first that has to find a slot, and the last. */
     const unsigned places[] = {0, N / TAU + 1, N - 1};

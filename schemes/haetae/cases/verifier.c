@@ -2,6 +2,7 @@
 /* Each search leaves its signature in `d`. */
 #include "draft.h"
 #include "pqrig_byte_order.h"
+#include "tables.h"
 
 #define ALPHA    (1 << ALPHA_BITS)
 #define COUNT(a) (sizeof(a) / sizeof *(a))
@@ -151,11 +152,10 @@ static void challenges(void) {
 typedef struct {
     stream_kind kind;
     stream_flaw flaw;
-    uint32_t first_state;
-} stream_wish;
+} flaw_wish;
 
 static bool has_flaw(uint32_t seed, void *argument) {
-    const stream_wish *wish = argument;
+    const flaw_wish *wish = argument;
     start_ordinary(seed);
     d.flaws[wish->kind] = wish->flaw;
     if (!finish())
@@ -165,13 +165,22 @@ static bool has_flaw(uint32_t seed, void *argument) {
            (state >= HIGH_STATE) == (wish->flaw == HIGH_FIRST_STATE);
 }
 
+typedef struct {
+    uint32_t first_state;
+    stream_flaw flaw;
+    unsigned zeros;    /* high parts that come first */
+    int32_t outermost; /* the four after them */
+} state_wish;
+
 /* The outermost symbols have one slot each, the first and the last. Four of them set the low bits
  * of the state, which leaves 15 to the search. Symbols of many frequencies vary those. */
 static bool has_first_state(uint32_t seed, void *argument) {
-    const stream_wish *wish = argument;
+    const state_wish *wish = argument;
     start_ordinary(seed);
     for (unsigned n = 0; n < 48; n++)
-        d.z1[0].at[n] = n >= 4 ? draw_centred(1100) : (wish->first_state % 2 ? 256 : -256) * CUT_Z;
+        d.z1[0].at[n] = n < wish->zeros       ? 0
+                        : n < wish->zeros + 4 ? 256 * wish->outermost
+                                              : draw_centred(1100);
     d.flaws[Z_STREAM] = wish->flaw;
     stream *const z = &d.streams[Z_STREAM];
     return encode_stream(z, Z_STREAM, d.z1, wish->flaw) &&
@@ -179,15 +188,19 @@ static bool has_first_state(uint32_t seed, void *argument) {
 }
 
 static void stream_states(void) {
-    stream_wish edges[] = {{Z_STREAM, NO_FLAW, LOW_STATE},
-                           {Z_STREAM, LOW_FIRST_STATE, LOW_STATE - 1},
-                           {Z_STREAM, NO_FLAW, HIGH_STATE - 1},
-                           {Z_STREAM, HIGH_FIRST_STATE, HIGH_STATE}};
+    state_wish edges[] = {{LOW_STATE, NO_FLAW, 0, -CUT_Z},
+                          {LOW_STATE - 1, LOW_FIRST_STATE, 0, CUT_Z},
+                          {HIGH_STATE - 1, NO_FLAW, 0, CUT_Z},
+                          {HIGH_STATE, HIGH_FIRST_STATE, 0, -CUT_Z}};
     for (size_t i = 0; i < COUNT(edges); i++) {
         search(has_first_state, &edges[i]);
         (edges[i].flaw ? case_refuse : case_accept)("the stream of z1 begins in state %#lx",
                                                     (unsigned long)edges[i].first_state);
     }
+
+    const uint32_t before = encode_symbol(LOW_STATE - 1, &z_symbols[CUT_Z]);
+    search(has_first_state, &(state_wish){before, NO_FLAW, 1, CUT_Z});
+    case_accept("a symbol leaves the state at 2^23 - 1, so that a byte must be read");
 
     static const char *const flaw_names[] = {
         [LOW_FIRST_STATE] = "begins in a state below 2^23",
@@ -197,7 +210,7 @@ static void stream_states(void) {
     };
     for (stream_kind kind = Z_STREAM; kind <= HINT_STREAM; kind++) {
         for (stream_flaw flaw = LOW_FIRST_STATE; flaw <= SPARE_BYTE; flaw++) {
-            search(has_flaw, &(stream_wish){.kind = kind, .flaw = flaw});
+            search(has_flaw, &(flaw_wish){kind, flaw});
             case_refuse("the stream of %s %s", stream_names[kind], flaw_names[flaw]);
         }
     }
