@@ -16,6 +16,8 @@ uint32_t draw_below(uint32_t bound) {
 void draw_sample(sample *x, size_t mlen) {
     *x = (sample){.mlen = mlen};
     randombytes(x->sm + LENGTH_BYTES, SALT_BYTES + mlen);
+    if (mlen == 1) /* a zero would also be what an output holds that was never written */
+        x->sm[PREFIX_BYTES] |= 1;
     subtract_from_hash(x->h, x->sm + LENGTH_BYTES, x->sm + PREFIX_BYTES, mlen);
     for (size_t i = 0; i < N; i++) {
         const int32_t magnitude = 1 + (int32_t)draw_below((1 << LOW_BITS) - 1);

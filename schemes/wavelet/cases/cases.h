@@ -11,19 +11,20 @@
 
 /* A word, a trit to a byte, with its salt and message. Zeros follow it: the filler of its code. */
 typedef struct {
-    uint8_t salt[SALT_BYTES], m[MESSAGE_BYTES];
+    uint8_t salt[SALT_BYTES], m[SIG_BYTES];
     size_t mlen;
     uint8_t e[N + 2];
 } sample;
 
-/* Each has the weight, save the last two. Where the name speaks of a code, it holds for those of
- * both s and e. */
+/* Each has the weight, unless its name says otherwise. Where the comment speaks of a code, it holds
+ * for those of both s and e. */
 enum {
     EVERY_GROUP,  /* it has every codeword, and no padding */
     LONGEST,      /* all zeros are in s, the signature has SIG_BYTES bytes, and m has one */
     ENDS_IN_ZERO, /* the code's last byte is a zero and seven bits of padding; m is empty */
     ONE_TOO_LIGHT,
     ONE_TOO_HEAVY,
+    SIGNS_ITSELF, /* m is its own signature, with a bit of padding set */
     SAMPLE_COUNT
 };
 
@@ -40,6 +41,8 @@ typedef struct {
     size_t length;
     uint8_t bytes[WAVE_LONG_BYTES + 1];
 } signature;
+
+#define CODE_END(sig) ((sig).length - (FORMAT_2023 ? SALT_BYTES : 0))
 
 void draw_samples(sample samples[SAMPLE_COUNT]);
 

@@ -58,8 +58,24 @@ static void code_cases(const sample samples[SAMPLE_COUNT], paper_code c) {
     case_failure(c.decompress, "the code is empty");
 }
 
+/* Twos have the densest code. After 62 zeros, a decoder that takes 20 or 50 of them in a step ends
+ * one with the filler. */
+static void dense_filler_case(void) {
+    uint8_t digits[K + 1], code[WAVE_2TMR_BYTES];
+    trits s[ROOM(K + 1)];
+    for (size_t i = 0; i <= K; i++)
+        digits[i] = i < 62 ? 0 : 2;
+    to_planes(s, digits, K + 1);
+    const size_t length = encode_2tmr(code, sizeof code, s, K + 1);
+    CASE_REQUIRE(length > 0);
+    case_value("code_2tmr", code, length);
+    case_failure("decompress_2tmr", "the filler is the last of a run of twos");
+}
+
 void conversion_cases(const sample samples[SAMPLE_COUNT]) {
     lengthen_cases(samples);
     code_cases(samples, (paper_code){"code_2tmr", "compress_2tmr", "decompress_2tmr", encode_2tmr});
     code_cases(samples, (paper_code){"code_3tmr", "compress_3tmr", "decompress_3tmr", encode_3tmr});
+    if (K % 2 != 0)
+        dense_filler_case();
 }

@@ -14,7 +14,7 @@
 #define HASH_HEAD 161 /* the trits that the paper's hash takes from the digest itself */
 
 /* Where s is free: at the first group after the samples' pairs. */
-#define FREE_START (R + 3 * CEILING(OWN_ROW(SAMPLE_COUNT), 3))
+#define FREE_START (R + 3 * CEILING(ONES + 2 * SAMPLE_COUNT, 3))
 
 static uint32_t draw_index(size_t bound) {
     uint32_t number;
@@ -132,7 +132,7 @@ static bool ends_in_zero_byte(const sample *x, size_t count) {
     if (code_bits(x, count) % 8 != 1)
         return false;
     const signature sig = signature_of(x, count, 0);
-    return sig.bytes[sig.length - 1 - (FORMAT_2023 ? SALT_BYTES : 0)] == 0;
+    return sig.bytes[CODE_END(sig) - 1] == 0;
 }
 
 /* All zeros are in u, but for any that the 2023 code takes as trits left over. */
@@ -145,12 +145,23 @@ static void draw_ending_in_zero(sample *x) {
     } while (!ends_in_zero_byte(x, K) || !ends_in_zero_byte(x, N));
 }
 
+static void draw_signing_itself(sample *x) {
+    do
+        draw_with_zeros(x, SIGNS_ITSELF, ZEROS);
+    while (code_bits(x, K) % 8 == 0);
+    signature sig = signature_of(x, K, 0);
+    sig.bytes[CODE_END(sig) - 1] |= FORMAT_2023 ? 0x80 : 1;
+    CASE_REQUIRE(sig.length <= sizeof x->m);
+    memcpy(x->m, sig.bytes, x->mlen = sig.length);
+}
+
 void draw_samples(sample samples[SAMPLE_COUNT]) {
     draw_every_group(&samples[EVERY_GROUP]);
     draw_longest(&samples[LONGEST]);
     draw_ending_in_zero(&samples[ENDS_IN_ZERO]);
     draw_with_zeros(&samples[ONE_TOO_LIGHT], ONE_TOO_LIGHT, ZEROS + 1);
     draw_with_zeros(&samples[ONE_TOO_HEAVY], ONE_TOO_HEAVY, ZEROS - 1);
+    draw_signing_itself(&samples[SIGNS_ITSELF]);
     for (size_t i = 0; i < SAMPLE_COUNT; i++) {
         CASE_REQUIRE(count_zeros(&samples[i]) + (i == ONE_TOO_HEAVY) - (i == ONE_TOO_LIGHT) ==
                      ZEROS);

@@ -2,8 +2,7 @@
 /* Cases for the verifiers. One that reads the whole key is slow, so few signatures get that far. */
 #include "cases.h"
 
-#define CODE_END(sig) ((sig).length - (FORMAT_2023 ? SALT_BYTES : 0))
-#define LANES         4 /* the most columns that a verifier is likely to take together */
+#define LANES 4 /* the most columns that a verifier is likely to take together */
 
 /* As a signature if its vector has K trits, and otherwise as a long one. */
 static void give(const sample *x, size_t count, signature sig) {
@@ -87,6 +86,9 @@ static void left_over_case(const sample *x) {
 static void encoding_cases(const sample samples[SAMPLE_COUNT]) {
     length_cases(samples, K);
     length_cases(samples, N);
+    /* A verifier that takes a decoder's failure for a length of zero would accept it. */
+    case_value("sm", samples[SIGNS_ITSELF].m, samples[SIGNS_ITSELF].mlen);
+    case_refuse("a malformed signature fits the whole signed message");
     padding_cases(&samples[ENDS_IN_ZERO], N);
     if (!FORMAT_2023) {
         padding_cases(&samples[ENDS_IN_ZERO], K);
