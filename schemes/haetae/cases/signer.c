@@ -13,6 +13,7 @@
 #include "pack.h"
 #include "pqrig_byte_order.h"
 #include "stream.h"
+#include "tables.h"
 
 #define SCALED(squared) ((int64_t)(squared) << 2 * FRACTION_BITS)
 
@@ -20,15 +21,16 @@ static uint8_t pk[PK_BYTES], sk[CRYPTO_SECRETKEYBYTES], m[4];
 static public_matrix matrix;
 static secret_vector secret;
 
-typedef enum { Y_NORM, Z_NORM, OTHER_NORM, LENGTH, TESTS } test;
+typedef enum { TABLE, Y_NORM, Z_NORM, OTHER_NORM, LENGTH, TESTS } test;
 
-/* By how much an attempt fails each test. It passes those where this is 0 or less. */
+/* By how much an attempt fails each test. It passes those where this is 0 or less. It always passes
+ * TABLE, which compares the largest table sample with the largest that there can be. */
 typedef struct {
     int64_t excess[TESTS];
 } outcome;
 
 /* The first point of the hyperball sampler, in the ball or not. Returns its squared norm. */
-static int64_t draw_point(attempt *t, const uint8_t mu[MU_BYTES]) {
+static int64_t draw_point(attempt *t, int32_t *largest_sample, const uint8_t mu[MU_BYTES]) {
     uint8_t input[SEED_BYTES + MU_BYTES], seed[LONG_SEED_BYTES], signs[DIMENSION][SIGN_BYTES];
     memcpy(input, sk + SK_KEY, SEED_BYTES);
     memcpy(input + SEED_BYTES, mu, MU_BYTES);
@@ -43,6 +45,9 @@ static int64_t draw_point(attempt *t, const uint8_t mu[MU_BYTES]) {
     const fixed factor = scale_factor(sum);
     uint64_t norm = 0;
     for (unsigned i = 0; i < DIMENSION; i++) {
+        for (unsigned n = 0; n < N; n++)
+            if (t->y[i].at[n] >> 24 > *largest_sample)
+                *largest_sample = t->y[i].at[n] >> 24;
         scale_poly(&t->y[i], &t->work[i], signs[i], &factor);
         norm += poly_norm(&t->y[i]);
     }
@@ -66,7 +71,8 @@ static outcome first_attempt(void) {
     uint8_t mu[MU_BYTES], c[CHALLENGE_BYTES];
     attempt t;
     hash_message(mu, pk, m, sizeof m);
-    const int64_t y_norm = draw_point(&t, mu);
+    int32_t largest_sample = 0;
+    const int64_t y_norm = draw_point(&t, &largest_sample, mu);
     commit(&t, &matrix);
     draw_challenge(c, &t.hash, mu);
 
@@ -87,6 +93,7 @@ static outcome first_attempt(void) {
         }
     }
     return (outcome){{
+        [TABLE] = largest_sample - CDT_ENTRIES,
         [Y_NORM] = y_norm - SCALED(B_SQUARED),
         [Z_NORM] = z_norm - SCALED(B1_SQUARED),
         [OTHER_NORM] = t.coins & 2 ? SCALED(B_SQUARED) - other_norm : INT64_MIN,
@@ -136,4 +143,5 @@ void craft_signer_cases(void) {
     sign((wish){OTHER_NORM, 1, wide}, "2z - y is just inside the ball");
     sign((wish){LENGTH, 0, 0}, "the streams fill the signature");
     sign((wish){LENGTH, 1, 1}, "the streams are a byte too long");
+    sign((wish){TABLE, 0, 0}, "a sample lies beyond the table's last entry");
 }
