@@ -207,6 +207,18 @@ def test_rice_code_to_the_last_byte(code, p, rng, low, bits):
         assert code.call("rice_decode", *arguments) == 0
 
 
+@pytest.mark.parametrize("constant", [-(2**16), -1, 0, 2**15 - 1, 2**15, 2**16 - 1])
+def test_the_constant_term_of_q00_is_decoded_only_in_range(code, p, constant):
+    extra, low00, low01, size = {256: (7, 5, 8, 450), 1024: (6, 6, 10, 2440)}[p.n]
+    q00 = rice_bits((np.arange(p.n // 2) == 0) * (constant >> extra), low00)
+    bits = [*q00, *(constant >> at & 1 for at in range(extra))]
+    pk = to_bytes([*bits, *[0] * (-len(bits) % 8), *rice_bits(np.zeros(p.n, int), low01)], size)
+    key = Buffer(bytes(3 * p.n))
+    in_range = 0 <= constant < 2**15
+    assert code.holds("decode_public_key", key, Buffer(pk)) == in_range
+    assert not in_range or key.numbers(np.int16)[0] == constant
+
+
 def fft32(z, inverse=False):
     """Two rows of Python's integers."""
     z, layers = z.reshape(2, -1), range(z.size.bit_length() - 2)
