@@ -19,7 +19,10 @@ void compute_w(ntt_word w[N], const small_pair *fg, const small_pair *x);
 static uint8_t pk[PK_BYTES], sk[SK_BYTES], m[1];
 static small_pair fg;
 
-/* A long (f, g) makes s1 large, so that its code is too long once in a while. */
+/* A long (f, g) makes s1 large, so that its code is too long once in a while. These squared norms
+ * are three to four standard deviations above the mean. */
+#define LONG_FG_NORM (N == 256 ? 611 : N == 512 ? 2288 : 9100)
+
 static bool gives_long_key(uint32_t seed, void *unused) {
     (void)unused;
     uint8_t first[SEED_BYTES];
@@ -29,7 +32,7 @@ static bool gives_long_key(uint32_t seed, void *unused) {
     int32_t norm = 0;
     for (size_t i = 0; i < 2 * N; i++)
         norm += fg.all[i] * fg.all[i];
-    if (norm < MIN_FG_NORM * 11 / 10)
+    if (norm < LONG_FG_NORM)
         return false;
     case_seed_coins(seed);
     return crypto_sign_keypair(pk, sk) == 0 && memcmp(sk, first, sizeof first) == 0;

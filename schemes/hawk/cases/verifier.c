@@ -248,6 +248,8 @@ static void signature_lengths(void) {
     case_search(has_length, &(size_t){SIG_BITS - 8});
     case_signature(d.sig.bytes, SIG_BYTES - 1, d.salt, 0);
     case_refuse("the signature's padding is a byte too short");
+    case_signature(d.sig.bytes + 1, SIG_BYTES - 1, d.salt, 0);
+    case_refuse("the salt lacks its first byte");
     case_signature(d.sig.bytes, SIG_BYTES + 1, d.salt, 0);
     case_refuse("the signature's padding is a byte too long");
 }
