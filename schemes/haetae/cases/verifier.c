@@ -168,8 +168,8 @@ static bool has_flaw(uint32_t seed, void *argument) {
 typedef struct {
     uint32_t first_state;
     stream_flaw flaw;
-    unsigned zeros;    /* high parts that come first */
-    int32_t outermost; /* the four after them */
+    unsigned count;
+    int32_t highs[5]; /* the first `count` high parts */
 } state_wish;
 
 /* The outermost symbols have one slot each, the first and the last. Four of them set the low bits
@@ -178,9 +178,7 @@ static bool has_first_state(uint32_t seed, void *argument) {
     const state_wish *wish = argument;
     start_ordinary(seed);
     for (unsigned n = 0; n < 48; n++)
-        d.z1[0].at[n] = n < wish->zeros       ? 0
-                        : n < wish->zeros + 4 ? 256 * wish->outermost
-                                              : draw_centred(1100);
+        d.z1[0].at[n] = n < wish->count ? 256 * wish->highs[n] : draw_centred(1100);
     d.flaws[Z_STREAM] = wish->flaw;
     stream *const z = &d.streams[Z_STREAM];
     return encode_stream(z, Z_STREAM, d.z1, wish->flaw) &&
@@ -188,18 +186,19 @@ static bool has_first_state(uint32_t seed, void *argument) {
 }
 
 static void stream_states(void) {
-    state_wish edges[] = {{LOW_STATE, NO_FLAW, 0, -CUT_Z},
-                          {LOW_STATE - 1, LOW_FIRST_STATE, 0, CUT_Z},
-                          {HIGH_STATE - 1, NO_FLAW, 0, CUT_Z},
-                          {HIGH_STATE, HIGH_FIRST_STATE, 0, -CUT_Z}};
+    state_wish edges[] = {{LOW_STATE, NO_FLAW, 4, {-CUT_Z, -CUT_Z, -CUT_Z, -CUT_Z}},
+                          {LOW_STATE - 1, LOW_FIRST_STATE, 4, {CUT_Z, CUT_Z, CUT_Z, CUT_Z}},
+                          {HIGH_STATE - 1, NO_FLAW, 4, {CUT_Z, CUT_Z, CUT_Z, CUT_Z}},
+                          {HIGH_STATE, HIGH_FIRST_STATE, 4, {-CUT_Z, -CUT_Z, -CUT_Z, -CUT_Z}}};
     for (size_t i = 0; i < COUNT(edges); i++) {
         search(has_first_state, &edges[i]);
         (edges[i].flaw ? case_refuse : case_accept)("the stream of z1 begins in state %#lx",
                                                     (unsigned long)edges[i].first_state);
     }
 
+    /* A decoder that does not read the byte takes CUT_Z for the second high part. */
     const uint32_t before = encode_symbol(LOW_STATE - 1, &z_symbols[CUT_Z]);
-    search(has_first_state, &(state_wish){before, NO_FLAW, 1, CUT_Z});
+    search(has_first_state, &(state_wish){before, NO_FLAW, 5, {0, CUT_Z - 1, CUT_Z, CUT_Z, CUT_Z}});
     case_accept("a symbol leaves the state at 2^23 - 1, so that a byte must be read");
 
     static const char *const flaw_names[] = {
