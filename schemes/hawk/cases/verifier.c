@@ -130,6 +130,8 @@ static void signature_ranges(void) {
             VERDICT(edge % 2 == 0, "s1[%zu] is %d", s1.at, (int)s1.value);
 
             coefficient s0 = {places[i], range_edge(S0_BITS, edge)};
+            if (-2 * s0.value == INT16_MAX + 1) /* the designers' code refuses this w0 */
+                s0.value++;
             set_basis(&d, CONSTANT(7), (poly){{(2 << S0_BITS) / 256, 1}});
             search(has_in_s0, &s0);
             VERDICT(edge % 2 == 0, "s0[%zu] is %d", s0.at, (int)s0.value);
@@ -286,11 +288,14 @@ static void key_lengths(void) {
         case_refuse("bit %zu of 7 that pad q00 is set", set);
     }
 
-    poly longest = ZERO;
-    for (size_t i = 0; i < N / 2; i++)
-        longest.at[i] = (1 << Q00_BITS) - 1;
-    set_gram_matrix(&d, longest, ZERO);
-    CASE_REQUIRE(d.gap + N * (Q01_LOW + 1) > PK_BITS);
+    /* The unary part of q01 would begin one byte past the end, where a stray read is seen. */
+    const size_t gap = PK_BITS - N * (Q01_LOW + 1) + 8;
+    poly q00 = ZERO;
+    set_gram_matrix(&d, q00, ZERO);
+    for (size_t i = 0; i < gap - d.gap; i++)
+        q00.at[1 + i % (N / 2 - 1)] += 1 << Q00_LOW;
+    set_gram_matrix(&d, q00, ZERO);
+    CASE_REQUIRE(d.gap == gap && q00.at[1] < 1 << Q00_BITS);
     set_values();
     case_refuse("the code of q00 leaves no room for the low bits of q01");
 }
