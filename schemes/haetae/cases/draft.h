@@ -9,6 +9,8 @@
 #include "encoder.h"
 #include "fips202.h"
 
+#define OVERRUN 8 /* bytes by which the streams of a draft may be too long */
+
 typedef struct {
     poly z1[L], h[K]; /* hints as signed numbers */
     uint8_t m[1];
@@ -22,8 +24,8 @@ typedef struct {
     uint8_t mu[MU_BYTES], c[CHALLENGE_BYTES];
 
     stream streams[2];
-    uint8_t sig[CRYPTO_BYTES + 1]; /* the streams may be a byte too long */
-    size_t used;                   /* bytes before the padding */
+    uint8_t sig[CRYPTO_BYTES + OVERRUN];
+    size_t used; /* bytes before the padding */
 } draft;
 
 /* Makes the key, and sets it for the cases that follow. */
@@ -48,7 +50,7 @@ bool move_norm_to(draft *d, int64_t wanted);
 int64_t draft_norm(const draft *d);
 
 /* Writes streams, sig and used. Returns false if a value has no symbol, a length has no byte, or
- * the streams are too long by more than one. */
+ * the streams are too long by more than OVERRUN. */
 bool encode_draft(draft *d);
 
 #endif

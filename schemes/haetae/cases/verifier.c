@@ -275,11 +275,12 @@ static void stream_lengths(void) {
     CASE_REQUIRE(d.used == CRYPTO_BYTES + 1);
     case_refuse("the streams end one byte past the signature, where the message has that byte");
 
-    case_search(has_length, &(length_wish){Z_STREAM, STREAM_ROOM + 1, false});
-    CASE_REQUIRE(d.used == CRYPTO_BYTES + 1 && d.sig[SIG_LENGTHS + HINT_STREAM] > 0);
-    d.sig[SIG_LENGTHS + HINT_STREAM]--;
+    /* More than a word is missing, since some targets see no stray read within one. */
+    case_search(has_length, &(length_wish){Z_STREAM, STREAM_ROOM + OVERRUN, false});
+    CASE_REQUIRE(d.used == CRYPTO_BYTES + OVERRUN && d.sig[SIG_LENGTHS + HINT_STREAM] >= OVERRUN);
+    d.sig[SIG_LENGTHS + HINT_STREAM] -= OVERRUN;
     set_signature();
-    case_refuse("the stream of the hints ends with the signature, and lacks a byte");
+    case_refuse("the stream of the hints ends with the signature, and lacks %d bytes", OVERRUN);
 }
 
 static void padding(void) {
