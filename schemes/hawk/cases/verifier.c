@@ -288,8 +288,8 @@ static void key_lengths(void) {
         case_refuse("bit %zu of 7 that pad q00 is set", set);
     }
 
-    /* The unary part of q01 would begin one byte past the end, where a stray read is seen. */
-    const size_t gap = PK_BITS - N * (Q01_LOW + 1) + 8;
+    /* The unary part of q01 would begin a word past the end, where a stray read is seen. */
+    const size_t gap = PK_BITS - N * (Q01_LOW + 1) + 32;
     poly q00 = ZERO;
     set_gram_matrix(&d, q00, ZERO);
     for (size_t i = 0; i < gap - d.gap; i++)
