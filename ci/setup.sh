@@ -84,5 +84,7 @@ install_packages
 install_python ci/requirements.txt
 if $for_tests; then
     install_python ci/requirements-dev.txt
+    # The type checker cannot follow setuptools' package-dir, by which tools/ imports pqrig.
+    mkdir -p .venv/types/pqrig && ln -sf ../../../{core,db,runner,schemes} .venv/types/pqrig
     has_libcpucycles || ci/unpack-libcpucycles.sh .venv/libcpucycles
 fi

@@ -123,6 +123,7 @@ def print_outcome(runs: Sequence[Run], json: bool, **more: object) -> None:
         print_checks(run)
         _print_tables(run_view.changes(run))
     print_figures([run for run in runs if not run_view.changes(run).rows])
+    line(run_view.conclusion(runs))
 
 
 def write_ci_files(

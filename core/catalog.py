@@ -116,6 +116,7 @@ STACK = MetricKind("stack", "max", ranked=True, series=("stack",))
 HEAP = MetricKind("heap", "max", series=("heap",), omit_if_zero=True)
 MEMORY = MetricKind("memory", "max", ranked=True, gated=True, series=("stack", "heap"))
 CODE = MetricKind("code", "total", per_operation=False, ranked=True, gated=True)
+RESIDUE = MetricKind("residue", "max", label="secrets left behind")
 SECTIONS = tuple(MetricKind(name, "total", per_operation=False) for name in ("text", "data", "bss"))
 
 _OF_SPEED = (
@@ -146,7 +147,7 @@ BUILD = Job("build")
 KAT = Job("kat", establishes="correctness")
 SPEED = Job("speed", _OF_SPEED, timed=True)
 SIZE = Job("size", _OF_SIZE)
-TAINT = Job("taint", establishes="constant time")
+TAINT = Job("taint", (RESIDUE,), establishes="constant time")
 
 JOBS = (
     BUILD,
@@ -231,6 +232,8 @@ class FindingKind(StrEnum):
     SCRATCH_REGISTERS = "scratch registers"
     LENGTH = "length"
     OPTION_BYTES = "option bytes"
+    HEAP_LEAK = "heap leak"
+    ALIGNMENT = "alignment"
 
     # Of wrong results.
     ROUND_TRIP = "round trip"
@@ -241,6 +244,10 @@ class FindingKind(StrEnum):
     MALFORMED_INPUT = "malformed input"
     FORGERY = "forgery"
     MALLEABLE = "malleable"
+    UNREAD = "unread"
+    STATE = "state"
+    RANDOMNESS = "randomness"
+    IMPLICIT_REJECTION = "implicit rejection"
     MISMATCH = "mismatch"
     REFERENCE = "reference"
     LEFT_OUT = "left out"
@@ -253,6 +260,9 @@ class FindingKind(StrEnum):
     DIVISION = "division"
     TIMING = "timing"
     STALE_WAIVER = "stale waiver"
+    RESIDUE = "residue"
+    NOT_CONSTANT_TIME = "not constant-time"
+    """The code says so of the finding's operation, which the verdict then leaves out."""
 
     # Of figures.
     NOISE = "noise"

@@ -40,6 +40,11 @@ def is_other_version(run: Run) -> bool:
     return any(finding.kind == FindingKind.VERSION for finding in passed)
 
 
+def has_wrong_answers(run: Run) -> bool:
+    kat, wrong = run.check(KAT.name), (FindingKind.MISMATCH, FindingKind.ROUND_TRIP)
+    return bool(kat and any(f.kind in wrong and f.severity == "failure" for f in kat.findings))
+
+
 def lineage(run: Run) -> dict[str, str | bool]:
     """What the runs that displace each other in one environment have in common.
 

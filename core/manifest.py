@@ -1,6 +1,6 @@
 """scheme.toml: a family's parameter sets, known answers and implementations."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
@@ -9,7 +9,7 @@ from .catalog import Architecture
 from .model import Record
 from .operations import Interface, Name, Operation, Value
 from .presets import PRESETS
-from .secrecy import SecretLayout, Waivers
+from .secrecy import BuildName, SecretLayout, Span, Waivers
 from .vectors.drbg import KatGenerator
 
 Kind = Literal["signature", "kem"]
@@ -54,6 +54,8 @@ class ParameterSet(Record):
     defines: tuple[Define, ...] = ()
     sizes: Mapping[Name, NonNegativeInt] = {}
     secrets: Mapping[Name, SecretLayout] = {}
+    padding: Mapping[Name, tuple[Span, ...]] = {}
+    """Bytes that need not matter: of a value, by its label, or of an operation's coins."""
     kat_heading: str | None = None
     kat_generator: KatGenerator = "nist"
     kat: Mapping[Slug, KatVariant] = {}
@@ -75,6 +77,10 @@ class Folder(Waivers):
     """What it offers, if not the family's `offers`. The reference supplies the rest."""
     constant_time: bool | tuple[Name, ...] | None = None
     """Whether it claims to be, or in which operations."""
+    constant_time_builds: tuple[BuildName, ...] = ()
+    """The builds for which it claims so, if not all."""
+    wipes: bool = False
+    """It claims to leave no secret in the stack or the registers."""
     stack_mib: PositiveInt | None = None
     large: bool = False
     """It fits no real board's memory, so by default it runs on the enlarged simulator."""
@@ -175,12 +181,13 @@ class Manifest(Record):
                 _require_known("operation", folder.constant_time, interface.operations)
         for parameters in self.sets.values():
             _require_known("value", (*parameters.sizes, *parameters.secrets), interface.values)
+            _require_known("padded name", tuple(parameters.padding), interface.paddable)
             for variant in parameters.kat.values():
                 _require_known("value", variant.differs_in, interface.values)
         return self
 
 
-def _require_known(noun: str, names: tuple[str, ...], known: Mapping[str, object]) -> None:
+def _require_known(noun: str, names: tuple[str, ...], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
             raise ValueError(f"unknown {noun} {name}; there are: {', '.join(known)}")

@@ -33,6 +33,8 @@ class Value(Record):
     """One may serve many samples when it is slow to make: a key may, a signing nonce may not."""
     in_flash: bool = False
     """A microcontroller reads it from flash, even where RAM has room for it."""
+    opaque: bool = False
+    """Each implementation has its own format for it, so it is not compared with the reference's."""
     label: str | None = None
     """The name under which its size is reported, if it is."""
 
@@ -80,6 +82,17 @@ class Interface(Record):
 
     def producer(self, value: str) -> str | None:
         return next((name for name, op in self.operations.items() if value in op.outputs), None)
+
+    @property
+    def paddable(self) -> list[str]:
+        """The keys of a manifest's `padding`."""
+        labels = (value.label for value in self.values.values() if value.label and not value.secret)
+        return [*labels, *self.kat_operations[:-1]]
+
+    def padding_key(self, value: str) -> str:
+        """A signature goes by one label, whichever operation made it."""
+        main = self.operations[self.kat_operations[-1]].hostile or value
+        return self.values[value].label or self.values[main].label or value
 
     def makes_reusable(self, operation: str) -> bool:
         outputs = self.operations[operation].outputs

@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import AwareDatetime
 
 from . import catalog, current
+from .catalog import FindingKind
 from .model import Record
 from .results import Revision, Run, SchemeIdentity, Status
 
@@ -25,6 +26,10 @@ class Verdict(Record):
     """It rests on the submitter's own waivers."""
     figures: Mapping[str, int | float] = {}
     """By `operation.metric`, or by the metric alone."""
+    covers: tuple[str, ...] = ()
+    """The operations whose secrets were tracked, if that is what the job does."""
+    excludes: tuple[str, ...] = ()
+    """Those that are not constant-time, as the code itself declares."""
 
     @property
     def precedence(self) -> tuple[int, datetime]:
@@ -48,6 +53,10 @@ class LeaderboardEntry(Record):
     checks: Mapping[str, Verdict]
     other_version: bool = False
     """It gave the known answers of another version than the scheme's own."""
+    wrong_answers: bool = False
+    """It failed known answers by giving others, and not for want of memory or time."""
+    wrong_answers_on: str | None = None
+    """Another target on which the same source did so. It is not stored."""
 
     @classmethod
     def of(cls, run: Run) -> Self:
@@ -59,6 +68,12 @@ class LeaderboardEntry(Record):
                 started=source.started,
                 self_declared=check.self_declared,
                 figures=_ranked_figures(run, check.job),
+                covers=_traced_operations(run, check.job),
+                excludes=tuple(
+                    finding.operation or ""
+                    for finding in check.findings
+                    if finding.kind == FindingKind.NOT_CONSTANT_TIME
+                ),
             )
             for check in run.checks
         }
@@ -71,6 +86,7 @@ class LeaderboardEntry(Record):
             built_with=current.built_with(run),
             checks=checks,
             other_version=current.is_other_version(run),
+            wrong_answers=current.has_wrong_answers(run),
         )
 
     @property
@@ -87,7 +103,11 @@ class LeaderboardEntry(Record):
             return f"it failed {', '.join(failed)}"
         if self.other_version:
             return f"it is of another version of {self.scheme.parameter_set}"
+        if self.wrong_answers_on:
+            return f"the same source gave wrong answers on {self.wrong_answers_on}"
         passed = {job for job, verdict in self.checks.items() if verdict.status is Status.PASS}
+        if self.scheme.standing and catalog.KAT.name not in passed:
+            return f"it has not passed the known answers of {self.scheme.parameter_set}"
         if passed.isdisjoint(catalog.CORRECTNESS_JOBS):
             return f"it has passed neither {' nor '.join(catalog.CORRECTNESS_JOBS)}"
         return None
@@ -106,8 +126,18 @@ class LeaderboardEntry(Record):
         checks = dict(older.checks)
         for job, verdict in newer.checks.items():
             checks[job] = checks.get(job, verdict).merge(verdict)
-        other_version = self.other_version or other.other_version
-        return newer.model_copy(update={"checks": checks, "other_version": other_version})
+        lasting = {
+            "other_version": self.other_version or other.other_version,
+            "wrong_answers": self.wrong_answers or other.wrong_answers,
+        }
+        return newer.model_copy(update={"checks": checks, **lasting})
+
+
+def _traced_operations(run: Run, job: str) -> tuple[str, ...]:
+    is_its_job = catalog.job_of(catalog.RESIDUE.name).name == job
+    return tuple(
+        m.operation or "" for m in run.metrics if is_its_job and m.metric == catalog.RESIDUE.name
+    )
 
 
 def _ranked_figures(run: Run, job: str) -> dict[str, int | float]:

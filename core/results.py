@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field, FiniteFloat, JsonValue, field_validator
 
+from .catalog import CORRECTNESS_JOBS
 from .errors import ExitStatus
 from .model import Record
 
@@ -203,18 +204,26 @@ class FullRun(Record):
 
 def exit_status(runs: Sequence[Run], named_jobs: Collection[str] = ()) -> ExitStatus:
     """`named_jobs` are those that the user asked for, and so expects a verdict from."""
-    return exit_status_of({(c.job, c.status) for run in runs for c in run.checks}, named_jobs)
+    return exit_status_of([{c.job: c.status for c in run.checks} for run in runs], named_jobs)
 
 
-def exit_status_of(
-    verdicts: Collection[tuple[str, Status]], named_jobs: Collection[str]
-) -> ExitStatus:
-    statuses = {status for _, status in verdicts}
+def exit_status_of(runs: Sequence[Mapping[str, Status]], named_jobs: Collection[str]) -> ExitStatus:
+    """Each run is given as its verdicts, by job."""
+    statuses = {status for run in runs for status in run.values()}
     if Status.FAIL in statuses:
         return ExitStatus.CHECK_FAILED
     if Status.ERROR in statuses:
         return ExitStatus.RIG_FAILED
-    unanswered = any(job in named_jobs and status is not Status.PASS for job, status in verdicts)
-    if unanswered or Status.PASS not in statuses or (REGRESSION, Status.INCONCLUSIVE) in verdicts:
+    unanswered = any(
+        run.get(job, Status.PASS) is not Status.PASS for run in runs for job in named_jobs
+    )
+    in_doubt = Status.INCONCLUSIVE in statuses or any(map(_lacks_correctness, runs))
+    if unanswered or in_doubt or Status.PASS not in statuses:
         return ExitStatus.UNDECIDED
     return ExitStatus.OK
+
+
+def _lacks_correctness(run: Mapping[str, Status]) -> bool:
+    """It ran, and was to be checked, but no check of correctness could be made."""
+    verdicts = {run[job] for job in CORRECTNESS_JOBS if job in run}
+    return Status.PASS in run.values() and verdicts == {Status.SKIPPED}

@@ -11,6 +11,9 @@ LeakKind = Literal["branch", "address", "division"]
 Span = tuple[NonNegativeInt, PositiveInt]
 """An offset and a length, in bytes."""
 
+BuildName = Annotated[str, Field(pattern=r"^((gcc|clang)(-[0-9]+)? )?-O[0123szg]$")]
+"""Such as `clang -O2`. No other program can be named, since the name comes from untrusted code."""
+
 MAX_PUBLIC_SPANS = 3
 
 
@@ -33,6 +36,8 @@ class SecretLayout(Record):
 
     public: Annotated[tuple[Span, ...], Field(max_length=MAX_PUBLIC_SPANS)] = ()
     extreme: Extreme | None = None
+    rejection: Span | None = None
+    """Of a KEM's secret key: what its implicit rejections depend on, if that cannot be found."""
 
     def secret_spans(self, size: int) -> Iterator[tuple[int, int]]:
         at = 0

@@ -50,14 +50,14 @@ class Filters(create_model("Limits", __base__=FormFields, **_LIMIT_FIELDS)):
         given: dict[Measure, str | None] = {m: getattr(self, f"max_{m}") for m in MEASURES}
         return {measure: parse_amount(text) for measure, text in given.items() if text}
 
-    def matches(self, entry: LeaderboardEntry) -> bool:
+    def matches(self, entry: LeaderboardEntry, operation: str) -> bool:
         """The limits are not looked at."""
         scheme = entry.scheme
         names = folded(f"{scheme.parameter_set}{entry.implementation}{entry.owner}")
         return (
             (self.only != "standard" or scheme.standing == "standard")
             and (self.only != "unbroken" or scheme.standing not in DISCREDITED)
-            and (self.only != "constant-time" or is_constant_time(entry))
+            and (self.only != "constant-time" or is_constant_time(entry, operation))
             and (scheme.level or 0) >= (self.level or 0)
             and all(folded(word) in names for word in (self.q or "").split())
         )
@@ -84,7 +84,7 @@ class Selection:
         self.without_operation: list[LeaderboardEntry] = []
         """They have figures of other operations only."""
         present = set[str](self.limits)
-        for entry in filter(filters.matches, entries):
+        for entry in (each for each in entries if filters.matches(each, self.operation)):
             own = operations_of([entry])
             if own and self.operation not in own:
                 self.without_operation.append(entry)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..core.catalog import CONSTANT_TIME_JOBS, CORRECTNESS_JOBS, KAT, SPEED
+from ..core.catalog import CONSTANT_TIME_JOBS, CORRECTNESS_JOBS, KAT, SPEED, TAINT
 from ..core.ranking import LeaderboardEntry, Measure
 from ..core.results import BUNDLED_OWNER, Basis, Status
 from ..report import links
@@ -15,6 +15,8 @@ NAME_COLUMNS = [
     Column("standing"),
 ]
 VERDICT_COLUMNS = columns("correct", "constant time")
+
+_NO_SECRETS = "no secrets"
 
 
 def name_of(entry: LeaderboardEntry) -> str:
@@ -43,18 +45,27 @@ def names(entry: LeaderboardEntry) -> list[Cell]:
     ]
 
 
-def verdicts(entry: LeaderboardEntry) -> list[Cell]:
-    """Whether it is correct, and whether it is constant-time."""
+def verdicts(entry: LeaderboardEntry, operation: str) -> list[Cell]:
+    """Whether it is correct, and whether the operation is constant-time."""
     other_failures = (job for job in _failures(entry) if job not in CONSTANT_TIME_JOBS)
     correct = _worst_verdict(entry, [*CORRECTNESS_JOBS, *other_failures])
     if entry.other_version and correct.value == Status.PASS:
         correct = badge("other version", links.run(entry.checks[KAT.name].run), correct.note)
-    return [correct, _worst_verdict(entry, CONSTANT_TIME_JOBS)]
+    return [correct, _constant_time(entry, operation)]
 
 
-def is_constant_time(entry: LeaderboardEntry) -> bool:
+def is_constant_time(entry: LeaderboardEntry, operation: str) -> bool:
     """A self-declared pass does not count."""
-    return _worst_verdict(entry, CONSTANT_TIME_JOBS).value == Status.PASS
+    return _constant_time(entry, operation).value in (Status.PASS, _NO_SECRETS)
+
+
+def _constant_time(entry: LeaderboardEntry, operation: str) -> Cell:
+    cell, taint = _worst_verdict(entry, CONSTANT_TIME_JOBS), entry.checks.get(TAINT.name)
+    if taint and operation in taint.excludes:
+        return badge("no, as declared", links.run(taint.run), TAINT.name)
+    if taint and taint.covers and operation not in taint.covers and not _failures(entry):
+        return badge(_NO_SECRETS, links.run(taint.run), TAINT.name)
+    return cell
 
 
 def figures(

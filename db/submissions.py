@@ -179,11 +179,10 @@ def _assemble(
     state, status = State.QUEUED if states == {State.QUEUED} else State.RUNNING, None
     if states.isdisjoint(OPEN):
         state = next(each for each in (State.CANCELLED, State.FAILED, State.DONE) if each in states)
-        verdicts = {verdict for each in runs.values() for verdict in each}
         statuses = [task.problem.status for task in work if task.problem]
         if state is State.CANCELLED:
             statuses.append(ExitStatus.UNDECIDED)
-        statuses.append(exit_status_of(verdicts, order.jobs))
+        statuses.append(exit_status_of([dict(each) for each in runs.values()], order.jobs))
         status = min(filter(None, statuses), default=ExitStatus.OK)
     return Submission(
         id=row.id,

@@ -95,7 +95,22 @@ def leaderboard(
         query = query.where(tables.standings.c.environment_id == environment)
     if scheme:
         query = query.where(_ENTRY_NAMES[0] == scheme)
-    return [_parse_entry(entry) for entry in connection.scalars(query).all()]
+    entries = map(_parse_entry, connection.scalars(query).all())
+    wrong = _wrong_answers(connection, caller)
+    return [
+        each.model_copy(update={"wrong_answers_on": target})
+        if (target := wrong.get((each.owner, each.revision.source_hash)))
+        else each
+        for each in entries
+    ]
+
+
+def _wrong_answers(connection: Connection, caller: Caller) -> dict[tuple[str, str], str]:
+    """The target, by owner and source. Another owner's runs, with other answers, prove nothing."""
+    table, source = tables.standings, _entry["revision"]["source_hash"].as_string()
+    query = select(table.c.owner, source, tables.environments.c.target).join(tables.environments)
+    query = query.where(visible_to(caller, table), _entry["wrong_answers"].as_boolean())
+    return {(owner, digest): target for owner, digest, target in connection.execute(query)}
 
 
 @lru_cache(maxsize=4096)

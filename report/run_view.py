@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from ..core import catalog
-from ..core.catalog import CYCLES, MetricKind
+from ..core.catalog import CYCLES, FindingKind, MetricKind
 from ..core.current import is_imported, is_other_version
 from ..core.results import BUNDLED_OWNER, Check, Environment, Metric, Run, Status
 from . import links
@@ -74,6 +74,43 @@ def remarks(run: Run) -> list[str]:
     if is_other_version(run):
         return [f"It implements another version of {run.scheme}, and is not ranked."]
     return []
+
+
+def conclusion(runs: Sequence[Run]) -> str:
+    """What holds for all the runs that took place, and what does not."""
+    ran = [run for run in runs if outcome(run) is not Status.SKIPPED]
+    established: list[str] = []
+    lacking: list[str] = []
+    for quality in dict.fromkeys(job.establishes for job in catalog.JOBS if job.establishes):
+        jobs = [job.name for job in catalog.JOBS if job.establishes == quality]
+        by_run = [[check for check in run.checks if check.job in jobs] for run in ran]
+        every = [check for checks in by_run for check in checks]
+        passed = [job for job in jobs if {c.status for c in every if c.job == job} == {Status.PASS}]
+        worst = next((c for s in WORST_FIRST[:-1] for c in every if c.status is s), None)
+        held = sum(any(check.status is Status.PASS for check in checks) for checks in by_run)
+        if worst:
+            lacking.append(f"{quality} ({worst.job}: {worst.status})")
+        elif not held:
+            lacking.append(f"{quality} ({'skipped' if every else 'not checked'})")
+        elif held < len(ran):
+            lacking.append(f"{quality} (skipped in {len(ran) - held} of {len(ran)} runs)")
+        else:
+            established.append(f"{quality} ({', '.join([*passed, *_limits(every, passed)])})")
+    others = (c for run in ran for c in run.checks if c.status in WORST_FIRST[:-1])
+    establishing = {job.name for job in catalog.JOBS if job.establishes}
+    lacking += dict.fromkeys(f"{c.job} ({c.status})" for c in others if c.job not in establishing)
+    line = f"Established: {', '.join(established) or 'nothing'}."
+    return f"{line} Not established: {', '.join(lacking)}." if lacking else line
+
+
+def _limits(checks: Sequence[Check], passed: Sequence[str]) -> Iterator[str]:
+    """Of what these checks establish."""
+    yield from dict.fromkeys(f"{c.job} skipped" for c in checks if c.job not in passed)
+    findings = (finding for check in checks for finding in check.findings)
+    excepted = (f.operation for f in findings if f.kind == FindingKind.NOT_CONSTANT_TIME)
+    yield from dict.fromkeys(f"not {operation}" for operation in excepted)
+    if any(check.self_declared for check in checks):
+        yield "self-declared"
 
 
 def explain(check: Check) -> str:

@@ -48,7 +48,14 @@ def signature(folder, replace=None, files=None, settings=None, **places):
 
 
 def kem(folder, replace=None, settings=None, **places):
-    return write(folder, kem_files(replace, **places) | {"pqrig.toml": toml(**settings or {})})
+    config = {"pqrig.toml": toml(**{"claim": "IND-CPA"} | (settings or {}))}
+    return write(folder, kem_files(replace, **places) | config)
+
+
+def fo_kem(folder, replace=None, settings=None, **places):
+    """One that rejects."""
+    files = kem_files() | {"kem.c": (SOURCES / "fo_kem.c").read_text()}
+    return write(folder, _edited(files, replace, places) | {"pqrig.toml": toml(**settings or {})})
 
 
 def shake(data, length):

@@ -39,11 +39,11 @@ def main() -> None:
         "--keep-seeds", action="store_true", help="start each search at its last result"
     )
     arguments = parser.parse_args()
-    named = [each for subject in arguments.subjects for each in bundled.matching(subject)]
-    for reference in named if arguments.subjects else bundled.implementations():
-        if reference.reference:
-            continue
+    for reference in bundled.implementations():
         scheme = reference.scheme
+        is_named = not arguments.subjects or {scheme.name, scheme.family} & {*arguments.subjects}
+        if reference.reference or not is_named:
+            continue
         lists = {**bundled.case_lists(scheme.family)}
         lists[scheme.name] = search(reference, arguments.keep_seeds)
         document = {name: listed.model_dump() for name, listed in lists.items()}

@@ -27,7 +27,7 @@ def command(
 ) -> None:
     implementation = resolve_one(subject, only or [], scheme)
     if not output:
-        if implementation.settings_folder != Path(subject).resolve():
+        if not implementation.is_alone_in_its_folder:
             raise InputError(f"{subject} has no {overrides.FILE} of its own; give --output FILE")
         output = Path(subject) / overrides.FILE
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from ...core.request import Request
 from ...core.results import Run, exit_status
+from ...report.run_view import conclusion
 from ...runner import evaluate, open_rig, plan, require_readable_vectors, resolve_all
 from .. import context, options, run_output, terminal
 
@@ -58,6 +59,7 @@ def command(
             store.save(runs[-1])
     if json:
         terminal.print_json(runs=runs)
-    elif not brief:
-        run_output.print_figures(runs)
+    else:
+        run_output.print_figures([] if brief else runs)
+        terminal.line(conclusion(runs))
     raise typer.Exit(exit_status(runs, request.demanded_jobs))

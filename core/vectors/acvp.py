@@ -85,7 +85,7 @@ def _case(action: Action, group: _Group, test: _Test, name: str) -> SignatureCas
     signed = {"message": test.message, "signature": test.signature}
     needed = {
         "keygen": {"seed": test.seed, "pk": pk, "sk": test.sk},
-        "sign": {"sk": test.sk, "rnd": rnd, **signed},
+        "sign": {"sk": test.sk or test.seed, "rnd": rnd, **signed},
         "verify": {"pk": pk, "testPassed": test.test_passed, **signed},
     }
     for key, value in needed[action].items():
@@ -98,7 +98,7 @@ def _case(action: Action, group: _Group, test: _Test, name: str) -> SignatureCas
         label,
         action,
         given(pk=pk, sk=test.sk, m=test.message, ctx=test.context or b"", sig=test.signature),
-        key_seed=test.seed if action == "keygen" else None,
+        key_seed=test.seed if action == "keygen" or (action == "sign" and not test.sk) else None,
         coins=rnd or b"",
         valid=action != "verify" or bool(test.test_passed),
         internal=action != "keygen" and group.signature_interface == "internal",

@@ -30,18 +30,23 @@ class CraftedCase:
     operation: str | None
     """None if the case is for every verifier."""
     valid: bool
+    has_unsound_key: bool
+    """An operation that checks its key may refuse the case, though it is valid."""
     values: Mapping[str, bytes] = field(repr=False)
     coins: bytes = field(repr=False)
 
 
 def parse(interface: Interface, data: bytes) -> Iterator[CraftedCase]:
     values: dict[str, bytes] = {}
+    unsound = False
     for tag, name, content in _records(data):
         if tag == "V":
             values[name] = content
+        elif tag == "U":
+            unsound = True
         elif tag != "S":
             coins = values.pop("coins", b"")
-            yield CraftedCase(content.decode(), name or None, tag == "A", values, coins)
+            yield CraftedCase(content.decode(), name or None, tag == "A", unsound, values, coins)
             values = {key: value for key, value in values.items() if interface.values[key].reusable}
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from ..errors import InputError
@@ -70,9 +70,11 @@ def parse_rsp(interface: Interface, data: bytes, name: str) -> list[Case]:
     if len(data) > MAX_RSP_BYTES:
         raise InputError(f"{name}: larger than the limit of {MAX_RSP_BYTES >> 20} MiB")
     known = ["count", "seed", *(line.name for line in interface.kat_fields), "valid"]
+    last = interface.operations[interface.kat_operations[-1]]
+    needed = {f.name for f in interface.kat_fields if f.value in last.inputs and not f.is_length}
     cases = [
         _case(interface, fields, position)
-        for position, fields in enumerate(_records(decode(data), name, known))
+        for position, fields in enumerate(_records(_paragraphs(decode(data), name, known), needed))
     ]
     if not cases:
         raise InputError(f"{name}: holds no cases")
@@ -104,13 +106,14 @@ class _Field:
             raise self.error(str(problem)) from None
 
 
-def _records(text: str, name: str, known: Sequence[str]) -> Iterator[dict[str, _Field]]:
-    """A case ends at the next `count`, or at a field that it already has. Blank lines are free."""
-    record: dict[str, _Field] = {}
+def _paragraphs(text: str, name: str, known: Sequence[str]) -> Iterator[list[_Field]]:
+    paragraph: list[_Field] = []
     for number, raw in enumerate(text.split("\n"), 1):
         # A byte-order mark stands mid-file where files were joined.
         line = raw.strip().lstrip("\ufeff").rstrip("\x1a")
         if not line or line.startswith("#"):
+            yield paragraph
+            paragraph = []
             continue
         place = f"{name}, line {number}"
         if not (match := _ASSIGNMENT.fullmatch(line)):
@@ -118,10 +121,22 @@ def _records(text: str, name: str, known: Sequence[str]) -> Iterator[dict[str, _
         key = match[1].lower()
         if key not in known:
             raise InputError(f"{place}: unknown field {key[:30]}; expected {', '.join(known)}")
-        if record and (key == "count" or key in record):
-            yield record
-            record = {}
-        record[key] = _Field(key, match[2].strip(), place)
+        paragraph.append(_Field(key, match[2].strip(), place))
+    yield paragraph
+
+
+def _records(paragraphs: Iterable[list[_Field]], needed: Set[str]) -> Iterator[dict[str, _Field]]:
+    """A case ends at the next `count`, at a field that it already has, or at a paragraph that has
+    all the `needed` fields again. Other blank lines are free."""
+    record: dict[str, _Field] = {}
+    for paragraph in paragraphs:
+        is_whole = needed <= {each.name for each in paragraph}
+        for each in paragraph:
+            starts_anew = each is paragraph[0] and is_whole and needed <= record.keys()
+            if record and (starts_anew or each.name == "count" or each.name in record):
+                yield record
+                record = {}
+            record[each.name] = each
     if record:
         yield record
 

@@ -36,6 +36,8 @@ class SignatureCase:
     """What it gives to signing."""
     valid: bool = True
     """False if the action must be refused."""
+    has_bad_secret_key: bool = False
+    """That alone makes it invalid, and a signer need not check its own key."""
     internal: bool = False
     """It is for the standard's internal interface, which adds nothing to m."""
     skip_reason: str | None = None

@@ -25,6 +25,7 @@ class _Heading(JsonObject):
 class _Test(JsonObject):
     tc_id: int
     comment: str = ""
+    flags: tuple[str, ...] = ()
     msg: Hex | None = None
     mu: Hex | None = None
     ctx: Hex | None = None
@@ -76,6 +77,7 @@ def _case(algorithm: str, group: _Group, test: _Test, name: str) -> SignatureCas
         key_seed=group.private_seed if signs else None,
         coins=(test.rnd or DETERMINISTIC) if signs else b"",
         valid=test.result == "valid",
+        has_bad_secret_key=signs and "InvalidPrivateKey" in test.flags,
     )
     if test.result == "acceptable":
         return replace(case, skip_reason="either verdict is acceptable")

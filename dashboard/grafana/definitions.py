@@ -52,7 +52,9 @@ def _comparison() -> Dashboard:
             {chosen} AND ranked AND measure IN ({", ".join(f"'{m}'" for m in measures)})
             GROUP BY s.id, 1 ORDER BY 2, 1 LIMIT {_BARS}"""
 
-    everything = f"""SELECT {_NAME} AS name, s.standing, level, ranked, taint, dudect,
+    everything = f"""SELECT {_NAME} AS name, s.standing, level, ranked,
+            CASE WHEN taint_excludes::jsonb ? ${{operation:sqlstring}} THEN 'no, as declared'
+                ELSE taint END AS taint, dudect,
             {_figures("cycles", "stack", "memory", "code", "public_key", "signature")}
         {chosen} GROUP BY s.id, 1, 2, 3, 4, 5, 6 ORDER BY ranked DESC, cycles"""
     return (

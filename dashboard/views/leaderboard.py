@@ -45,7 +45,7 @@ def leaderboard(context: ThePageContext, view: Annotated[View, Query()]) -> Resp
         [
             Cell(rank, "rank", note="" if rank else "unranked"),
             *leaderboard_cells.names(entry),
-            *leaderboard_cells.verdicts(entry),
+            *leaderboard_cells.verdicts(entry, chosen.operation),
             *leaderboard_cells.figures(entry, chosen.operation, measures, chosen.environment.basis),
             Cell(None if rank else entry.unranked_reason or "it has no such figure"),
         ]

@@ -133,7 +133,7 @@ def _table(
             *leaderboard_cells.names(entry),
             Cell("on the front", "badge busy") if at < front else Cell(None),
             *leaderboard_cells.figures(entry, chosen.operation, measures, chosen.environment.basis),
-            *leaderboard_cells.verdicts(entry),
+            *leaderboard_cells.verdicts(entry, chosen.operation),
         ]
         for at, entry in enumerate(entries)
     ]

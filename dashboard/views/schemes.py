@@ -108,7 +108,7 @@ def _environment_section(
     titles = [run_view.with_owner(each.implementation, each.owner) for each in entries]
     if len({each.build for each in entries}) > 1:
         titles = [f"{title}, {each.build}" for title, each in zip(titles, entries, strict=True)]
-    verdicts = zip(*map(leaderboard_cells.verdicts, entries), strict=True)
+    verdicts = zip(*(leaderboard_cells.verdicts(e, deciding) for e in entries), strict=True)
     rows = [
         [Cell(column.heading), *cells]
         for column, cells in zip(leaderboard_cells.VERDICT_COLUMNS, verdicts, strict=True)

@@ -4,7 +4,7 @@ import logging
 import re
 import struct
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...core.errors import RigError
@@ -18,6 +18,7 @@ from .objects import CompiledObjects
 from .platform import Flavour
 from .recipe import SANITIZE, Recipe
 from .steps import BuildSteps, Step, StepResult, StepRunner
+from .toolchain import Toolchain
 
 MAX_VALUE_BYTES = 64 << 20
 
@@ -32,7 +33,6 @@ class _Binding:
 
     operations: dict[str, ObjectFile]
     sizes: dict[str, int]
-    random_length: str
 
 
 class Builder:
@@ -49,9 +49,13 @@ class Builder:
                 self._images[flavour] = self._link(flavour)
             except BuildError:
                 self._require_working_toolchain()
-                if not (missing := self._own.missing_features()):
+                if self.recipe.toolchain_for(flavour) is not self.recipe.toolchain:
+                    logger.debug("clang cannot sanitize it, so its own compiler will")
+                    self.recipe = replace(self.recipe, sanitizes_with_clang=False)
+                elif missing := self._own.missing_features():
+                    self.recipe = self.recipe.requiring(missing)
+                else:
                     raise
-                self.recipe = self.recipe.requiring(missing)
                 self._own = CompiledObjects(self._steps, self.recipe)
                 return self.image(flavour)
         return self._images[flavour]
@@ -70,7 +74,7 @@ class Builder:
     @cached_property
     def _binding(self) -> _Binding:
         operations = self._operations(_union(f.defined for f in self._own.files(Flavour.PLAIN)))
-        return _Binding(operations, self._sizes(operations), self._own.random_length())
+        return _Binding(operations, self._sizes(operations))
 
     def _operations(self, defined: frozenset[str]) -> dict[str, ObjectFile]:
         """Tries each way to call each operation, until one compiles and has code behind it."""
@@ -128,9 +132,13 @@ class Builder:
         called = cross_file_calls - own_symbols
         hash_functions = sorted(called & _union(file.functions for file in library))
 
-        flags: list[str] = []
+        toolchain, flags, padding = recipe.toolchain_for(flavour), list[str](), list[ObjectFile]()
         if flavour is Flavour.SANITIZED:
-            flags += [*SANITIZE, *recipe.toolchain.sanitizer_link_flags]
+            flags += [*SANITIZE, *toolchain.sanitizer_link_flags]
+        if flavour is Flavour.MISALIGNED:
+            source = glue.misaligning_source(s for file in own for s in file.data_sections)
+            (padding,) = self._steps.objects([recipe.table_step(source, "padding.s")])
+            flags.append("-Wl,--sort-section=name,--undefined=pqrig_padding")
         metered = None
         if flavour is Flavour.METERED:
             # Where code brings its own hashing, those calls still tell dudect what took the time.
@@ -142,7 +150,7 @@ class Builder:
                 flags += recipe.platform.metered_link_flags(self.image(Flavour.PLAIN))
         if any(file.defined & own_symbols for file in members):
             flags.append("-Wl,--allow-multiple-definition")  # the first wins: the package's own
-        sources = [glue.table_source(list(binding.operations), binding.random_length, metered)]
+        sources = [glue.table_source(list(binding.operations), self._own.generators(), metered)]
         if flavour is Flavour.TRACED:
             declassify = self._implementation.waivers.declassify
             live = [entry for entry in declassify if entry.function in cross_file_calls]
@@ -151,28 +159,29 @@ class Builder:
                 sources.append(glue.declassifying_source(live))
         (table,) = self._steps.objects([recipe.table_step(source) for source in sources])
 
-        objects = [*own, *members, *binding.operations.values(), *table, *harness]
+        objects = [*padding, *own, *members, *binding.operations.values(), *table, *harness]
         return Image(
             implementation=self._implementation,
             flavour=flavour,
-            toolchain=recipe.toolchain,
-            elf=self._link_objects(objects, flags),
+            toolchain=toolchain,
+            elf=self._link_objects(toolchain, objects, flags),
             operations=tuple(binding.operations),
             sizes=binding.sizes,
             footprint=sum((file.footprint for file in own), Footprint()),
             hash_functions=tuple(hash_functions),
             cross_file_calls=cross_file_calls,
+            uses_heap=any(file.undefined & {*glue.ALLOCATORS} for file in (*own, *members)),
             log="\n".join(self._steps.log),
         )
 
-    def _link_objects(self, objects: Sequence[ObjectFile], flags: Sequence[str]) -> bytes:
+    def _link_objects(
+        self, toolchain: Toolchain, objects: Sequence[ObjectFile], flags: Sequence[str]
+    ) -> bytes:
         platform = self.recipe.platform
         files = {f"{index:04}.o": file.content for index, file in enumerate(objects)}
         arguments = [*platform.flags, *(f"objects/{name}" for name in files), "-Wl,--gc-sections"]
         arguments += [*flags, *platform.link_flags]
-        step = Step(
-            self.recipe.toolchain, arguments, {"objects": Tree(files), "port": platform.port}
-        )
+        step = Step(toolchain, arguments, {"objects": Tree(files), "port": platform.port})
         try:
             return self._steps.contents([step])[0]
         except BuildError as error:
@@ -200,6 +209,7 @@ def _needed(own: Sequence[ObjectFile], library: Sequence[ObjectFile]) -> list[Ob
     while True:
         linked = [*own, *taken]
         wanted = _union(f.undefined for f in linked) - _union(f.defined for f in linked)
+        wanted -= {*glue.RANDOM_FUNCTIONS}  # the harness's, even if a checkout has its own
         member = next((file for file in library if file.defined & wanted), None)
         if not member:
             return [file for file in library if file in taken]

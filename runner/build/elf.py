@@ -1,6 +1,7 @@
 """What the build needs to know about object files."""
 
 import io
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +11,8 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from .errors import BuildError
+
+_DATA = re.compile(r"\.(rodata|data|bss)(\.[\w.]+)?", re.A)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,12 @@ class Footprint:
 
 
 @dataclass(frozen=True)
+class DataSection:
+    name: str
+    alignment: int
+
+
+@dataclass(frozen=True)
 class ObjectFile:
     content: bytes
     defined: frozenset[str]
@@ -32,6 +41,7 @@ class ObjectFile:
     """Those of `defined` that are code."""
     undefined: frozenset[str]
     footprint: Footprint
+    data_sections: tuple[DataSection, ...]
 
 
 @lru_cache(maxsize=512)
@@ -48,8 +58,11 @@ def _parse(content: bytes) -> ObjectFile:
     defined: set[str] = set()
     functions: set[str] = set()
     undefined: set[str] = set()
+    data: list[DataSection] = []
     for section in sections:
         flags, size = section["sh_flags"], section["sh_size"]
+        if size and _DATA.fullmatch(section.name) and not flags & SH_FLAGS.SHF_MERGE:
+            data.append(DataSection(section.name, section["sh_addralign"] or 1))
         if flags & SH_FLAGS.SHF_ALLOC:
             if flags & SH_FLAGS.SHF_EXECINSTR or not flags & SH_FLAGS.SHF_WRITE:
                 footprint += Footprint(text=size)
@@ -66,9 +79,8 @@ def _parse(content: bytes) -> ObjectFile:
                     footprint += Footprint(bss=symbol["st_size"])
                 elif isinstance(home, int) and sections[home]["sh_flags"] & SH_FLAGS.SHF_EXECINSTR:
                     functions.add(symbol.name)
-    return ObjectFile(
-        content, frozenset(defined), frozenset(functions), frozenset(undefined), footprint
-    )
+    symbols = frozenset(defined), frozenset(functions), frozenset(undefined)
+    return ObjectFile(content, *symbols, footprint, tuple(data))
 
 
 def section_content(content: bytes, name: str) -> bytes:

@@ -5,11 +5,12 @@ of either type.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...core.operations import Operation
 from ...core.secrecy import Declassification
 from ..sources.description import Api
+from .elf import DataSection
 from .image import OWN_OPERATIONS
 
 SIZES_SECTION = ".pqrig_sizes"
@@ -17,7 +18,8 @@ RANDOM_FUNCTIONS = ("randombytes", "PQCLEAN_randombytes")
 ALLOCATORS = ("malloc", "calloc", "realloc", "free", "memalign", "aligned_alloc", "posix_memalign")
 
 _TOKEN = re.compile(r"(?P<address>&?)len\((?P<measured>\w+)\)|(?P<name>[A-Za-z_]\w*)")
-_RANDOM_DECLARATION = re.compile(r"randombytes\s*\([^(),]*\*[^(),]*,([^(),]*)\)\s*;")
+_POINTER_AND_LENGTH = r"\s*\([^(),]*\*[^(),]*,([^(),]*)\)\s*;"
+_WIDEST_ALIGNMENT = 64
 
 
 def _preamble(api: Api) -> str:
@@ -58,13 +60,28 @@ def sizes_source(api: Api, expressions: Iterable[str]) -> str:
     )
 
 
-def random_length_type(preprocessed: str) -> str:
-    """The type of randombytes's length, from the declaration that a caller sees."""
-    declaration = _RANDOM_DECLARATION.search(preprocessed)
+def random_length_type(function: str, preprocessed: str) -> str:
+    """The type of its length, from the declaration that a caller sees."""
+    declaration = re.search(rf"\b{function}{_POINTER_AND_LENGTH}", preprocessed)
     parameter = declaration[1] if declaration else "size_t"
     if re.search(r"long\s+long|64", parameter):
         return "uint64_t"
     return "size_t" if re.search(r"size_t|long", parameter) else "uint32_t"
+
+
+def misaligning_source(sections: Iterable[DataSection]) -> str:
+    """Assembly to link first, with --sort-section=name, keeping the symbol pqrig_padding.
+
+    Each piece of padding then comes right before the section of its name.
+    """
+    source, labels = "", list[str]()
+    for section in {each.name: each for each in reversed([*sections])}.values():
+        if section.alignment < _WIDEST_ALIGNMENT:
+            labels.append(f"padding{len(labels)}")
+            source += f".section {section.name}\n.balign {_WIDEST_ALIGNMENT}\n"
+            source += f"{labels[-1]}: .space {section.alignment}\n"
+    pointers = "".join(f".dc.a {label}\n" for label in labels)
+    return f"{source}.section .data.pqrig_padding\n.globl pqrig_padding\npqrig_padding:\n{pointers}"
 
 
 def declassifying_source(entries: Sequence[Declassification]) -> str:
@@ -90,9 +107,10 @@ def declassifying_source(entries: Sequence[Declassification]) -> str:
 
 
 def table_source(
-    operations: Sequence[str], random_length: str, hash_functions: Sequence[str] | None
+    operations: Sequence[str], generators: Mapping[str, str], hash_functions: Sequence[str] | None
 ) -> str:
-    """`hash_functions` are those to meter; None in the flavours that have no meter."""
+    """`generators` are the names of randombytes, each with the type of its length.
+    `hash_functions` are those to meter; None in the flavours that have no meter."""
     entries = [f"pqrig_operation_{name}" for name in operations]
     own = [f"pqrig_{name}" for name in OWN_OPERATIONS]
     if hash_functions is None:
@@ -100,9 +118,9 @@ def table_source(
     lines = ['#include "harness.h"', f"pqrig_operation {', '.join(entries)};"]
     lines.append(f"pqrig_operation *const pqrig_operations[] = {{{', '.join(own + entries)}}};")
     lines += [
-        f"int {name}(uint8_t *out, {random_length} length) {{\n"
+        f"int {name}(uint8_t *out, {length_type} length) {{\n"
         "    pqrig_random(out, (size_t)length);\n    return 0;\n}"
-        for name in RANDOM_FUNCTIONS
+        for name, length_type in generators.items()
     ]
     lines += [f"PQRIG_WRAP_HASH({name})" for name in hash_functions or ()]
     return "\n".join(lines) + "\n"

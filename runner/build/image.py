@@ -31,6 +31,7 @@ class Image:
     """Those of the hash library that the implementation calls."""
     cross_file_calls: frozenset[str] = field(repr=False)
     """What its objects need from elsewhere. Only these calls can the linker redirect."""
+    uses_heap: bool
     log: str = field(repr=False)
 
     @property

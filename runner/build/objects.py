@@ -5,7 +5,7 @@ prebuilt archive can take its place.
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from . import glue
 from .elf import ObjectFile, read_object
 from .platform import Flavour
 from .recipe import Recipe
-from .steps import BuildSteps
+from .steps import BuildSteps, Step
 
 _REPLACED = {"main", *glue.RANDOM_FUNCTIONS}
 """An object that defines one of these is a test program or a generator, and is left out."""
@@ -27,15 +27,38 @@ class CompiledObjects:
         self._steps, self._recipe = steps, recipe
 
     def files(self, flavour: Flavour) -> list[ObjectFile]:
-        return self._steps.objects(self._recipe.source_steps(flavour, self._units))[0]
+        """The misaligned flavour has its data from -Os, which adds no alignment of its own."""
+        steps: list[Step] = []
+        for unit, plain in zip(self._units, self._plain, strict=True):
+            extra = self._generators[1].get(unit, [])
+            if flavour is Flavour.MISALIGNED and plain.data_sections and unit.endswith(".c"):
+                extra = [*extra, "-Os"]
+            steps += self._recipe.source_steps(flavour, [unit], *extra)
+        return self._steps.objects(steps)[0]
 
-    def random_length(self) -> str:
-        """The C type of randombytes's length. On a 32-bit target it decides the registers."""
-        own = zip(self._units, self.files(Flavour.PLAIN), strict=True)
-        callers = [unit for unit, file in own if file.undefined & {*glue.RANDOM_FUNCTIONS}]
-        steps = [self._recipe.preprocessor_step(u) for u in callers[:1] if u.endswith(".c")]
-        text = b"".join(self._steps.contents(steps)).decode(errors="replace")
-        return glue.random_length_type(text)
+    def generators(self) -> Mapping[str, str]:
+        """The names of randombytes, each with the C type of its length."""
+        return self._generators[0]
+
+    @cached_property
+    def _plain(self) -> list[ObjectFile]:
+        return self._steps.objects(self._recipe.source_steps(Flavour.PLAIN, self._units))[0]
+
+    @cached_property
+    def _generators(self) -> tuple[dict[str, str], dict[str, list[str]]]:
+        """On a 32-bit target the type decides the registers. So a unit that declares another type
+        than an earlier one gets a function of another name, by the flags given for it here."""
+        types: dict[str, str] = {}
+        flags: dict[str, list[str]] = {}
+        for unit, file in zip(self._units, self._plain, strict=True):
+            called = sorted(file.undefined & {*glue.RANDOM_FUNCTIONS})
+            for name in called if unit.endswith(".c") else ():
+                (text,) = self._steps.contents([self._recipe.preprocessor_step(unit)])
+                declared = glue.random_length_type(name, text.decode(errors="replace"))
+                if types.setdefault(name, declared) != declared:
+                    types[f"pqrig_{name}_{declared}"] = declared
+                    flags.setdefault(unit, []).append(f"-D{name}=pqrig_{name}_{declared}")
+        return dict.fromkeys(glue.RANDOM_FUNCTIONS, "size_t") | types, flags
 
     def missing_features(self) -> Sequence[str]:
         """After a failure: the x86 extensions, beyond those guessed, that a unit requires."""

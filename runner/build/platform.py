@@ -23,6 +23,8 @@ class Flavour(Enum):
     SANITIZED = "sanitized"
     TRACED = "traced"
     """The same objects, with the manifest's declassifications, for a session that tracks taint."""
+    MISALIGNED = "misaligned"
+    """Each piece of static data has the alignment that its source declares, and no more."""
 
 
 @dataclass(frozen=True)

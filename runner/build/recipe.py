@@ -15,7 +15,7 @@ from ..sources.description import Code, HashLibrary, Implementation
 from ..sources.tree import UNIT_SUFFIXES, Tree
 from .platform import HARNESS, Flavour, Platform
 from .steps import Step
-from .toolchain import Toolchain, find_toolchain
+from .toolchain import Toolchain, find_toolchain, newest_clang
 
 SANITIZE = (
     "-fsanitize=address,undefined",
@@ -24,6 +24,8 @@ SANITIZE = (
     "-fno-sanitize=shift-base,alignment",
     "-fno-sanitize-recover=all",
 )
+# It would accuse a null pointer plus zero, and calls through a pointer of a compatible type.
+_CLANG_EXEMPTIONS = "-fno-sanitize=pointer-overflow,function"
 # Valgrind 3.19 cannot read the DWARF 5 that clang writes.
 _DIALECT = ("-std=gnu11", "-g", "-gdwarf-4", "-ffunction-sections", "-fdata-sections")
 _WARNINGS = ("-Wall", "-Wextra")
@@ -45,12 +47,24 @@ def fitting_toolchain(platform: Platform, options: BuildOptions) -> Toolchain | 
     return toolchain if re.match(platform.triple, toolchain.triple) else None
 
 
+def _flavour_of(unit: str, flavour: Flavour) -> Flavour:
+    """Nothing can be sanitized in assembly, and clang's assembler refuses much of it."""
+    return flavour if unit.endswith(".c") else Flavour.PLAIN
+
+
 @dataclass(frozen=True)
 class Recipe:
     implementation: Implementation
     platform: Platform
     toolchain: Toolchain
     options: BuildOptions
+    sanitizes_with_clang: bool = True
+    """Where it is installed. gcc narrows some products before its UBSan has seen them overflow."""
+
+    def toolchain_for(self, flavour: Flavour) -> Toolchain:
+        wants_clang = flavour is Flavour.SANITIZED and self.sanitizes_with_clang
+        clang = wants_clang and not self.toolchain.is_clang and newest_clang()
+        return find_toolchain(clang) if clang else self.toolchain
 
     @cached_property
     def _bundled_hash(self) -> HashLibrary:
@@ -85,9 +99,15 @@ class Recipe:
         content = self._code.tree.get(file) or common.get(file.removeprefix("common/"), b"")
         return dict(enumerate(decode(content).split("\n"), 1))
 
-    def source_steps(self, flavour: Flavour, units: Sequence[str]) -> list[Step]:
+    def source_steps(self, flavour: Flavour, units: Sequence[str], *extra: str) -> list[Step]:
         return [
-            self._in_source(flavour, "-c", f"src/{unit}", sources=self._visible_to(unit))
+            self._in_source(
+                _flavour_of(unit, flavour),
+                *extra,
+                "-c",
+                f"src/{unit}",
+                sources=self._visible_to(unit),
+            )
             for unit in units
         ]
 
@@ -102,7 +122,9 @@ class Recipe:
         return replace(step, is_trial=True)
 
     def preprocessor_step(self, unit: str) -> Step:
-        return self._in_source(Flavour.PLAIN, "-E", "-P", f"src/{unit}")
+        return self._in_source(
+            Flavour.PLAIN, "-E", "-P", f"src/{unit}", sources=self._visible_to(unit)
+        )
 
     def glue_step(self, source: str, is_trial: bool = False) -> Step:
         """Compiles generated code that includes the implementation's headers."""
@@ -122,16 +144,20 @@ class Recipe:
         )
         unused = [topic for topic in _OPTIONAL_TOPICS if not re.search(topic, included)]
         arguments = [
-            *self._flags(code, flavour),
             *(f"-D{name}" for name in code.defines),
             *(f"-Icommon/{folder}" for folder in code.include),
             "-Iprovided",
         ]
         trees = {"common": code.tree, "provided": _PROVIDED}
         return [
-            Step(self.toolchain, [*arguments, "-c", f"common/{unit}"], trees)
+            Step(
+                self.toolchain_for(own),
+                [*self._flags(code, own), *arguments, "-c", f"common/{unit}"],
+                trees,
+            )
             for unit in code.units
             if not any(re.search(topic, unit) for topic in unused)
+            for own in [_flavour_of(unit, flavour)]
         ]
 
     def harness_steps(self, flavour: Flavour) -> list[Step]:
@@ -139,7 +165,8 @@ class Recipe:
         units = [f"harness/{unit}" for unit in core]
         units += [f"port/{unit}" for unit in self.platform.port_units]
         trees = {"harness": HARNESS, "port": self.platform.port}
-        steps = [self._in_harness(unit, trees) for unit in units]
+        traced = ["-DPQRIG_TRACED"] if flavour is Flavour.TRACED else []
+        steps = [self._in_harness(u, trees, *(traced if u.endswith(".S") else ())) for u in units]
         if flavour is Flavour.TRACED:
             trees = trees | {"harness": Tree({**HARNESS, **self.platform.tracing_headers})}
             steps += (self._in_harness(f"port/{u}", trees) for u in self.platform.tracing_units)
@@ -151,9 +178,9 @@ class Recipe:
         arguments = [*_DIALECT, *self.platform.flags, "src/empty.c", *self.platform.link_flags]
         return Step(self.toolchain, arguments, {"src": source, "port": self.platform.port})
 
-    def table_step(self, source: str) -> Step:
-        trees = {"harness": HARNESS, "glue": Tree({"table.c": source.encode()})}
-        return self._in_harness("glue/table.c", trees)
+    def table_step(self, source: str, name: str = "table.c") -> Step:
+        trees = {"harness": HARNESS, "glue": Tree({name: source.encode()})}
+        return self._in_harness(f"glue/{name}", trees)
 
     def provided_steps(self) -> list[Step]:
         """What frameworks give their implementations, apart from hashing."""
@@ -190,6 +217,7 @@ class Recipe:
             *code.flags,
             # Line numbers are enough there, and tracking variables doubles the time to compile.
             *((*SANITIZE, "-g1") if sanitized else ()),
+            *([_CLANG_EXEMPTIONS] if sanitized and self.toolchain_for(flavour).is_clang else ()),
         ]
 
     def _in_source(self, flavour: Flavour, *action: str, sources: Tree | None = None) -> Step:
@@ -204,9 +232,9 @@ class Recipe:
             *action,
         ]
         trees = {"src": sources or code.tree, "common": common.tree, "provided": _PROVIDED}
-        return Step(self.toolchain, arguments, trees)
+        return Step(self.toolchain_for(flavour), arguments, trees)
 
-    def _in_harness(self, unit: str, trees: dict[str, Tree]) -> Step:
+    def _in_harness(self, unit: str, trees: dict[str, Tree], *defines: str) -> Step:
         """The harness is compiled the same way whatever the options, so that its cost is fixed."""
         flags = ["-O2", *_DIALECT, *self.platform.flags, *_WARNINGS, "-Iharness"]
-        return Step(self.toolchain, [*flags, "-c", unit], trees)
+        return Step(self.toolchain, [*flags, *defines, "-c", unit], trees)

@@ -79,5 +79,11 @@ def find_toolchain(name: str) -> Toolchain:
     )
 
 
+@cache
+def newest_clang() -> str | None:
+    names = (*(f"clang-{version}" for version in range(30, 14, -1)), "clang")
+    return next(filter(locate, names), None)
+
+
 def host_compiler() -> str | None:
     return next((name for name in ("gcc", "clang", "cc") if locate(name)), None)

@@ -12,7 +12,7 @@ from ...core.request import Request
 from ...core.secrecy import Accepted, LeakKind, Waivers
 from ..build.errors import BuildError
 from ..harness.target import Fault
-from ..jobs import taint
+from ..jobs import taint, tracing
 from ..jobs.context import Progress, Unavailable
 from ..jobs.inputs import InputGenerator
 from ..jobs.leak_sites import LeakSite
@@ -31,7 +31,7 @@ def traced_sites(rig: Rig, spec: RunSpec, request: Request, progress: Progress) 
         if reason := context.recipe.platform.tracing_skip_reason:
             raise RigError(reason)
         try:
-            return taint.trace(context, InputGenerator(context)).sites
+            return tracing.trace(context, InputGenerator(context)).sites
         except (BuildError, Fault, Unavailable) as problem:
             raise InputError(f"{spec.implementation.label} cannot be traced: {problem}") from None
 

@@ -13,6 +13,7 @@ from ..harness.target import Reply
 from ..jobs.context import Progress
 from ..jobs.inputs import SampleId
 from ..jobs.outcome import Outcome
+from . import agreement
 from .evaluate import Evaluation
 from .interleave import BLOCK, Batch, Side, interleave
 from .rig import Rig, RunSpec
@@ -70,6 +71,10 @@ def _ratios(sides: Sequence[Side], progress: Progress) -> list[Ratio]:
     sides[0].samples = sides[1].samples = {op: _sample_count(deciding, op) for op in operations}
     if a.is_sound and b.is_sound:
         interleave(sides, progress, _PASSES, needs_all=True)
+    for each in (b, a):  # on a board, B is the one that is flashed now
+        if a.is_sound and b.is_sound:
+            each.attempt(SPEED.name, partial(agreement.require_refusals, each, operations))
+    notes = agreement.check_outputs(*sides) if a.is_sound and b.is_sound else []
     if not (a.is_sound and b.is_sound):
         return []
 
@@ -78,6 +83,8 @@ def _ratios(sides: Sequence[Side], progress: Progress) -> list[Ratio]:
         side.evaluation.attempt(SPEED.name, partial(_outcome, side, position, groups))
     if not (a.is_sound and b.is_sound):
         return []
+    timed = b.outcomes[SPEED.name]
+    b.outcomes[SPEED.name] = replace(timed, findings=[*timed.findings, *notes])
     return [paired_ratio(operation, groups[operation]) for operation in operations]
 
 

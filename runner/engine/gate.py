@@ -123,14 +123,17 @@ def _with_figures(run: Run, comparison: Comparison, sizes: Sequence[tuple[Metric
 
 
 def _with_waivers_of(base: Implementation, new: Implementation) -> Implementation:
-    """Or a change could waive its own leak, call the secret public, or withdraw the claim."""
-    secrets = base.scheme.parameters.secrets
-    parameters = new.scheme.parameters.model_copy(update={"secrets": secrets})
+    """Or a change could waive its own leak, call the secret public, or withdraw a claim."""
+    layouts = {name: getattr(base.scheme.parameters, name) for name in ("secrets", "padding")}
+    parameters = new.scheme.parameters.model_copy(update=layouts)
+    claimant = new if base.constant_time is None else base
     return replace(
         new,
         scheme=new.scheme.model_copy(update={"parameters": parameters}),
         waivers=base.waivers,
         constant_time=new.constant_time is True or base.constant_time,
+        constant_time_builds=claimant.constant_time_builds,
+        wipes=new.wipes or base.wipes,
     )
 
 

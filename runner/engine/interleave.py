@@ -59,6 +59,9 @@ class Batch:
             call, expected = self.calls[index]
             require_success(call, reply, expected)
             counted_cycles(reply)  # or the counter misses some of its work, and timing can stop
+            values = context.interface.values
+            outputs = (value for name, value in reply.outputs.items() if not values[name].opaque)
+            self.side.digests[self.operation, self._samples[index]] = hash(tuple(outputs))
             self.replies[index].append(replace(reply, outputs={}))
         _ = context.overhead  # read now, while this side is on the board
 
@@ -71,6 +74,8 @@ class Side:
         """How many to take of each operation."""
         self.rounds: dict[str, list[list[list[Reply]]]] = {}
         """Replies by operation, round, input and pass."""
+        self.digests: dict[tuple[str, SampleId], int] = {}
+        """Of the outputs of each call."""
         self.too_long_to_warm: set[str] = set()
 
     def batches(self, number: int, rounds: int) -> Iterator[Batch]:

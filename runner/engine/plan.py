@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from ...core.errors import InputError
 from ...core.request import BuildOptions, Request
-from ..build.toolchain import find_toolchain, locate
+from ..build.toolchain import find_toolchain, newest_clang
 from ..harness.target import Target
+from ..jobs.tracing import USUAL_LEVELS
 from ..sources.description import Implementation
 from .rig import Rig, RunSpec
 
-# The leak matrix. gcc -Os divides by constants (KyberSlash); clang -O1 turns masks into branches
-# from version 15 on (clangover); clang -O3 turns table scans into branches, and masked copies into
-# addresses.
-_LEAKY_LEVELS, _LEAKY_CLANG_LEVELS = ("O3", "Os"), ("O1", "O3")
-_CLANGS = (*(f"clang-{version}" for version in range(30, 14, -1)), "clang")
+# clang -O1 turns masks into branches from version 15 on (clangover); clang -O3 turns table scans
+# into branches, and masked copies into addresses.
+_LEAKY_CLANG_LEVELS = ("O1", "O3")
 
 
 def plan(rig: Rig, implementations: Sequence[Implementation], request: Request) -> list[RunSpec]:
@@ -88,12 +87,12 @@ def _leak_matrix(
 
     They use each target's own compiler, and on the host the newest clang as well.
     """
-    usual = request.model_copy(update={"leak_matrix": False, "opt": _LEAKY_LEVELS})
+    usual = request.model_copy(update={"leak_matrix": False, "opt": USUAL_LEVELS})
     specs: list[RunSpec] = []
     for spec in plan(rig, implementations, usual):
         specs.append(spec)
-        if spec.target.traits.cpu.is_host and spec.options.optimisation == _LEAKY_LEVELS[-1]:
-            if not (clang := next(filter(locate, _CLANGS), None)):
+        if spec.target.traits.cpu.is_host and spec.options.optimisation == USUAL_LEVELS[-1]:
+            if not (clang := newest_clang()):
                 raise InputError("--leak-matrix needs clang on x86 (apt install clang)")
             for level in _LEAKY_CLANG_LEVELS:
                 options = replace(spec.options, compiler=clang, optimisation=level)

@@ -29,6 +29,7 @@ class Trap(IntEnum):
     ASSERT = 0x53
     EXIT = 0x54
     HEAP = 0x55
+    INSPECT = 0x56
 
 
 class Port(ctypes.LittleEndianStructure):

@@ -18,7 +18,8 @@ typedef int pqrig_operation(struct pqrig_buffer *buffers);
 
 /* Runs the request, on the stack [bottom, top), and fills in the reply. With both null, the
  * operation runs on the caller's stack, which is then not painted. */
-void pqrig_serve(struct pqrig_mailbox *mailbox, uint8_t *bottom, uint8_t *top);
+void pqrig_serve(struct pqrig_mailbox *mailbox, pqrig_operation *operation, uint8_t *bottom,
+                 uint8_t *top);
 
 /* The mailbox being served. */
 extern struct pqrig_mailbox *pqrig_current;

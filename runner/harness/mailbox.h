@@ -15,6 +15,7 @@ enum pqrig_flag {
     PQRIG_PAINT = 1,           /* fill the stack and new heap blocks; report the stack's depth */
     PQRIG_CLOBBER_SCRATCH = 2, /* the hash library overwrites every register that it may */
     PQRIG_TAPE = 4,            /* random bytes come from the last buffer; the state is a position */
+    PQRIG_PUBLIC_COINS = 8,    /* in a taint check, random bytes are no secrets */
 };
 
 struct pqrig_buffer {
@@ -40,6 +41,7 @@ struct pqrig_mailbox {
     uint32_t delay; /* idle steps inside the timed region: a known leak, to test a test */
     uint32_t secret_count;
     struct pqrig_span secrets[PQRIG_MAX_SECRETS];
+    uint32_t changed_from, changed_to; /* which of the call's random bytes come out changed */
 
     /* Read, then updated. */
     uint8_t generator[PQRIG_GENERATOR_BYTES];
@@ -53,10 +55,12 @@ struct pqrig_mailbox {
     uint64_t heap;
     uint64_t hash_cycles;
     uint64_t hash_calls;
+    int32_t heap_held; /* what the call allocated, less what it freed */
+    uint32_t drawn;    /* random bytes, in all */
     uint32_t request_count;
     uint32_t requests[PQRIG_LOGGED_REQUESTS]; /* the lengths first asked of the generator */
 };
 
-_Static_assert(sizeof(struct pqrig_mailbox) == 408, "mailbox.py expects this layout");
+_Static_assert(sizeof(struct pqrig_mailbox) == 424, "mailbox.py expects this layout");
 
 #endif

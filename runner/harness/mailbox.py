@@ -18,7 +18,7 @@ CANARY = 0xC7
 BUFFERS = MAX_BUFFERS + 1
 """The last is for a tape."""
 
-_PAINT, _CLOBBER_SCRATCH, _TAPE = 1, 2, 4
+_PAINT, _CLOBBER_SCRATCH, _TAPE, _PUBLIC_COINS = 1, 2, 4, 8
 _LOGGED_REQUESTS = 15
 _MAX_SECRETS = 8
 _UNSET_LENGTH = 0xFFFF_FFFF
@@ -41,6 +41,8 @@ class Mailbox(ctypes.LittleEndianStructure):
         ("delay", c_uint32),
         ("secret_count", c_uint32),
         ("secrets", _Span * _MAX_SECRETS),
+        ("changed_from", c_uint32),
+        ("changed_to", c_uint32),
         ("generator", c_uint8 * STATE_BYTES),
         ("buffers", _Buffer * BUFFERS),
         ("status", c_int32),
@@ -50,6 +52,8 @@ class Mailbox(ctypes.LittleEndianStructure):
         ("heap", c_uint64),
         ("hash_cycles", c_uint64),
         ("hash_calls", c_uint64),
+        ("heap_held", c_int32),
+        ("drawn", c_uint32),
         ("request_count", c_uint32),
         ("requests", c_uint32 * _LOGGED_REQUESTS),
     )
@@ -103,7 +107,12 @@ class Exchange:
     def request(self, addresses: Sequence[int] = ()) -> Mailbox:
         """`addresses` are those of the slots, unless the port places them itself."""
         call = self.call
-        flags = {_PAINT: call.paint, _CLOBBER_SCRATCH: call.clobber_scratch, _TAPE: call.tape}
+        flags = {
+            _PAINT: call.paint,
+            _CLOBBER_SCRATCH: call.clobber_scratch,
+            _TAPE: call.tape,
+            _PUBLIC_COINS: call.public_coins,
+        }
         mailbox = Mailbox(
             operation=self._image.operation_index(call.operation),
             repeat=call.repeat,
@@ -111,6 +120,8 @@ class Exchange:
             fill=call.fill,
             delay=call.delay,
             secret_count=len(call.secrets),
+            changed_from=call.changed_coins.start,
+            changed_to=call.changed_coins.stop,
         )
         if len(call.secrets) > _MAX_SECRETS:
             raise RigError(f"{call.operation} has more than {_MAX_SECRETS} separate secret spans")
@@ -146,10 +157,12 @@ class Exchange:
             generator=bytes(mailbox.generator),
             requests=tuple(mailbox.requests[: min(mailbox.request_count, _LOGGED_REQUESTS)]),
             request_count=mailbox.request_count,
+            drawn=mailbox.drawn,
             cycles=mailbox.cycles,
             possible=mailbox.cycles <= cycle_limit,
             stack=mailbox.stack,
             heap=mailbox.heap,
+            heap_held=mailbox.heap_held,
             hash_cycles=mailbox.hash_cycles,
             hash_calls=mailbox.hash_calls,
         )

@@ -11,11 +11,10 @@
 
 static unsigned hash_depth;
 static uint64_t hash_start;
-static int64_t heap_in_use; /* relative to the start of the call */
 
 void pqrig_meter_reset(void) {
     hash_depth = 0;
-    heap_in_use = 0;
+    pqrig_current->heap_held = 0;
     pqrig_current->heap = pqrig_current->hash_cycles = pqrig_current->hash_calls = 0;
 }
 
@@ -64,7 +63,9 @@ static size_t forget(void *block) {
         return 0;
     }
     memset(trailer_of(block), 0, sizeof trailer);
-    heap_in_use -= (int64_t)trailer.size;
+    if (pqrig_current) {
+        pqrig_current->heap_held -= (int32_t)trailer.size;
+    }
     return trailer.size;
 }
 
@@ -75,10 +76,10 @@ static void *record(void *block, size_t size, size_t kept) {
     }
     struct trailer trailer = {size, ~(uintptr_t)block};
     memcpy(trailer_of(block), &trailer, sizeof trailer);
-    heap_in_use += (int64_t)size;
     if (pqrig_current) {
-        if (heap_in_use > (int64_t)pqrig_current->heap) {
-            pqrig_current->heap = (uint64_t)heap_in_use;
+        pqrig_current->heap_held += (int32_t)size;
+        if (pqrig_current->heap_held > (int64_t)pqrig_current->heap) {
+            pqrig_current->heap = (uint64_t)pqrig_current->heap_held;
         }
         if ((pqrig_current->flags & PQRIG_PAINT) && kept < size) {
             memset((uint8_t *)block + kept, (int)pqrig_current->fill, size - kept);

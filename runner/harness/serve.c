@@ -22,6 +22,17 @@ static void play_tape(struct pqrig_mailbox *mailbox, uint8_t *out, size_t length
     __builtin_memcpy(mailbox->generator, &position, sizeof position);
 }
 
+/* Each in its own way, or two changes could cancel. It is a function apart, so that the frame of
+ * pqrig_random, which counts in the stack's depth, stays small. */
+__attribute__((noinline)) static void change_coins(uint8_t *out, size_t length) {
+    const struct pqrig_mailbox *mailbox = pqrig_current;
+    for (uint32_t i = 0, position = mailbox->drawn; i < length; i++, position++) {
+        if (position >= mailbox->changed_from && position < mailbox->changed_to) {
+            out[i] ^= (uint8_t)~(position % 127);
+        }
+    }
+}
+
 void pqrig_random(uint8_t *out, size_t length) {
     uint64_t start = pqrig_counter();
     struct pqrig_mailbox *mailbox = pqrig_current;
@@ -34,7 +45,13 @@ void pqrig_random(uint8_t *out, size_t length) {
     } else {
         pqrig_generate(mailbox->generator, out, length);
     }
-    pqrig_classify(out, length);
+    if (mailbox->changed_to) {
+        change_coins(out, length);
+    }
+    mailbox->drawn += (uint32_t)length;
+    if (!(mailbox->flags & PQRIG_PUBLIC_COINS)) {
+        pqrig_classify(out, length);
+    }
     generator_cycles += pqrig_counter() - start;
 }
 
@@ -67,8 +84,8 @@ static void classify_inputs(const struct pqrig_mailbox *mailbox) {
     }
 }
 
-void pqrig_serve(struct pqrig_mailbox *mailbox, uint8_t *bottom, uint8_t *top) {
-    pqrig_operation *operation = pqrig_operations[mailbox->operation];
+void pqrig_serve(struct pqrig_mailbox *mailbox, pqrig_operation *operation, uint8_t *bottom,
+                 uint8_t *top) {
     int paint = top && (mailbox->flags & PQRIG_PAINT);
     uint8_t generator[PQRIG_GENERATOR_BYTES];
 
@@ -76,7 +93,7 @@ void pqrig_serve(struct pqrig_mailbox *mailbox, uint8_t *bottom, uint8_t *top) {
     memcpy(generator, mailbox->generator, sizeof generator);
     for (uint32_t run = 0; run < mailbox->repeat; run++) {
         memcpy(mailbox->generator, generator, sizeof generator);
-        mailbox->request_count = 0;
+        mailbox->request_count = mailbox->drawn = 0;
         if (pqrig_meter_reset) {
             pqrig_meter_reset();
         }

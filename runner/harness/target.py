@@ -27,6 +27,8 @@ class Call:
     generator: bytes = field(default=bytes(STATE_BYTES), repr=False)
     tape: bytes = field(default=b"", repr=False)
     """If given, randombytes reads this, and `generator` is a position in it: zeros at first."""
+    changed_coins: range = range(0)
+    """The random bytes at these positions, counted from the call's first, come out changed."""
     about: str = ""
     """Which inputs these are, in words, should the call go wrong."""
     repeat: int = 1
@@ -42,6 +44,10 @@ class Call:
     """In the metered flavour, the hash library overwrites every register that it may."""
     secrets: tuple[tuple[str, int, int], ...] = ()
     """In the traced flavour, the secret spans of inputs. The generator's output is secret too."""
+    public_coins: bool = False
+    """Then it is not."""
+    wants_remains: bool = False
+    """Asks a target that cannot count its `residue` for what it leaves behind."""
     delay: int = 0
     """Idle steps to take inside the timed region."""
     wants_outputs: bool = True
@@ -49,7 +55,8 @@ class Call:
 
     def digest(self, program: bytes = b"") -> str:
         """Of all that decides its outputs."""
-        parts = (program, self.operation.encode(), self.generator, self.tape, *self.inputs.values())
+        what = f"{self.operation} {self.changed_coins}".encode()
+        parts = (program, what, self.generator, self.tape, *self.inputs.values())
         return hashlib.sha256(b"".join(hashlib.sha256(p).digest() for p in parts)).hexdigest()
 
 
@@ -71,11 +78,15 @@ class Reply:
     requests: tuple[int, ...]
     """The lengths first asked of the generator, out of `request_count`."""
     request_count: int
+    drawn: int = 0
+    """Random bytes, in all."""
     cycles: int = 0
     possible: bool = False
     """False if the counter cannot have counted that many in the time that passed."""
     stack: int = 0
     heap: int = 0
+    heap_held: int = 0
+    """What it allocated, less what it freed."""
     hash_cycles: int = 0
     hash_calls: int = 0
     lost: float = 0
@@ -90,6 +101,10 @@ class Reply:
     """From the traced flavour. A session need report each only once."""
     untraced: str | None = None
     """Why `leaks` may miss some, on the path that the untraced call takes."""
+    residue: int | None = None
+    """From the traced flavour, if the target can tell: the secret bytes that it left behind."""
+    remains: bytes = field(default=b"", repr=False)
+    """If wanted: its stack, deepest byte first, and then its scratch registers, as it left them."""
     notes: tuple[str, ...] = ()
     """What the target saw that bears on its figures, such as a stack in two RAM banks."""
 

@@ -169,6 +169,8 @@ class HostSession:
             _CALLEE_SAVED,
             (entry.nanoseconds + _CLOCK_SLACK_NANOSECONDS) * _MAX_CYCLES_PER_NANOSECOND,
         )
+        if posted.remains_offset:
+            reply = replace(reply, remains=shared.read(posted.remains_offset, entry.remains_length))
         if entry.threaded or entry.forked:
             reply = replace(reply, concurrent=True, forked=bool(entry.forked))
             return self._concurrent(reply, posted.exchange.call.operation)

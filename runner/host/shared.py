@@ -15,6 +15,7 @@ _SIZE = 256 << 20
 """Pages count only once touched."""
 _BATCH_BYTES = 16 << 20
 _BATCH_CALLS = 256
+_REMAINS_BYTES = 64 << 20
 
 
 class _Slot(ctypes.Structure):
@@ -37,6 +38,8 @@ class BatchEntry(ctypes.Structure):
         ("own_ticks", c_uint64),
         ("threaded", c_uint32),
         ("forked", c_uint32),
+        ("remains_offset", c_uint64),
+        ("remains_length", c_uint64),
     )
 
 
@@ -68,6 +71,7 @@ class PostedCall:
 
     exchange: Exchange
     result_offsets: Sequence[int]
+    remains_offset: int
 
 
 class SharedMemory:
@@ -105,8 +109,12 @@ class SharedMemory:
                 result = 0 if slot.read_only else self._allocate(slot.capacity)
                 content = self._store(slot.content, may_share=exchange.call.tight)
                 entry.slots[number] = _Slot(slot.capacity, content, len(slot.content), result)
+            if exchange.call.wants_remains:
+                entry.remains_offset = self._allocate(_REMAINS_BYTES)
+                entry.remains_length = _REMAINS_BYTES
             self._write(_entry_offset(index), bytes(entry))
-            posted.append(PostedCall(exchange, [slot.result_offset for slot in entry.slots]))
+            results = [slot.result_offset for slot in entry.slots]
+            posted.append(PostedCall(exchange, results, entry.remains_offset))
         self._write(0, bytes(Header(count=len(posted))))
         return posted
 

@@ -124,7 +124,7 @@ class JobContext:
         return own + reference.effort if reference and self.target.traits.noisy else own
 
     def run(self, calls: Sequence[Call], flavour: Flavour = Flavour.PLAIN) -> list[Reply]:
-        """Calls of one operation. The reference makes them if this implementation lacks it."""
+        """The reference makes the calls if this implementation lacks the first's operation."""
         if not calls:
             return []
         operation = calls[0].operation
@@ -140,6 +140,15 @@ class JobContext:
             if fault.kind == FindingKind.TIMEOUT:
                 self._stuck[operation] = fault
             raise
+
+    def try_run(self, call: Call) -> Reply | None:
+        """For a call that breaks the API's rules, so that whatever goes wrong is no finding."""
+        stuck = dict(self._stuck)
+        try:
+            return self.run([call])[0]
+        except Fault:
+            self._stuck = stuck
+            return None
 
     def recall(self, calls: Sequence[Call]) -> list[Reply]:
         """Like `run`, for the outputs alone. A scheme's slow keys come from an earlier run."""
@@ -178,11 +187,14 @@ class JobContext:
         return max(counted_cycles(reply) - self.overhead, 0)
 
     def within_budget(
-        self, activity: str, seconds: float, at_least: int, at_most: int
+        self, activity: str, seconds: float, at_least: int, at_most: int, kinds: int = 1
     ) -> Iterator[range]:
-        """Batches of indices from 0, for as long as the work done on them stays within budget."""
+        """Batches of indices from 0, for as long as the work done on them stays within budget.
+
+        The first batch has `kinds` of them, whatever that costs.
+        """
         budget, start, done = seconds * self.request.budget, self.effort, 0
-        at_least = min(at_least, at_most)
+        at_least = min(max(at_least, kinds), at_most)
         while done < at_most:
             spent = self.effort - start
             goal, allowance = (
@@ -193,6 +205,7 @@ class JobContext:
             self.progress(activity, max(done / at_most, min(spent / budget, done / at_least)))
             affordable = int((allowance - spent) / spent * done) if spent else done
             size = max(min(affordable, done, _LARGEST_STEP, goal - done), 1)
+            size = size if done else min(kinds, at_most)
             yield range(done, done + size)
             done += size
 

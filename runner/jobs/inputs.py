@@ -118,6 +118,12 @@ class InputGenerator:
                 )
         return [op for op in dict.fromkeys(needed) if self._interface.makes_reusable(op)]
 
+    def key_of(self, sample: SampleId) -> int:
+        """What another sample must have as its `key`, to share this one's."""
+        if sample.key is not None:
+            return sample.key
+        return sample.index % _REUSED_KEYS if self.reuses_keys else sample.index
+
     def values(self, name: str, wanted: Sequence[SampleId]) -> list[bytes]:
         if producer := self._interface.producer(name):
             return [outputs[name] for outputs in self._outputs(producer, wanted)]

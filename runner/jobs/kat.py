@@ -1,7 +1,6 @@
-"""Job `kat`: known answers, from a file, from digests, and from the reference on fresh seeds."""
+"""Job `kat`: known answers, from files and digests; crafted cases; and the reference."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
 
 from ...core.catalog import KAT, FindingKind
 from ...core.errors import InputError
@@ -9,26 +8,19 @@ from ...core.manifest import KatVariant, Scheme
 from ...core.request import Request
 from ...core.results import Finding, Status
 from ...core.text import counted
-from ...core.vectors import VectorFile, drbg, rsp, vector_files
+from ...core.vectors import VectorFile, rsp, vector_files
 from ...core.vectors.rsp import Case
 from ...core.vectors.signature_cases import SignatureCases
-from ..build.errors import BuildError
 from ..harness.target import Fault
 from ..sources.description import Implementation
-from . import kat_crafted, kat_signatures
+from . import assembly_checks, kat_crafted, kat_reference, kat_signatures, randomness
 from .context import JobContext, Unavailable
-from .inputs import BENCHMARK_MESSAGE_BYTES, InputGenerator, derive_bytes
-from .kat_replay import Replay, confirm, mismatch, produce
-from .outcome import Outcome, note
+from .inputs import InputGenerator
+from .kat_reference import makes_answers, reference_of
+from .kat_replay import Mismatch, Replay, confirm, mismatch, produce
+from .outcome import Outcome, note, review
 
 _CASES_WHEN_SLOW = 10
-_FRESH_SEEDS = 1000
-_FRESH = "fresh seed"
-
-
-class _Mismatch(Exception):
-    def __init__(self, finding: Finding) -> None:
-        self.finding = finding
 
 
 def read_cases(scheme: Scheme, file: VectorFile) -> list[Case] | SignatureCases:
@@ -42,7 +34,7 @@ def read_cases(scheme: Scheme, file: VectorFile) -> list[Case] | SignatureCases:
 def require_readable_vectors(implementations: Sequence[Implementation], request: Request) -> None:
     """A damaged file should show at once, and not after other runs."""
     for implementation in implementations if KAT in request.selected_jobs() else ():
-        if file := request.kat or implementation.vectors:
+        for file in [request.kat] if request.kat else implementation.vectors:
             read_cases(implementation.scheme, file)
 
 
@@ -51,11 +43,16 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
         lacking = ", ".join(context.interface.kat_operations)
         return Outcome(Status.SKIPPED, f"it offers none of {lacking} here")
     try:
+        if unrepeatable := randomness.system_generator(context, inputs):
+            raise Unavailable(unrepeatable)
         if context.request.kat:
             return _against_file(context, context.request.kat, context.request.cases)
-        return _against_own_evidence(context)
-    except _Mismatch as error:
-        return Outcome.of("", [error.finding, *_version_notes(context)])
+        return _against_own_evidence(context, inputs)
+    except Mismatch as error:
+        findings = [error.finding, *_version_notes(context)]
+    except Fault as fault:
+        findings = [fault.finding()]
+    return Outcome.of("", [*findings, *assembly_checks.explain_wrong_result(context, inputs)])
 
 
 def _version_notes(context: JobContext) -> list[Finding]:
@@ -71,47 +68,43 @@ def _version_notes(context: JobContext) -> list[Finding]:
     return [note(FindingKind.VERSION, message)]
 
 
-def _against_own_evidence(context: JobContext) -> Outcome:
-    implementation = context.implementation
+def _against_own_evidence(context: JobContext, inputs: InputGenerator) -> Outcome:
+    implementation, variant = context.implementation, None
     limit = context.request.cases or (_CASES_WHEN_SLOW if context.target.traits.slow else None)
     evidence: list[str] = []
-    notes: Sequence[Finding] = ()
-    differs_in: Sequence[str] = ()
+    findings: list[Finding] = []
     if variants := implementation.scheme.parameters.kat:
         detail, variant = _against_digests(context, variants, limit or rsp.NIST_CASES)
-        if variant.version:
-            other = f"{variant.version}, not {implementation.scheme.version}"
-            message = "it is another version, so it was not compared with the reference"
-            return Outcome.of(
-                f"{detail}: it is of version {other}", [note(FindingKind.VERSION, message)]
-            )
         evidence.append(detail)
-        differs_in = variant.differs_in
-        if count := kat_crafted.run(context, variant):
-            evidence.append(counted(count, "crafted case"))
-    elif implementation.vectors:
-        outcome = _against_file(context, implementation.vectors, limit)
-        if outcome.status is not Status.PASS:
-            return outcome
-        evidence.append(outcome.detail)
-        notes = outcome.findings
-    if implementation.reference and not _only_checks(context):
+    for file in implementation.vectors:
+        outcome = _against_file(context, file, limit)
+        findings += outcome.findings
+        if outcome.status is Status.PASS:
+            evidence.append(outcome.detail)
+        else:
+            findings.append(review(FindingKind.LEFT_OUT, outcome.detail))
+    severity = note if evidence else review
+    findings += (severity(FindingKind.LEFT_OUT, each) for each in implementation.unread_answers)
+    if variant and variant.version:
+        evidence[0] += f": it is of version {variant.version}, not {implementation.scheme.version}"
+        message = "it is another version, so it was not compared with the reference"
+        return Outcome.of("; ".join(evidence), [note(FindingKind.VERSION, message), *findings])
+
+    if count := kat_crafted.run(context, variant):
+        evidence.append(counted(count, "crafted case"))
+    if implementation.reference:
         try:
-            evidence.append(_against_reference(context, differs_in))
+            detail, notes = kat_reference.compare(context, inputs, variant)
+            evidence.append(detail)
+            findings += notes
         except Unavailable as problem:
             if not evidence:
                 raise
-            return Outcome.of(
-                "; ".join(evidence), [*notes, note(FindingKind.REFERENCE, str(problem))]
-            )
-    if not evidence:
+            findings.append(note(FindingKind.REFERENCE, str(problem)))
+    if not (evidence or findings):
         reason = "it has no digests, no .rsp file and no reference; give --kat or --scheme"
         return Outcome(Status.SKIPPED, reason)
-    return Outcome.of("; ".join(evidence), notes)
-
-
-def _only_checks(context: JobContext) -> bool:
-    return not set(context.interface.kat_operations[:-1]) & set(context.operations)
+    return Outcome.of("; ".join(evidence), findings)
 
 
 def _in_batches(context: JobContext, cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
@@ -137,14 +130,15 @@ def _against_file(context: JobContext, file: VectorFile, limit: int | None) -> O
     if isinstance(every, SignatureCases):
         return kat_signatures.run(context, every, short_name, limit)
     if problem := _wrong_size(context.implementation.scheme, context.image().sizes, every):
-        raise _Mismatch(Finding(kind=FindingKind.MISMATCH, message=problem))
-    cases = every[:limit]
+        raise Mismatch(Finding(kind=FindingKind.MISMATCH, message=problem))
+    # A limit may cut how many are tried, but not that some must be refused.
+    cases = every[:limit] + [case for case in every[len(every[:limit]) :] if not case.valid][:limit]
     replayed = 0
     for batch in _in_batches(context, cases):
-        seeded = [case for case in batch if case.seed and not _only_checks(context)]
+        seeded = [case for case in batch if case.seed and makes_answers(context)]
         for replay in produce(context, seeded):
             if finding := mismatch(context, replay, replay.case.values):
-                raise _Mismatch(finding)
+                raise Mismatch(finding)
         confirm(context, batch)
         replayed += len(seeded)
     detail = f"{len(cases):,} of {counted(len(every), 'case')} in {short_name}"
@@ -187,10 +181,10 @@ def _against_digests(
             for batch in _in_batches(context, results):
                 confirm(context, batch)
             detail = f"{max(matches)} of {counted(max(_checkpoints(variant)), 'case')} ({name})"
-            if _only_checks(context):
+            if not makes_answers(context):
                 detail += f", by {context.interface.kat_operations[-1]} alone"
             return detail, variant
-    raise _Mismatch(_explain(context, variants, replays))
+    raise Mismatch(_explain(context, variants, replays))
 
 
 def _explain(
@@ -201,7 +195,7 @@ def _explain(
     matches = {name: _matched(scheme, variant, results) for name, variant in variants.items()}
     nearest = max(variants, key=lambda name: sum(matches[name].values()))
     try:
-        with _reference(context) as reference:
+        with reference_of(context) as reference:
             theirs = produce(reference, [replay.case for replay in replays], under_test=False)
     except Unavailable:
         theirs = []
@@ -214,47 +208,3 @@ def _explain(
     which = f"case {good}" if bad - good == 1 else f"one of cases {good} to {bad - 1}"
     message = f"{which} does not match its digest ({nearest}); --kat FILE.rsp would show where"
     return Finding(kind=FindingKind.MISMATCH, message=message)
-
-
-@contextmanager
-def _reference(context: JobContext) -> Generator[JobContext]:
-    """Whatever goes wrong with the reference is not this implementation's failure."""
-    if not context.reference:
-        raise Unavailable("its reference cannot run here")
-    try:
-        yield context.reference
-    except (Fault, BuildError) as problem:
-        raise Unavailable(f"{context.reference.implementation.label} failed: {problem}") from None
-
-
-def _fresh_case(context: JobContext, index: int) -> Case:
-    seed = context.request.seed
-    drawn = {
-        f.value for f in context.interface.kat_fields if context.interface.values[f.value].drawn
-    }
-    values = {n: derive_bytes(seed, f"kat {n} {index}", BENCHMARK_MESSAGE_BYTES) for n in drawn}
-    return Case(index, derive_bytes(seed, f"kat {index}", drbg.STATE_BYTES), values)
-
-
-def _against_reference(context: JobContext, differs_in: Sequence[str]) -> str:
-    at_most, done = context.request.cases or _FRESH_SEEDS, 0
-    at_least = 1 if context.scheme.slow_keys else _CASES_WHEN_SLOW
-    for batch in context.within_budget("fresh seeds", 0.5, at_least, at_most):
-        cases = [_fresh_case(context, index) for index in batch]
-        ours = produce(context, cases, _FRESH)
-        with _reference(context) as reference:
-            theirs = produce(reference, cases, _FRESH, under_test=False)
-        for got, expected in zip(ours, theirs, strict=True):
-            shared = {name: v for name, v in expected.values.items() if name not in differs_in}
-            if finding := mismatch(context, got, shared, _FRESH, expected):
-                raise _Mismatch(finding)
-        confirm(context, [replay.result for replay in theirs], _FRESH)
-        if differs_in:
-            try:
-                confirm(reference, [replay.result for replay in ours], _FRESH)
-            except Fault as fault:
-                message = f"the reference refuses its output: {fault}"
-                raise _Mismatch(Finding(kind=FindingKind.MISMATCH, message=message)) from None
-        done += len(batch)
-    reference_name = (context.implementation.reference or context.implementation).name
-    return f"agrees with {reference_name} on {counted(done, _FRESH)}"

@@ -9,11 +9,15 @@ from ...core.manifest import KatVariant
 from ...core.vectors import crafted
 from ...core.vectors.crafted import CraftedCase
 from ..build.errors import BuildError
-from ..harness.target import Call, Fault
+from ..build.platform import Flavour
+from ..harness.target import Call, Fault, Reply
 from ..sources import bundled
 from .context import JobContext, Unavailable
 from .inputs import require_success
 from .kat_replay import require_answers
+
+_SPARE_COINS = hashlib.shake_256().digest(1024)
+"""Code that wrongly starts again then gives a wrong result. On zeros it might never end."""
 
 
 def cases_of(context: JobContext) -> list[CraftedCase]:
@@ -45,19 +49,51 @@ def generate(generator: JobContext, seeds: bytes) -> bytes:
 
 def run(context: JobContext, variant: KatVariant | None) -> int:
     """Raises Fault at the first wrong answer. Returns how many cases applied."""
-    cases, derived, used = cases_of(context), _DerivedKeys(context), set[int]()
-    for operation in context.operations:
-        wanted = [c for c in cases if operation in _operations_for(context, c, variant)]
-        for batch in context.in_batches(f"crafted cases for {operation}", len(wanted)):
-            _ask(context, operation, wanted[batch.start : batch.stop], derived)
-        used.update(map(id, wanted))
+    used: set[int] = set()
+    for case, call, reply in _replies(context, variant, Flavour.PLAIN):
+        used.add(id(case))
+        if not case.valid and reply.status == 0:
+            raise Fault(FindingKind.MISMATCH, "accepted an invalid case", call)
+        if case.valid and not (reply.status and case.has_unsound_key):
+            recovers = context.interface.operations[call.operation].recovers
+            recovered = {output: case.values[source] for output, source in recovers.items()}
+            require_answers(call, reply, {**case.values, **recovered})
     return len(used)
 
 
+def run_sanitized(context: JobContext) -> None:
+    """For job `test`, which looks for faults on their rare paths, and not at the answers."""
+    for _ in _replies(context, None, Flavour.SANITIZED):
+        pass
+
+
+def _replies(
+    context: JobContext, variant: KatVariant | None, flavour: Flavour
+) -> Iterator[tuple[CraftedCase, Call, Reply]]:
+    cases, derived = cases_of(context), _DerivedKeys(context)
+    is_slow = context.target.traits.slow or flavour is Flavour.SANITIZED
+    for operation in context.operations:
+        inputs = context.interface.operations[operation].inputs
+        wanted = [c for c in cases if operation in _operations_for(context, c, variant, is_slow)]
+        for batch in context.in_batches(f"crafted cases for {operation}", len(wanted)):
+            chosen = wanted[batch.start : batch.stop]
+            calls = [
+                Call(
+                    operation,
+                    dict(derived.complete(inputs, case.values)),
+                    tape=case.coins and case.coins + _SPARE_COINS,
+                    about=f"crafted: {case.label}",
+                    tight=True,
+                )
+                for case in chosen
+            ]
+            yield from zip(chosen, calls, context.run(calls, flavour), strict=True)
+
+
 def _operations_for(
-    context: JobContext, case: CraftedCase, variant: KatVariant | None
+    context: JobContext, case: CraftedCase, variant: KatVariant | None, is_slow: bool
 ) -> list[str]:
-    """A slow target gives a case to the measured verifiers alone, since the others wrap those."""
+    """Where calls are slow, only the measured verifiers get a case, since the others wrap them."""
     rows, values = context.interface.operations, context.interface.values
     if case.operation:
         departs = variant and not set(variant.differs_in).isdisjoint(rows[case.operation].outputs)
@@ -69,31 +105,9 @@ def _operations_for(
         if rows[name].hostile
         and all(value in case.values or values[value].reusable for value in rows[name].inputs)
     ]
-    if not context.target.traits.slow:
+    if not is_slow:
         return verifiers
     return [name for name in verifiers if rows[name].measured] or verifiers[:1]
-
-
-def _ask(
-    context: JobContext, operation: str, cases: Sequence[CraftedCase], derived: "_DerivedKeys"
-) -> None:
-    row = context.interface.operations[operation]
-    calls = [
-        Call(
-            operation,
-            dict(derived.complete(row.inputs, case.values)),
-            tape=case.coins,
-            about=f"crafted: {case.label}",
-            tight=True,
-        )
-        for case in cases
-    ]
-    for case, call, reply in zip(cases, calls, context.run(calls), strict=True):
-        if case.valid:
-            recovered = {output: case.values[source] for output, source in row.recovers.items()}
-            require_answers(call, reply, {**case.values, **recovered})
-        elif reply.status == 0:
-            raise Fault(FindingKind.MISMATCH, "accepted an invalid case", call)
 
 
 class _DerivedKeys:

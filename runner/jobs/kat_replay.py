@@ -12,6 +12,11 @@ from .context import JobContext
 from .inputs import first_difference, require_success
 
 
+class Mismatch(Exception):
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+
+
 @dataclass
 class Replay:
     """What came of a case's seed and drawn values."""
@@ -94,7 +99,7 @@ def require_answers(call: Call, reply: Reply, known: Mapping[str, bytes]) -> Non
         if value != known.get(name, value):
             message = f"gave a wrong result: {name} {difference(value, known[name])}"
             if call.tape:
-                message += f"\nIt asked randombytes for {requested(reply)}, of {len(call.tape)}"
+                message += f"\nIt asked randombytes for {requested(reply)}"
             raise Fault(FindingKind.MISMATCH, message, call)
 
 

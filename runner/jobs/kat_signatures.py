@@ -13,6 +13,7 @@ from ...core.text import counted
 from ...core.vectors.signature_cases import SEED_BYTES, SignatureCase, SignatureCases
 from ..harness.target import Call, Fault
 from .context import JobContext
+from .inputs import InputGenerator, SampleId
 from .kat_replay import require_answers
 from .outcome import Outcome, note
 
@@ -27,7 +28,11 @@ def run(context: JobContext, file: SignatureCases, name: str, limit: int | None)
     """Raises Fault at the first wrong answer."""
     questions: list[_Question] = []
     left_out: dict[str, list[SignatureCase]] = {}
+    is_deterministic = any(any(case.coins) for case in file.cases) and _draws_no_coins(context)
     for case in file.cases:
+        if is_deterministic and any(case.coins):
+            left_out.setdefault("it signs deterministically", []).append(case)
+            continue
         offered = [each for each in _operations_for(case) if each in context.operations]
         if reason := case.skip_reason or _skip_reason(context, case, offered):
             left_out.setdefault(reason, []).append(case)
@@ -35,9 +40,10 @@ def run(context: JobContext, file: SignatureCases, name: str, limit: int | None)
             questions.append(_Question(offered[0], case))
     questions = questions[:limit]
 
+    tolerated: list[SignatureCase] = []
     for batch in context.in_batches("known answers", len(questions)):
         for operation, group in groupby(questions[batch.start : batch.stop], lambda q: q.operation):
-            _ask(context, operation, [question.case for question in group])
+            tolerated += _ask(context, operation, [question.case for question in group])
 
     detail = f"{len(questions):,} of {counted(len(file.cases), 'case')} in {name}"
     if file.for_other_sets:
@@ -51,7 +57,21 @@ def run(context: JobContext, file: SignatureCases, name: str, limit: int | None)
         )
         for reason, cases in left_out.items()
     ]
+    if tolerated:
+        message = (
+            f"it signs with {counted(len(tolerated), 'secret key')} out of range, from "
+            f"{tolerated[0].label}; FIPS 204 asks for no check of a key from a trusted source"
+        )
+        notes.append(note(FindingKind.WRONG_INPUT, message))
     return Outcome(Status.PASS if questions else Status.SKIPPED, detail, notes)
+
+
+def _draws_no_coins(context: JobContext) -> bool:
+    signer = context.interface.kat_operations[1]
+    if signer not in context.operations:
+        return False
+    (call,) = InputGenerator(context).calls(signer, [SampleId(0)])
+    return context.run([call])[0].drawn == 0
 
 
 def _operations_for(case: SignatureCase) -> list[str]:
@@ -82,7 +102,10 @@ def _skip_reason(context: JobContext, case: SignatureCase, offered: Sequence[str
     return f"the API cannot be given {key} of a wrong length"
 
 
-def _ask(context: JobContext, operation: str, cases: Sequence[SignatureCase]) -> None:
+def _ask(
+    context: JobContext, operation: str, cases: Sequence[SignatureCase]
+) -> Iterator[SignatureCase]:
+    """Yields the invalid cases that it accepted, and may accept."""
     cases = list(_with_keys(context, cases))
     if operation == "keygen":
         return
@@ -95,6 +118,8 @@ def _ask(context: JobContext, operation: str, cases: Sequence[SignatureCase]) ->
     for case, known, call, reply in zip(cases, values, calls, context.run(calls), strict=True):
         if case.valid:
             require_answers(call, reply, known)
+        elif reply.status == 0 and case.has_bad_secret_key:
+            yield case
         elif reply.status == 0:
             raise Fault(FindingKind.MISMATCH, "accepted an invalid case", call)
 

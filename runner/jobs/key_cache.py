@@ -15,6 +15,7 @@ class _Heading(Record):
     lengths: Mapping[str, int]
     requests: tuple[int, ...]
     request_count: int
+    drawn: int
 
 
 class KeyCache:
@@ -36,13 +37,14 @@ class KeyCache:
         )
         generator, *values = (entry[low:high] for low, high in itertools.pairwise(edges))
         outputs = dict(zip(heading.lengths, values, strict=True))
-        return Reply(0, outputs, generator, heading.requests, heading.request_count)
+        return Reply(0, outputs, generator, heading.requests, heading.request_count, heading.drawn)
 
     def put(self, image: Image, call: Call, reply: Reply) -> None:
         heading = _Heading(
             lengths={name: len(value) for name, value in reply.outputs.items()},
             requests=reply.requests,
             request_count=reply.request_count,
+            drawn=reply.drawn,
         )
         parts = [heading.model_dump_json().encode(), b"\n", reply.generator]
         self._cache.put(call.digest(image.elf), b"".join([*parts, *reply.outputs.values()]))

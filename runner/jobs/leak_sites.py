@@ -30,6 +30,12 @@ class LeakSite:
     path: tuple[Location, ...]
     """Its callers, nearest first."""
     proven: bool
+    build: str = ""
+    """The compiler and level, unless it shows in the run's own build."""
+
+    @property
+    def key(self) -> tuple[str, Location]:
+        return self.kind, self.location
 
 
 def sites_of(context: JobContext, leaks: Sequence[tuple[str, Leak]]) -> list[LeakSite]:
@@ -56,7 +62,7 @@ def sites_of(context: JobContext, leaks: Sequence[tuple[str, Leak]]) -> list[Lea
             path=tuple(callers),
             proven=leak.proven,
         )
-        sites.setdefault((site.kind, site.location), site)
+        sites.setdefault(site.key, site)
     return list(sites.values())
 
 

@@ -1,34 +1,32 @@
 """The part of job `test` that hands a verifier, or a decapsulator, what it must refuse."""
 
-import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from enum import Enum, auto
+from functools import cached_property
+from itertools import chain, islice
+from typing import TypeVar
 
 from ...core.catalog import FindingKind
+from ...core.operations import MAX_CONTEXT_BYTES
 from ...core.results import Finding
 from ..build.platform import Flavour
 from ..harness.target import Call, Fault, Reply
+from .bit_flips import BitFlips
 from .context import JobContext
-from .inputs import InputGenerator, SampleId, derive_bytes
+from .hostile_inputs import OTHER_SAMPLE, SAMPLE, HostileInputs, Verdict
+from .inputs import InputGenerator, SampleId
+from .outcome import note
+from .spans import flipped, spread
 
-_MIN_FLIPS, _MIN_FLIPS_WHEN_SLOW = 1000, 16
-_LISTED_BITS = 12
+HASH_RATES = (136, 168, 72, 104, 64, 128)
+"""The blocks of SHAKE256, SHAKE128, SHA3-512, SHA3-384, SHA-256 and SHA-512."""
 
+_HUGE_MESSAGE = (1 << 16) + 300
+_NO_ROOM = (FindingKind.DOES_NOT_FIT, FindingKind.STACK_OVERFLOW)
+_MAX_POSITIONS = 1000
 
-class _Verdict(Enum):
-    REFUSED = auto()
-    MALLEABLE = auto()
-    """Accepted, with the honest result."""
-    FORGED = auto()
-    """Accepted, with another result."""
-
-
-def _flipped(value: bytes, bit: int) -> bytes:
-    changed = bytearray(value)
-    changed[bit // 8] ^= 1 << bit % 8
-    return bytes(changed)
+T = TypeVar("T")
 
 
 class Attacker:
@@ -39,150 +37,225 @@ class Attacker:
         operation: str,
         flavour: Flavour,
         share: float,
+        accepted: Sequence[SampleId],
     ) -> None:
-        self._context, self._inputs, self._flavour, self._share = context, inputs, flavour, share
-        self._row = context.interface.operations[operation]
-        self._name = self._row.hostile or ""
-        # Refusals prove nothing unless the untouched inputs are accepted.
-        (self._honest,) = inputs.run(operation, [SampleId(0)], flavour, tight=True)
-        self._value = self._honest.call.inputs[self._name]
+        """`accepted` are the samples of the round trips, of which the first is the longest."""
+        self._context, self._inputs, self._operation = context, inputs, operation
+        self._flavour, self._accepted = flavour, accepted
+        self._is_primary = context.interface.operations[operation].measured
+        self._share = share * (1 if self._is_primary else 0.25)
+        self._refused: list[Call] = []
         self.findings: list[Finding] = []
         self.tally: Counter[str] = Counter()
 
-    def substitute(self) -> None:
-        """Each other input swapped for another sample's: a wrong key, message or context."""
-        calls: list[Call] = []
-        for name in self._row.inputs:
-            honest = self._honest.call.inputs[name]
-            if name != self._name:
-                (other,) = self._inputs.values(name, [SampleId(1)])
-                if other == honest and honest:
-                    message = f"is given the same {name} in two samples: is randombytes ignored?"
-                    raise Fault(FindingKind.CONSTANT, message, self._honest.call)
-                calls.append(self._changed({name: other}, f"a wrong {name}"))
-            if self._context.interface.values[name].drawn == "message":
-                calls.append(self._changed({name: _flipped(honest, 0)}, f"a changed {name}"))
-                calls.append(self._changed({name: honest[:-1]}, f"a shortened {name}"))
-        for output in self._row.recovers:
-            # The layout of a signed message is the scheme's own, so look for the message in it.
-            if (offset := self._value.find(self._honest.reply.outputs[output])) >= 0:
-                changed = {self._name: _flipped(self._value, 8 * offset)}
-                calls.append(self._changed(changed, f"a changed message in {self._name}"))
-        self._require_refusal(calls, FindingKind.WRONG_INPUT)
-
-    def malform(self) -> None:
-        changes = list(self._malformed())
-        at_least = 6 if self._context.target.traits.slow else len(changes)
-        for batch in self._context.within_budget(
-            "malformed inputs", 0.3 * self._share, at_least, len(changes)
-        ):
-            chosen = (changes[index] for index in batch)
-            calls = [self._changed({self._name: value}, about) for about, value in chosen]
-            self._require_refusal(calls, FindingKind.MALFORMED_INPUT)
-
-    def flip_bits(self) -> None:
-        bits = self._bits_in_order()
-        primary = self._row.measured and self._flavour is Flavour.PLAIN
-        at_least = _MIN_FLIPS_WHEN_SLOW
-        if primary and not self._context.target.traits.slow:
-            at_least = _MIN_FLIPS
-        seconds = (0.5 if self._row.measured else 0.3) * self._share
-        accepted: list[int] = []
-        tried = 0
-        for batch in self._context.within_budget("bit flips", seconds, at_least, len(bits)):
-            accepted += self._accepted_flips(bits[batch.start : batch.stop])
-            tried = batch.stop
-        if accepted and tried < _MIN_FLIPS_WHEN_SLOW:  # whatever the budget: see _malleability
-            accepted += self._accepted_flips(bits[tried:_MIN_FLIPS_WHEN_SLOW])
-            tried = min(_MIN_FLIPS_WHEN_SLOW, len(bits))
-        self.tally["bit flip"] += tried
-        if accepted:
-            self.findings.append(self._malleability(sorted(accepted), bits[:tried], len(bits)))
-
-    def _accepted_flips(self, bits: Sequence[int]) -> Iterator[int]:
-        calls = [
-            self._changed({self._name: _flipped(self._value, bit)}, f"bit {bit:,} flipped")
-            for bit in bits
+    @property
+    def steps(self) -> list[Callable[[], None]]:
+        """State is tested early, since code that keeps some would fail the others obscurely."""
+        return [
+            self._substitute,
+            self._malform,
+            self._take_turns,
+            self._change_messages,
+            self._change_huge_message,
+            self._change_context,
+            self._flip_bits,
         ]
-        for bit, call, verdict in zip(bits, calls, self._verdicts(calls), strict=True):
-            if verdict is _Verdict.FORGED:
-                raise Fault(FindingKind.FORGERY, "accepted a message that was never signed", call)
-            if verdict is _Verdict.MALLEABLE:
-                yield bit
 
-    def _malformed(self) -> Iterator[tuple[str, bytes]]:
-        name, value, length = self._name, self._value, len(self._value)
-        if self._context.interface.values[name].variable:
-            size = self._context.size_of(name)
-            yield f"{name} with a zero byte appended", value + b"\0"
-            for kept in dict.fromkeys([0, length - 1, size - 1, 1, size, size + 1, 2, size // 2]):
-                if 0 <= kept < length:
-                    yield f"{name} cut to {kept:,} of {length:,} bytes", value[:kept]
-            yield f"{name} with 16 bytes appended", value + self._noise("tail", 16)
-        yield f"{name} of all zeros", bytes(length)
-        yield f"{name} of all ones", b"\xff" * length
-        for index in range(8):
-            yield f"random {name} number {index}", self._noise(f"whole {index}", length)
+    @cached_property
+    def _hostile(self) -> HostileInputs:
+        return self._of(SAMPLE)
 
-    def _end_bytes(self) -> list[int]:
-        """Where encodings keep their slack."""
-        length, size = len(self._value), self._context.size_of(self._name)
-        return [byte for byte in dict.fromkeys((size - 1, 0, length - 1)) if 0 <= byte < length]
+    def _of(self, sample: SampleId) -> HostileInputs:
+        flavour = None if sample in self._accepted else self._flavour
+        return HostileInputs(self._context, self._inputs, self._operation, sample, flavour)
 
-    def _bits_in_order(self) -> list[int]:
-        """A seeded shuffle, led by the ends."""
-        length, ends = len(self._value), self._end_bytes()
-        first = [8 * byte + bit for bit in (7, 0, 6, 1, 5, 2, 4, 3) for byte in ends]
-        rest = [bit for bit in range(8 * length) if bit // 8 not in ends]
-        random.Random(self._noise("bits", 32)).shuffle(rest)
-        return first[:6] + rest[:10] + first[6:] + rest[10:]
+    def _substitute(self) -> None:
+        calls = self._hostile.substitutes()
+        self._require_refusal(self._hostile, calls, FindingKind.WRONG_INPUT, after_honest=True)
+        self._refused += calls
 
-    def _noise(self, purpose: str, length: int) -> bytes:
-        purpose = f"hostile {self._honest.call.operation} {purpose}"
-        return derive_bytes(self._context.request.seed, purpose, length)
+    def _malform(self) -> None:
+        calls, kinds = self._hostile.malformed()
+        for batch in self._within_budget("malformed inputs", 0.2, calls, kinds):
+            self._require_refusal(self._hostile, batch, FindingKind.MALFORMED_INPUT)
+            self._refused += batch
 
-    def _changed(self, inputs: Mapping[str, bytes], about: str) -> Call:
-        call = self._honest.call
-        return replace(call, inputs={**call.inputs, **inputs}, about=about)
+    def _take_turns(self) -> None:
+        """An honest call after each kind of refusal, and under two keys in turn."""
+        hostile, other = self._hostile, self._of(OTHER_SAMPLE)
+        if not self._refused:
+            return
+        shortest = min(self._refused, key=lambda call: len(call.inputs[hostile.name]))
+        refused = [shortest, *(call for call in self._refused if call is not shortest)]
+        for batch in self._within_budget("state", 0.1, refused, kinds=2):
+            turns = [each for call in batch for each in ((call, None), (hostile.honest, hostile))]
+            if batch[0] is shortest:
+                turns += [(other.honest, other), (hostile.honest, hostile)]
+            self._require_no_state(turns)
+            self.tally["state check"] += len(batch)
+        self._produce_after(shortest)
 
-    def _verdicts(self, calls: Sequence[Call]) -> list[_Verdict]:
-        return [self._verdict(reply) for reply in self._context.run(calls, self._flavour)]
+    def _require_no_state(self, turns: Sequence[tuple[Call, HostileInputs | None]]) -> None:
+        """Honest calls come with what they are of. Each call has had its right verdict before."""
+        replies = self._context.run([call for call, _ in turns], self._flavour)
+        previous = "earlier calls"
+        for (call, honest), reply in zip(turns, replies, strict=True):
+            is_refused = (honest or self._hostile).verdict(reply) is Verdict.REFUSED
+            if is_refused == bool(honest):
+                what = "refused valid inputs" if honest else f"accepted {call.about}"
+                message = f"keeps state: it {what} after {previous}"
+                raise Fault(FindingKind.STATE, message, replace(call, about=""))
+            previous = "valid inputs" if honest else call.about
 
-    def _verdict(self, reply: Reply) -> _Verdict:
+    def _produce_after(self, refused: Call) -> None:
+        """Nor may a refusal change what the signer makes next."""
+        producer = self._context.interface.producer(self._hostile.name)
+        if self._is_primary and producer and producer in self._context.operations:
+            call = replace(self._inputs.calls(producer, [SAMPLE])[0], tight=True)
+            reply = self._context.run([refused, call], self._flavour)[1]
+            if reply.outputs.get(self._hostile.name) != self._hostile.value:
+                (alone,) = self._afresh([call])
+                if alone.outputs.get(self._hostile.name) == self._hostile.value:
+                    message = f"keeps state: it gave another result after {refused.about}"
+                    raise Fault(FindingKind.STATE, message, call)
+
+    def _change_messages(self) -> None:
+        """Bytes all over the longest message, and the last byte of each other."""
+        longest = self._of(self._accepted[0])
+        if not (message := longest.message):
+            return
+        length = len(message)
+        kinds = [length - 1, 0, length // 2, 256, HASH_RATES[0] - 1, HASH_RATES[0]]
+        edges = (rate + step for rate in HASH_RATES for step in (-1, 0))
+        offsets = dict.fromkeys(chain(kinds, edges, islice(spread(length), _MAX_POSITIONS)))
+        for batch in self._within_budget("changed messages", 0.1, [*offsets], len(kinds)):
+            self._require_signed(longest, batch)
+        for batch in self._within_budget("changed messages", 0.1, self._accepted[3:], kinds=1):
+            for each in map(self._of, batch):
+                self._require_signed(each, [len(each.message) - 1] if each.message else [])
+
+    def _change_huge_message(self) -> None:
+        """Its length needs more than 16 bits."""
+        if not self._hostile.message or (self._context.target.traits.slow and not self._is_primary):
+            return
+        sample = SampleId(0, _HUGE_MESSAGE)
+        signer = self._context.interface.producer(self._hostile.name) or ""
+        try:
+            try:
+                self._inputs.run(signer, [sample], self._flavour, tight=True)
+            except Fault as fault:
+                if fault.kind != FindingKind.ROUND_TRIP:
+                    raise
+                message = f"{signer} refuses a message of {_HUGE_MESSAGE:,} bytes"
+                self.findings.append(note(FindingKind.LIMIT, message, signer))
+                return
+            self._require_signed(self._of(sample), [_HUGE_MESSAGE - 1, (1 << 16) - 1, 0])
+        except Fault as fault:
+            if fault.kind not in _NO_ROOM:
+                raise
+        else:
+            self.tally["64 KiB message"] += 1
+
+    def _require_signed(self, hostile: HostileInputs, offsets: Sequence[int]) -> None:
+        message = hostile.message or b""
+        calls = [
+            hostile.with_message(
+                flipped(message, 8 * offset + offset % 8),
+                f"a message that was never signed: byte {offset:,} of {len(message):,} changed",
+            )
+            for offset in offsets
+            if offset < len(message)
+        ]
+        self._require_refusal(hostile, calls, FindingKind.FORGERY, noun="changed message")
+
+    def _change_context(self) -> None:
+        hostile = self._hostile
+        if not (name := hostile.input_drawn_as("context")):
+            return
+        context, message = hostile.honest.inputs[name], hostile.message
+        calls = [
+            hostile.changed({name: context[:-1]}, "a shortened context"),
+            hostile.changed({name: context + b"\0"}, "a context that is too long"),
+        ]
+        # Its length must not wrap around to zero, whether or not its bytes are then hashed.
+        empty, too_long = self._of(SampleId(OTHER_SAMPLE.index, 300)), MAX_CONTEXT_BYTES + 1
+        about = f"a context of {too_long} bytes for an empty one"
+        wrapped = [empty.changed({name: bytes(too_long)}, about)]
+        if message and (whole := empty.message):
+            moved = "a message that begins with the context's last byte"
+            calls.append(
+                hostile.with_message(context[-1:] + message, moved, **{name: context[:-1]})
+            )
+            wrapped.append(empty.with_message(whole[too_long:], about, **{name: whole[:too_long]}))
+        self._require_refusal(empty, wrapped, FindingKind.FORGERY, noun="changed context")
+        kinds = len(calls) + 3
+        calls += (hostile.with_flip(name, 8 * at + at % 8) for at in spread(len(context)))
+        for batch in self._within_budget("changed contexts", 0.2, calls, kinds):
+            self._require_refusal(hostile, batch, FindingKind.FORGERY, noun="changed context")
+        self._sign_too_long_a_context(name, too_long)
+
+    def _sign_too_long_a_context(self, name: str, length: int) -> None:
+        """A scheme that pqrig does not know may take one, as long as all of it is signed."""
+        hostile, context = self._hostile, self._context
+        if (signer := context.interface.producer(hostile.name) or "") not in context.operations:
+            return
+        (call,) = self._inputs.calls(signer, [SAMPLE])
+        long = {name: hostile.noise("context", length)}
+        call = replace(call, inputs={**call.inputs, **long}, about="", tight=True)
+        (reply,) = context.run([call], self._flavour)
         if reply.status != 0:
-            return _Verdict.REFUSED
-        honest = self._honest.reply.outputs
-        if all(reply.outputs[name] == honest[name] for name in self._row.recovers):
-            return _Verdict.MALLEABLE
-        return _Verdict.REFUSED if self._row.refuses == "implicitly" else _Verdict.FORGED
+            return
+        if context.implementation.is_of_bundled_scheme:
+            message = f"accepted a context of {length} bytes; at most {length - 1} are allowed"
+            raise Fault(FindingKind.WRONG_INPUT, message, call)
+        signed = {hostile.name: reply.outputs[hostile.name]}
+        changed = {name: flipped(long[name], 8 * length - 1)}
+        forged = hostile.changed(signed | changed, f"a changed context of {length} bytes")
+        self._require_refusal(hostile, [forged], FindingKind.FORGERY, noun="changed context")
 
-    def _require_refusal(self, calls: Sequence[Call], kind: FindingKind) -> None:
-        calls = [call for call in calls if call.inputs != self._honest.call.inputs]
-        for call, verdict in zip(calls, self._verdicts(calls), strict=True):
-            if verdict is not _Verdict.REFUSED:
-                raise Fault(kind, f"accepted {call.about}", replace(call, about=""))
-        self.tally[kind] += len(calls)
+    def _flip_bits(self) -> None:
+        """Of the hostile input, and of the public key."""
+        interface = self._context.interface
+        public = interface.operations[interface.kat_operations[0]].outputs
+        keys = [
+            n for n in self._hostile.row.inputs if n in public and not interface.values[n].secret
+        ]
+        for name in (self._hostile.name, *keys):
+            flips = BitFlips(self._context, self._of, name, self._flavour)
+            self.findings += flips.run(self._share)
+            self.tally["bit flip"] += flips.tried
 
-    def _malleability(self, accepted: Sequence[int], tried: Sequence[int], total: int) -> Finding:
-        scheme, operation = self._context.implementation.scheme, self._honest.call.operation
-        listed = ", ".join(map(str, accepted[:_LISTED_BITS]))
-        listed += ", …" if len(accepted) > _LISTED_BITS else ""
-        # Slack in an encoding is a few bits. Beyond that, part of the input is not being checked.
-        # The ends are tried first for their slack, so they are no sample of the whole.
-        ends = self._end_bytes()
-        hits, drawn = (sum(bit // 8 not in ends for bit in bits) for bits in (accepted, tried))
-        unchecked = hits > drawn / 2
-        judgement = f"which {scheme.claim} allows" if scheme.claim else "and it claims no better"
-        if scheme.forbids_malleability:
-            judgement = f"which {scheme.claim} forbids"
-        elif unchecked:
-            judgement = "so most of it is not checked"
-        return Finding(
-            kind=FindingKind.MALLEABLE,
-            message=(
-                f"{operation} accepted {self._name} with one bit flipped at {len(accepted):,} of "
-                f"{len(tried):,} positions tried (of {total:,}), {judgement}: bits {listed}"
-            ),
-            severity="failure" if scheme.forbids_malleability or unchecked else "note",
-            operation=operation,
-        )
+    def _within_budget(
+        self, activity: str, seconds: float, items: Sequence[T], kinds: int
+    ) -> Iterator[Sequence[T]]:
+        """A fast target tries them all, unless that takes far longer than the budget."""
+        is_thorough = self._flavour is Flavour.PLAIN and not self._context.target.traits.slow
+        at_least = len(items) if is_thorough else kinds
+        budget = seconds * self._share
+        for batch in self._context.within_budget(activity, budget, at_least, len(items), kinds):
+            yield items[batch.start : batch.stop]
+
+    def _require_refusal(
+        self,
+        hostile: HostileInputs,
+        calls: Sequence[Call],
+        kind: FindingKind,
+        noun: str = "",
+        after_honest: bool = False,
+    ) -> None:
+        leading = [hostile.honest] if after_honest else []
+        replies = self._context.run([*leading, *calls], self._flavour)[len(leading) :]
+        for call, reply in zip(calls, replies, strict=True):
+            if hostile.verdict(reply) is not Verdict.REFUSED:
+                message = f"accepted {call.about}"
+                if hostile.verdict(self._afresh([call])[0]) is Verdict.REFUSED:
+                    kind, message = (
+                        FindingKind.STATE,
+                        f"keeps state: it {message} after valid inputs",
+                    )
+                raise Fault(kind, message, replace(call, about=""))
+        self.tally[noun or kind] += len(calls)
+
+    def _afresh(self, calls: Sequence[Call]) -> list[Reply]:
+        self._context.close()
+        return self._context.run(calls, self._flavour)

@@ -26,16 +26,20 @@ class Outcome:
         metrics: Sequence[Metric] = (),
         samples: Sequence[Series] = (),
     ) -> "Outcome":
-        """A pass with `detail`, unless one of the findings is a failure."""
-        failure = next((finding for finding in findings if finding.severity == "failure"), None)
-        if failure:
-            return cls(Status.FAIL, failure.message.partition("\n")[0], findings, metrics, samples)
+        """A pass with `detail`, unless one of the findings is a failure, or is for review."""
+        for severity, status in (("failure", Status.FAIL), ("review", Status.INCONCLUSIVE)):
+            if first := next((each for each in findings if each.severity == severity), None):
+                return cls(status, first.message.partition("\n")[0], findings, metrics, samples)
         return cls(Status.PASS, detail, findings, metrics, samples)
 
 
 def target_notes(replies: Iterable[Reply], operation: str) -> list[Finding]:
     messages = dict.fromkeys(message for reply in replies for message in reply.notes)
     return [note(FindingKind.TARGET, f"{operation}: {message}", operation) for message in messages]
+
+
+def review(kind: FindingKind, message: str, operation: str | None = None) -> Finding:
+    return Finding(kind=kind, message=message, severity="review", operation=operation)
 
 
 def note(kind: FindingKind, message: str, operation: str | None = None) -> Finding:

@@ -1,20 +1,22 @@
-"""Job `taint`: whether any branch, address or division that ran depended on a secret."""
+"""Job `taint`: whether a branch, an address or a division depended on a secret, and what secrets
+a call left behind."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import IntEnum, auto
 
-from ...core.catalog import FindingKind
+from ...core.catalog import RESIDUE, FindingKind
 from ...core.results import Finding, Status
-from ...core.secrecy import Accepted, SecretLayout
+from ...core.secrecy import Accepted
 from ...core.text import counted
-from ..build.errors import BuildError
 from ..build.platform import Flavour
-from ..harness.target import Call, Fault, Leak
-from .context import JobContext, Unavailable
-from .inputs import InputGenerator, SampleId, require_success, sample_ids
-from .leak_sites import LeakSite, sites_of
+from . import residue, tracing
+from .context import JobContext
+from .inputs import InputGenerator
+from .leak_sites import LeakSite
 from .outcome import Outcome, note
+from .tracing import Trace
 
 _KINDS = {
     "branch": "branches on a secret",
@@ -24,87 +26,24 @@ _KINDS = {
 _LINES_SHOWN = 3
 
 
-@dataclass(frozen=True)
-class Trace:
-    sites: list[LeakSite]
-    operations: list[str]
-    calls: int
-    gaps: list[str]
-    """Why it may have missed a leak."""
+class _Verdict(IntEnum):
+    """Of a site, in the order in which they are listed."""
+
+    FAILURE = auto()
+    REVIEW = auto()
+    ACCEPTED = auto()
+    UNCLAIMED = auto()
 
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     if reason := context.recipe.platform.tracing_skip_reason:
         return Outcome(Status.SKIPPED, reason)
-    if not _secret_operations(context):
-        if untraced := _untraced(context):
+    if not tracing.secret_operations(context):
+        if untraced := tracing.untraced_operations(context):
             return Outcome(Status.SKIPPED, _as_declared(untraced))
         return Outcome(Status.SKIPPED, "none of its operations handles a secret")
-    return _outcome(context, trace(context, inputs))
-
-
-def trace(context: JobContext, inputs: InputGenerator) -> Trace:
-    inputs.prepare()
-    operations = _secret_operations(context)
-    leaks: list[tuple[str, Leak]] = []
-    count, gaps = 0, list[str]()
-    for operation in operations:
-        row = context.interface.operations[operation]
-        most = 4 if row.measured else 1
-        for batch in context.within_budget(f"tracing {operation}", 0.3, at_least=2, at_most=most):
-            # Honest calls must work untraced, so what goes wrong after that is the tracer's doing.
-            results = inputs.run(operation, sample_ids(batch))
-            calls = [_with_secrets(context, result.call) for result in results]
-            if row.hostile and batch.start == 0:  # the path that refuses is as secret as the other
-                (foreign,) = inputs.values(row.hostile, [SampleId(1)])
-                calls.append(replace(calls[0], inputs={**calls[0].inputs, row.hostile: foreign}))
-            try:
-                replies = context.run(calls, Flavour.TRACED)
-                for result, reply in zip(results, replies, strict=False):
-                    require_success(result.call, reply, {})
-            except (Fault, BuildError) as problem:
-                raise Unavailable(f"could not check: while traced, {problem}") from None
-            leaks += ((operation, leak) for reply in replies for leak in reply.leaks)
-            gaps += (f"{operation}: {reply.untraced}" for reply in replies if reply.untraced)
-            count += len(calls)
-    return Trace(sites_of(context, leaks), operations, count, gaps)
-
-
-def _handling_secrets(context: JobContext) -> list[str]:
-    rows, values = context.interface.operations, context.interface.values
-    return [
-        op for op in context.operations if any(values[name].secret for name in rows[op].buffers)
-    ]
-
-
-def _untraced(context: JobContext) -> list[str]:
-    """Tracing a slow scheme where it is declared to leak would take long, and decide nothing."""
-    implementation = context.implementation
-    if not context.scheme.slow_keys or implementation.constant_time is None:
-        return []
-    return [op for op in _handling_secrets(context) if not implementation.claims(op)]
-
-
-def _as_declared(untraced: Sequence[str]) -> str:
-    return f"{', '.join(untraced)}: not constant-time, as declared, and not traced"
-
-
-def _secret_operations(context: JobContext) -> list[str]:
-    """Those claimed to be constant-time lead, so that a site they share counts against them."""
-    untraced = _untraced(context)
-    found = [op for op in _handling_secrets(context) if op not in untraced]
-    return sorted(found, key=lambda operation: not context.implementation.claims(operation))
-
-
-def _with_secrets(context: JobContext, call: Call) -> Call:
-    layouts = context.implementation.scheme.parameters.secrets
-    spans = [
-        (name, offset, length)
-        for name, value in call.inputs.items()
-        if context.interface.values[name].secret
-        for offset, length in layouts.get(name, SecretLayout()).secret_spans(len(value))
-    ]
-    return replace(call, secrets=tuple(spans))
+    traced = tracing.trace(context, inputs)
+    return _with_residue(context, inputs, traced, _outcome(context, traced))
 
 
 def waiver_of(site: LeakSite, accepted: Sequence[Accepted]) -> Accepted | None:
@@ -113,90 +52,144 @@ def waiver_of(site: LeakSite, accepted: Sequence[Accepted]) -> Accepted | None:
     return max(covering, key=lambda entry: bool(entry.reason.strip()), default=None)
 
 
+def _as_declared(untraced: Sequence[str]) -> str:
+    return f"{', '.join(untraced)}: not constant-time, as declared, and not traced"
+
+
 def _outcome(context: JobContext, traced: Trace) -> Outcome:
-    implementation, image = context.implementation, context.image(Flavour.TRACED)
-    waivers = implementation.waivers
-    groups: dict[tuple[str, str, str, Accepted | None], list[LeakSite]] = {}
-    for site in traced.sites:
-        waiver = waiver_of(site, waivers.accepted)
-        key = _classify(context, site, waiver), site.location.function, site.kind, waiver
-        groups.setdefault(key, []).append(site)
+    implementation = context.implementation
+    judged = list(_judge(context, traced))
     findings = [
-        _finding(sites, verdict, waiver) for (verdict, _, _, waiver), sites in groups.items()
+        *(finding for _, finding in judged),
+        *_stale_waivers(context, traced),
+        *traced.notes,
     ]
-    findings += (
-        note(
-            FindingKind.STALE_WAIVER,
-            f"no {entry.kind} was found in {entry.function}, which has a waiver",
-        )
-        for entry in waivers.accepted
-        if not any(entry.covers(s.location.function, s.kind, s.text) for s in traced.sites)
-    )
-    findings += (
-        note(
-            FindingKind.STALE_WAIVER,
-            f"no other source file calls {entry.function}, which is declassified",
-        )
-        for entry in waivers.declassify
-        if entry.function not in image.cross_file_calls
-    )
-
-    def count(verdict: str) -> int:
-        return sum(key[0] == verdict for key in groups)
-
-    reliance = [counted(count("accepted"), "accepted site")] if count("accepted") else []
-    if "crypto_declassify" in image.cross_file_calls or waivers.declassify:
-        reliance.append("declassifications")
-    layouts = implementation.scheme.parameters.secrets.values()
-    if any(layout.public for layout in layouts) and not implementation.is_of_bundled_scheme:
-        reliance.append("public parts of its keys")
+    counts = {each: sum(verdict is each for verdict, _ in judged) for each in _Verdict}
+    reliance = _reliance(context, counts[_Verdict.ACCEPTED])
     ours = implementation.trusted and not context.request.waivers
-    given = ""
-    if reliance:
-        given = f"; {'given' if ours else 'self-declared:'} {' and '.join(reliance)}"
-    outcome = partial(Outcome, findings=findings, self_declared=bool(reliance) and not ours)
-    if count("failure"):
-        return outcome(Status.FAIL, f"{counted(count('failure'), 'leaking site')}{given}")
-    if count("review"):
-        detail = f"{counted(count('review'), 'site')} to review{given}"
-        return outcome(Status.INCONCLUSIVE, detail)
+    given = f"; {'given' if ours else 'self-declared:'} {reliance}" if reliance else ""
+
+    def outcome(status: Status, detail: str) -> Outcome:
+        return Outcome(status, detail, findings, self_declared=bool(reliance) and not ours)
+
+    if counts[_Verdict.FAILURE]:
+        return outcome(Status.FAIL, f"{counted(counts[_Verdict.FAILURE], 'leaking site')}{given}")
+    if counts[_Verdict.REVIEW]:
+        detail = f"{counted(counts[_Verdict.REVIEW], 'site')} to review{given}"
+        return outcome(Status.INCONCLUSIVE, f"{detail}; {_how_to_review(context, traced)}")
     if traced.gaps:
         return outcome(Status.INCONCLUSIVE, f"could not check all of {traced.gaps[0]}")
-    unclaimed = {
-        s.operation for key, sites in groups.items() if key[0] == "unclaimed" for s in sites
-    }
-    clean = [op for op in traced.operations if not unclaimed or implementation.claims(op)]
-    if not clean:
-        return Outcome(
-            Status.SKIPPED, "it does not claim to be constant-time, and is not", findings
-        )
-    detail = f"no secret branch, address or division in {', '.join(clean)}"
-    detail += f" on the paths of {counted(traced.calls, 'call')}{given}"
+    unclaimed = sorted(
+        {f.operation or "" for verdict, f in judged if verdict is _Verdict.UNCLAIMED}
+    )
+    claimed = [op for op in traced.operations if implementation.claims(op)]
+    clean = traced.operations
     if unclaimed:
-        detail += f"; {', '.join(sorted(unclaimed))}: not constant-time, as declared"
-    if untraced := _untraced(context):
+        clean = claimed if tracing.claim_covers_this_build(context) else []
+    if not clean:
+        where = " in this build" if claimed else ""
+        return Outcome(
+            Status.SKIPPED, f"it does not claim to be constant-time{where}, and is not", findings
+        )
+
+    detail = f"no secret branch, address or division in {', '.join(clean)}"
+    detail += f" on the paths of {counted(len(traced.calls), 'call')}"
+    if traced.further_builds:
+        detail += f", nor with {', '.join(traced.further_builds)}"
+    detail += given
+    if unclaimed:
+        detail += f"; {', '.join(unclaimed)}: not constant-time, as declared"
+    if untraced := tracing.untraced_operations(context):
         detail += f"; {_as_declared(untraced)}"
+    findings += (
+        note(FindingKind.NOT_CONSTANT_TIME, f"the verdict does not cover {operation}", operation)
+        for operation in (*traced.operations, *untraced)
+        if operation not in clean
+    )
     return outcome(Status.PASS, detail)
 
 
-def _classify(context: JobContext, site: LeakSite, waiver: Accepted | None) -> str:
+def _judge(context: JobContext, traced: Trace) -> Iterator[tuple[_Verdict, Finding]]:
+    """One for each function and kind. Those that depend on a long-term secret lead."""
+    groups: dict[tuple[_Verdict, str, str, Accepted | None], list[LeakSite]] = {}
+    for site in traced.sites:
+        waiver = waiver_of(site, context.implementation.waivers.accepted)
+        key = _classify(context, site, waiver), site.location.function, site.kind, waiver
+        groups.setdefault(key, []).append(site)
+    is_open = sum(verdict <= _Verdict.REVIEW for verdict, *_ in groups) > 1
+    coin_only = set(tracing.coin_only_sites(context, traced) if is_open else ())
+    for (verdict, _, _, waiver), sites in sorted(
+        groups.items(), key=lambda group: (coin_only.issuperset(group[1]), group[0][0])
+    ):
+        yield verdict, _finding(sites, verdict, waiver, coin_only.issuperset(sites))
+
+
+def _classify(context: JobContext, site: LeakSite, waiver: Accepted | None) -> _Verdict:
     implementation = context.implementation
     if waiver:
-        return "accepted" if waiver.reason.strip() else "review"
-    if implementation.claims(site.operation):
-        return "failure"
-    if implementation.constant_time is not None:
-        return "unclaimed"
-    return "failure" if implementation.waivers.accepted else "review"
+        return _Verdict.ACCEPTED if waiver.reason.strip() else _Verdict.REVIEW
+    is_covered = site.build or tracing.claim_covers_this_build(context)
+    is_claimed = is_covered and implementation.claims(site.operation)
+    if not is_claimed and implementation.constant_time is not None:
+        return _Verdict.UNCLAIMED
+    is_ruled_out = is_claimed or implementation.waivers.accepted
+    return _Verdict.FAILURE if is_ruled_out and site.proven else _Verdict.REVIEW
 
 
-def _finding(sites: Sequence[LeakSite], verdict: str, waiver: Accepted | None) -> Finding:
+def _stale_waivers(context: JobContext, traced: Trace) -> Iterator[Finding]:
+    waivers = context.implementation.waivers
+    for entry in waivers.accepted:
+        if not any(entry.covers(s.location.function, s.kind, s.text) for s in traced.sites):
+            message = f"no {entry.kind} was found in {entry.function}, which has a waiver"
+            yield note(FindingKind.STALE_WAIVER, message)
+    for entry in waivers.declassify:
+        if entry.function not in context.image(Flavour.TRACED).cross_file_calls:
+            message = f"no other source file calls {entry.function}, which is declassified"
+            yield note(FindingKind.STALE_WAIVER, message)
+
+
+def _declassifies(context: JobContext) -> bool:
+    calls = context.image(Flavour.TRACED).cross_file_calls
+    return "crypto_declassify" in calls or bool(context.implementation.waivers.declassify)
+
+
+def _has_public_parts(context: JobContext) -> bool:
+    return any(layout.public for layout in context.scheme.parameters.secrets.values())
+
+
+def _reliance(context: JobContext, accepted: int) -> str:
+    """What the verdict takes on trust."""
+    parts = [counted(accepted, "accepted site")] if accepted else []
+    if _declassifies(context):
+        parts.append("declassifications")
+    if _has_public_parts(context) and not context.implementation.is_of_bundled_scheme:
+        parts.append("public parts of its keys")
+    return " and ".join(parts)
+
+
+def _how_to_review(context: JobContext, traced: Trace) -> str:
+    implementation, accepted = context.implementation, context.implementation.waivers.accepted
+    if all(waiver_of(site, accepted) for site in traced.sites):
+        return "give each its reason in the waivers"
+    words = ["pqrig", "baseline", *implementation.arguments, "--target", context.target.name]
+    words += context.recipe.options.arguments()
+    if context.request.waivers or not implementation.is_alone_in_its_folder:
+        words += ["--output", context.request.waivers or "waivers.toml"]
+    return f"to start: {shlex.join(words)}"
+
+
+def _finding(
+    sites: Sequence[LeakSite], verdict: _Verdict, waiver: Accepted | None, coin_only: bool
+) -> Finding:
     first = sites[0]
     what = _KINDS[first.kind] if first.proven else "divides, perhaps with a secret"
     what += f", inside {first.inside}" if first.inside else ""
+    what += f", when built by {first.build}" if first.build else ""
     callers = " < ".join(dict.fromkeys(frame.function for frame in first.path))
     lines = [f"{first.location.function} {what} [{callers or first.operation}]"]
-    if verdict == "accepted" and waiver:
+    if coin_only:
+        lines[0] += "; it depends on the call's coins, and on no long-term secret"
+    if verdict is _Verdict.ACCEPTED and waiver:
         lines[0] += f"; accepted: {waiver.reason}"
     else:
         shown = [site for site in sites if site.location.file][:_LINES_SHOWN]
@@ -206,8 +199,51 @@ def _finding(sites: Sequence[LeakSite], verdict: str, waiver: Accepted | None) -
     return Finding(
         kind=first.kind,
         message="\n".join(lines),
-        severity=verdict if verdict in ("failure", "review") else "note",
+        severity="failure"
+        if verdict is _Verdict.FAILURE
+        else "review"
+        if verdict is _Verdict.REVIEW
+        else "note",
         operation=first.operation,
         location=first.location,
         path=first.path,
     )
+
+
+def _with_residue(
+    context: JobContext, inputs: InputGenerator, traced: Trace, outcome: Outcome
+) -> Outcome:
+    """Under the claim `wipes`, residue decides a verdict that leaks have not."""
+    wipes, rows = context.implementation.wipes, context.interface.operations
+    counts = {
+        op: traced.residue[op] if traced.residue else residue.by_comparison(context, inputs, op)
+        for op in traced.operations
+        if traced.residue or not context.scheme.is_slow(op)
+    }
+    metrics = [
+        context.metric(op, RESIDUE.name, RESIDUE.statistic, count, "bytes")
+        for op, count in counts.items()
+        if rows[op].measured
+    ]
+    outcome = replace(outcome, metrics=metrics)
+    if not wipes:
+        return outcome
+    if not any(counts.values()):
+        return replace(outcome, detail=f"{outcome.detail}; no secret is left behind")
+    is_exact = traced.residue or not (_declassifies(context) or _has_public_parts(context))
+    doubt = "" if is_exact else "; m4-sim can tell whether they were declassified"
+    findings = [
+        Finding(
+            kind=FindingKind.RESIDUE,
+            message=f"{operation} leaves {counted(count, 'byte')} that depend on secrets in the "
+            f"stack and registers, though it claims to wipe them{doubt}",
+            severity="failure" if is_exact else "review",
+            operation=operation,
+        )
+        for operation, count in counts.items()
+        if count
+    ]
+    worst = Outcome.of("", findings)
+    if outcome.status is not Status.FAIL:
+        outcome = replace(outcome, status=worst.status, detail=worst.detail)
+    return replace(outcome, findings=[*outcome.findings, *findings])

@@ -1,8 +1,9 @@
 """Job `test`: honest inputs work, hostile ones are refused, and memory is handled soundly."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from ...core.catalog import FindingKind
 from ...core.results import Finding, Status
@@ -10,29 +11,45 @@ from ...core.text import counted
 from ..build.errors import BuildError
 from ..build.platform import Flavour
 from ..harness.target import LONGEST_MESSAGE, Call, Fault
-from .context import JobContext
+from . import assembly_checks, heap_leaks, implicit_rejection, kat_crafted, randomness
+from .context import JobContext, Unavailable
 from .inputs import CallResult, InputGenerator, SampleId, first_difference, sample_ids
-from .negative_tests import Attacker
-from .outcome import Outcome, note
+from .negative_tests import HASH_RATES, Attacker
+from .outcome import Outcome, note, review
 
 _ROUND_TRIPS, _IN_PLACE_TRIPS = 300, 40
 _SECONDS_AFTER_FAILURE = 20
-_HASH_RATES = (72, 104, 136, 168)
+_LEAST_LONGEST_MESSAGE = 600
 _FILLS = (0xFF, 0xA5)
 _UNSTEADY = "gives results that depend on uninitialised memory, or on state that it keeps"
 _SANITIZED_SHARE = 0.25
 """Of each time budget."""
 
+_Step = Callable[[], Iterable[Finding] | None]
+_Check = Callable[[JobContext, InputGenerator], Iterable[Finding] | None]
+
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
-    inputs.prepare()
     plain = _TestRound(context, inputs, Flavour.PLAIN, share=1)
-    plain.round_trips()  # if these fail, nothing else means anything
-    plain.attempt(plain.hostile_inputs, plain.in_place, plain.uninitialised_memory, plain.slow_key)
+    try:
+        inputs.prepare()
+        plain.round_trips()
+    except Fault as fault:  # then nothing else means anything
+        causes = assembly_checks.explain_wrong_result(context, inputs)
+        return Outcome.of("", [fault.finding(), *causes])
+    if unrepeatable := randomness.system_generator(context, inputs):
+        plain.findings.append(review(FindingKind.RANDOMNESS, unrepeatable))
+    plain.attempt(plain.hostile_inputs)
+    plain.attempt_checks(implicit_rejection.check, heap_leaks.check, assembly_checks.alignment)
+    if not unrepeatable:
+        plain.attempt(plain.in_place, plain.uninitialised_memory, plain.slow_key)
+        plain.attempt_checks(randomness.check)
     if context.request.clobber_scratch:
-        plain.attempt(plain.scratch_registers)
+        plain.attempt_checks(assembly_checks.scratch_registers)
+    elif any(finding.kind == FindingKind.ROUND_TRIP for finding in plain.findings):
+        plain.attempt_checks(assembly_checks.explain_wrong_result)
     findings = plain.findings
-    detail = ", ".join(counted(count, noun) for noun, count in plain.tally.items())
+    detail = ", ".join(counted(count, noun) for noun, count in plain.tally.items() if count)
 
     if plain.has_seen_enough:
         return Outcome.of(detail, findings)
@@ -40,7 +57,7 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
         return Outcome.of(f"{detail}; this target has no sanitizers", findings)
     try:
         context.progress("compiling with sanitizers", 0)
-        context.image(Flavour.SANITIZED)
+        compiler = context.image(Flavour.SANITIZED).toolchain.name
     except BuildError as error:
         outcome = Outcome.of(detail, [*findings, note(FindingKind.SANITIZERS, str(error))])
         if outcome.status is Status.FAIL:
@@ -50,10 +67,11 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     sanitized = _TestRound(context, inputs, Flavour.SANITIZED, _SANITIZED_SHARE)
     sanitized.attempt(sanitized.round_trips)
     if not sanitized.findings:
-        sanitized.attempt(sanitized.hostile_inputs, sanitized.in_place, sanitized.slow_key)
+        sanitized.attempt(sanitized.hostile_inputs, partial(kat_crafted.run_sanitized, context))
+        sanitized.attempt(*(() if unrepeatable else (sanitized.in_place, sanitized.slow_key)))
     known = {(finding.kind, finding.operation) for finding in findings}
     findings += [new for new in sanitized.findings if (new.kind, new.operation) not in known]
-    return Outcome.of(f"{detail}; fewer again under ASan and UBSan", findings)
+    return Outcome.of(f"{detail}; fewer again under ASan and UBSan ({compiler})", findings)
 
 
 class _TestRound:
@@ -76,16 +94,23 @@ class _TestRound:
         spent = self._context.effort - self._start
         return failed and spent > _SECONDS_AFTER_FAILURE * self._context.request.budget
 
-    def attempt(self, *parts: Callable[[], None]) -> None:
+    def attempt(self, *parts: _Step) -> None:
         for part in parts:
             try:
                 if not self.has_seen_enough:
-                    part()
+                    self.findings += part() or ()
             except Fault as fault:
-                self.findings.append(fault.finding())
+                if not any(_is_same_fault(fault, known) for known in self.findings):
+                    self.findings.append(fault.finding())
+            except Unavailable as problem:
+                self.findings.append(review(FindingKind.REFERENCE, str(problem)))
+
+    def attempt_checks(self, *checks: _Check) -> None:
+        self.attempt(*(partial(check, self._context, self._inputs) for check in checks))
 
     def round_trips(self) -> None:
-        for batch in self._batches("round trips", seconds=1, at_least=4, at_most=_ROUND_TRIPS):
+        """The first batch has several, so that every operation meets keys in turn."""
+        for batch in self._batches("round trips", seconds=1, kinds=4, at_most=_ROUND_TRIPS):
             for operation in self._quick:
                 results = zip(batch, self._run(operation, batch), strict=True)
                 self._apart |= {(operation, s): t for s, t in results if s.index < _IN_PLACE_TRIPS}
@@ -101,6 +126,8 @@ class _TestRound:
             for name, value in result.reply.outputs.items():
                 (used,) = self._inputs.values(name, [SampleId(0)])
                 _require_equal(name, used, value, result.call, FindingKind.UNINITIALISED, _UNSTEADY)
+            if result.reply.heap_held > 0:
+                heap_leaks.require_no_growth(self._context, result.call)
 
     def in_place(self) -> None:
         rows = self._context.interface.operations
@@ -109,7 +136,7 @@ class _TestRound:
             return
         # The longest message leads, since only it overlaps its own copy behind the signature.
         count = min(self.tally["round trip"], _IN_PLACE_TRIPS)
-        for batch in self._batches("in place", seconds=0.3, at_least=3, at_most=count):
+        for batch in self._batches("in place", seconds=0.3, kinds=2, at_most=count):
             for operation in operations:
                 apart = [self._apart[operation, sample] for sample in batch]
                 try:
@@ -127,10 +154,11 @@ class _TestRound:
     def hostile_inputs(self) -> None:
         for operation in self._context.operations:
             if self._context.interface.operations[operation].hostile:
+                accepted = self._samples[: self.tally["round trip"]]
                 attacker = Attacker(
-                    self._context, self._inputs, operation, self._flavour, self._share
+                    self._context, self._inputs, operation, self._flavour, self._share, accepted
                 )
-                self.attempt(attacker.substitute, attacker.malform, attacker.flip_bits)
+                self.attempt(*attacker.steps)
                 self.findings += attacker.findings
                 self.tally += attacker.tally
 
@@ -150,34 +178,22 @@ class _TestRound:
                         ) from None
                     _require_same(zeroed, filled, FindingKind.UNINITIALISED, _UNSTEADY)
 
-    def scratch_registers(self) -> None:
-        problem = "relies on scratch registers surviving a call into the hash library"
-        for operation in self._context.operations:
-            spared = self._metered(operation, range(1))
-            try:
-                clobbered = self._metered(operation, range(1), clobber_scratch=True)
-            except Fault as fault:
-                raise Fault(
-                    FindingKind.SCRATCH_REGISTERS, f"{problem}: {fault.message}", fault.call
-                ) from None
-            _require_same(spared, clobbered, FindingKind.SCRATCH_REGISTERS, problem)
-
     def _message_lengths(self) -> list[int]:
         """The most telling first, since a slow scheme gets through only a few."""
         values = self._context.interface.values
         grown = [size for name, size in self._context.image().sizes.items() if values[name].plus]
-        longest = max(grown, default=0) + 100
+        longest = max(max(grown, default=0) + 100, _LEAST_LONGEST_MESSAGE)
         if self._context.target.traits.slow:
             longest = min(longest, LONGEST_MESSAGE)
-        edges = [rate + step for rate in _HASH_RATES for step in (-1, 0, 1)]
-        lengths = list(dict.fromkeys([longest, 0, 59, 1, *edges, 1024, *range(2, 256)]))
+        edges = [rate + step for rate in HASH_RATES for step in (0, -1, 1)]
+        lengths = list(dict.fromkeys([longest, 0, 59, edges[0], 1, *edges, 1024, *range(2, 256)]))
         return [lengths[index % len(lengths)] for index in range(_ROUND_TRIPS)]
 
     def _batches(
-        self, activity: str, seconds: float, at_least: int, at_most: int
+        self, activity: str, seconds: float, kinds: int, at_most: int
     ) -> Iterator[list[SampleId]]:
         for batch in self._context.within_budget(
-            activity, seconds * self._share, at_least, at_most
+            activity, seconds * self._share, kinds, at_most, kinds
         ):
             yield [self._samples[index] for index in batch]
 
@@ -196,6 +212,13 @@ class _TestRound:
             operation=operation,
             location=fault.location,
         )
+
+
+def _is_same_fault(fault: Fault, known: Finding) -> bool:
+    """Several steps may run into one bad line."""
+    new = fault.finding()
+    same_place = new.location and (new.kind, new.location) == (known.kind, known.location)
+    return bool(same_place) or new == known
 
 
 def _require_same(

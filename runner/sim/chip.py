@@ -34,6 +34,11 @@ class Ending:
     def is_ready(self) -> bool:
         return _is_at(self.stop, Trap.READY)
 
+    @property
+    def has_returned(self) -> bool:
+        """In the traced flavour: the operation has, and the harness has yet to finish."""
+        return _is_at(self.stop, Trap.INSPECT)
+
 
 def _is_at(stop: Stop, trap: Trap) -> bool:
     return stop.reason is Reason.BREAKPOINT and stop.detail == trap
@@ -92,9 +97,11 @@ class Chip:
         machine.watch_stack(heap_end)
         self._before = self._last
 
-    def run(self, budget: int) -> Ending:
+    def run(self, budget: int, so_far: Ending | None = None) -> Ending:
         """Until the firmware stops, or is seen to loop for ever, or the budget is spent."""
         machine, start, stack_low = self.machine, self._last.instructions, self.board.ram_end
+        if so_far:
+            start, stack_low = start - so_far.instructions, so_far.stack_low
         end, states = start + budget, _States(machine, self.board)
         while True:
             self._last = stop = machine.run(min(max(end - self._last.instructions, 0), _SLICE))

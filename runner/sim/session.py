@@ -22,6 +22,8 @@ _INSTRUCTIONS_PER_SECOND = 50_000_000
 """Of effort. The simulator is several times faster, so that a default run stays short."""
 _INSTRUCTIONS_PER_CALL = 100_000
 """What moving a call in and out is worth, besides one for each byte of its buffers."""
+_SCRATCH_REGISTERS = ("r1", "r2", "r3", "r12", "lr", *(f"s{number}" for number in range(16)))
+"""r0 holds the status, which is given out."""
 
 
 class SimSession:
@@ -89,6 +91,10 @@ class SimSession:
             chip.machine.start_taint(*self._marking_functions)
         chip.post(placement)
         ending = chip.run(program.instruction_limit)
+        in_registers = 0
+        if ending.has_returned:
+            in_registers = _secret_register_bytes(chip)
+            ending = chip.run(program.instruction_limit, ending)
         self._work += ending.instructions + _INSTRUCTIONS_PER_CALL + placement.end - placement.start
         if fault := faults.call_fault(program, chip, placement, ending):
             raise fault
@@ -101,7 +107,17 @@ class SimSession:
         reply = exchange.reply(ending.port.mailbox, output, CALLEE_SAVED, chip.cycle_limit())
         depth = max(placement.stack_top - ending.stack_low, 0)
         notes = tuple(program.placer.notes(placement, depth, ending.heap_peak))
-        return replace(reply, stack=depth, notes=notes, leaks=_leaks(chip) if traced else ())
+        reply = replace(reply, stack=depth, notes=notes)
+        if not traced:
+            return reply
+        stack = chip.machine.read_shadow(placement.stack_top - depth, depth)
+        residue = depth - stack.count(0) + in_registers
+        return replace(reply, leaks=_leaks(chip), residue=residue)
+
+
+def _secret_register_bytes(chip: Chip) -> int:
+    shadows = chip.machine.register_shadows()
+    return sum(4 - shadows[name].to_bytes(4, "little").count(0) for name in _SCRATCH_REGISTERS)
 
 
 def _leaks(chip: Chip) -> tuple[Leak, ...]:

@@ -47,6 +47,8 @@ def describe(
             requires=folder.requires,
             reference=reference,
             constant_time=folder.constant_time,
+            constant_time_builds=folder.constant_time_builds,
+            wipes=folder.wipes,
             waivers=Waivers() + folder,
             stack_mib=folder.stack_mib or Implementation.stack_mib,
             large=folder.large,

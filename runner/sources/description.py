@@ -87,9 +87,14 @@ class Implementation:
     """The hash library of its checkout, to use in place of ours."""
     reference: "Implementation | None" = None
     """Portable code that must agree with it, and supplies the operations that it lacks."""
-    vectors: VectorFile | None = None
+    vectors: tuple[VectorFile, ...] = ()
+    unread_answers: tuple[str, ...] = ()
+    """Known answers that seem to come with it, but that pqrig could not take, and why."""
     constant_time: bool | tuple[str, ...] | None = None
     """Whether it claims to be, or in which operations. None if it does not say."""
+    constant_time_builds: tuple[str, ...] = ()
+    """The builds for which it claims so, if not all."""
+    wipes: bool = False
     waivers: Waivers = field(default_factory=Waivers)
     settings_folder: Path | None = None
     """Where a pqrig.toml would apply to it alone."""
@@ -112,6 +117,14 @@ class Implementation:
     @property
     def is_of_bundled_scheme(self) -> bool:
         return (self.reference or self).trusted
+
+    @property
+    def is_alone_in_its_folder(self) -> bool:
+        """Whether its subject is the very folder whose pqrig.toml applies to it."""
+        return (
+            self.settings_folder is not None
+            and self.settings_folder == Path(self.arguments[0]).resolve()
+        )
 
     def is_for(self, cpu: Cpu) -> bool:
         return self.architecture in (None, cpu.name)

@@ -8,9 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.vectors import VectorFile
-from ...core.vectors.rsp import MAX_RSP_BYTES
-from . import bundled, overrides
+from . import answer_files, bundled, overrides
 from .description import Implementation
 from .layouts import family
 from .layouts.bare import API_FOLDERS, BareLayout
@@ -102,13 +100,9 @@ def _describe(
 ) -> Implementation:
     settings = layout.overrides
     implementation = overrides.apply(settings, layout.describe(), layout.folder)
-    if settings.kat:
-        path = layout.folder / settings.kat
-        if (data := layout.reader.read(path, MAX_RSP_BYTES)) is None:
-            raise InputError(
-                f"{layout.folder}: {overrides.FILE} names {settings.kat}, which is missing"
-            )
-        implementation = replace(implementation, vectors=VectorFile(path.name, data))
+    vectors, unread = answer_files.find(layout)
+    unread_answers = (*implementation.unread_answers, *unread)
+    implementation = replace(implementation, vectors=vectors, unread_answers=unread_answers)
     if settings.scheme and not bundled.of_set(settings.scheme):
         renamed = {"name": settings.scheme, "family": settings.scheme}
         implementation = replace(
@@ -123,8 +117,8 @@ def _describe(
     logger.debug(
         "%s requires %s, %s", bound.label, ", ".join(bound.requires) or "no extension", why
     )
-    if bound.vectors:
-        logger.debug("%s has the known answers %s", bound.label, bound.vectors.name)
+    for file in bound.vectors:
+        logger.debug("%s has the known answers %s", bound.label, file.name)
     if bound.reference or not with_reference or not (sibling := layout.reference()):
         return bound
     reference = _describe(sibling, "none", with_reference=False)
@@ -164,4 +158,5 @@ def bind_reference(reference: Implementation, implementation: Implementation) ->
         )
     interface = theirs.extended(ours.values, ours.operations)
     scheme = reference.scheme.model_copy(update={"interface": interface})
-    return replace(implementation, scheme=scheme, reference=reference, vectors=reference.vectors)
+    vectors = tuple(dict.fromkeys((*reference.vectors, *implementation.vectors)))
+    return replace(implementation, scheme=scheme, reference=reference, vectors=vectors)

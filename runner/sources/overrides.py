@@ -15,7 +15,7 @@ from ...core.errors import InputError
 from ...core.manifest import Claim, CpuFeature, Define, Kind
 from ...core.model import MAX_DOCUMENT_BYTES, read_toml
 from ...core.operations import Interface, Name
-from ...core.secrecy import SecretLayout, Waivers
+from ...core.secrecy import BuildName, SecretLayout, Span, Waivers
 from .description import Implementation
 from .makefile import SAFE_FLAG
 from .reader import SourceReader
@@ -49,6 +49,9 @@ class Overrides(Waivers):
     large: bool | None = None
     if_room: tuple[Name, ...] | None = None
     constant_time: bool | tuple[Name, ...] | None = None
+    constant_time_builds: tuple[BuildName, ...] | None = None
+    wipes: bool | None = None
+    padding: Mapping[Name, tuple[Span, ...]] = Field(default_factory=dict[str, tuple[Span, ...]])
     secrets: Mapping[Name, SecretLayout] = Field(default_factory=dict[str, SecretLayout])
     kat: _Relative | None = None
 
@@ -86,7 +89,8 @@ def apply(overrides: Overrides, guess: Implementation, folder: Path) -> Implemen
     units = code.units if overrides.sources is None else matching(overrides.sources)
     excluded = matching(overrides.exclude)
     api_keys = {"headers", "namespace", "operations", "in_place", "alignment"}
-    own_keys = {"name", "requires", "stack_mib", "large", "if_room", "constant_time"}
+    own_keys = {"name", "requires", "stack_mib", "large", "if_room"}
+    own_keys |= {"constant_time", "constant_time_builds", "wipes"}
     result = replace(
         guess,
         code=replace(
@@ -107,7 +111,13 @@ def apply(overrides: Overrides, guess: Implementation, folder: Path) -> Implemen
         result = replace(result, architecture=architecture, unsupported=None)
     if unknown := overrides.secrets.keys() - interface.values.keys():
         raise InputError(f"{folder}: {FILE}: secrets.{min(unknown)} is not a value of this scheme")
-    parameters = guess.scheme.parameters.model_copy(update={"secrets": overrides.secrets})
+    if unknown := overrides.padding.keys() - {*interface.paddable}:
+        known = ", ".join(interface.paddable)
+        raise InputError(
+            f"{folder}: {FILE}: unknown key padding.{min(unknown)}; there are: {known}"
+        )
+    layouts = {"secrets": overrides.secrets, "padding": overrides.padding}
+    parameters = guess.scheme.parameters.model_copy(update=layouts)
     changes = {"parameters": parameters, "claim": overrides.claim or guess.scheme.claim}
     return replace(result, scheme=guess.scheme.model_copy(update=changes))
 

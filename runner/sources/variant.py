@@ -30,6 +30,8 @@ def start_variant(folder: Path, subject: str) -> Implementation:
         "requires": origin.requires,
         "defines": origin.code.defines,
         "constant_time": origin.constant_time,
+        "constant_time_builds": origin.constant_time_builds or None,
+        "wipes": origin.wipes or None,
         "operations": origin.api.operations,
         "stack_mib": origin.stack_mib if origin.stack_mib != Implementation.stack_mib else None,
         "large": origin.large or None,

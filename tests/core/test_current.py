@@ -27,7 +27,13 @@ OTHER = {"source_hash": "0" * 64}
 def run(cycles=None, label=f"{SET}/ref", waived=False, other=None, **checks):
     """Of today's bundled source, which is what a paper's table asks for, unless `other` says."""
     samples = cycles and {"sign": [cycles] * 3}
-    made = run_of(label, samples, target=SIMULATOR, checks={"test": "pass"} | checks, **other or {})
+    made = run_of(
+        label,
+        samples,
+        target=SIMULATOR,
+        checks={"test": "pass", "kat": "pass"} | checks,
+        **other or {},
+    )
     flagged = (
         c.model_copy(update={"self_declared": waived and c.job == "taint"}) for c in made.checks
     )
@@ -35,7 +41,7 @@ def run(cycles=None, label=f"{SET}/ref", waived=False, other=None, **checks):
 
 
 def skipped(**other):
-    return run(other=other, build="skipped", test="skipped")
+    return run(other=other, build="skipped", test="skipped", kat="skipped")
 
 
 def other_version(label):
@@ -43,6 +49,22 @@ def other_version(label):
     finding = Finding(kind="version", message="", severity="note")
     checks = [c.model_copy(update={"findings": (finding,)}) for c in made.checks]
     return made.model_copy(update={"checks": tuple(checks)})
+
+
+def known(made):
+    scheme = made.provenance.scheme.model_copy(update={"standing": "standard"})
+    return made.model_copy(
+        update={"provenance": made.provenance.model_copy(update={"scheme": scheme})}
+    )
+
+
+def wrong_elsewhere(kind="mismatch"):
+    """One source, which passes on the simulator and fails its known answers on x86."""
+    same = {"source_hash": "2" * 64}
+    failed = run_of(f"{SET}/here", None, target="x86", checks={"kat": "fail"}, **same)
+    findings = (Finding(kind=kind, message=""),)
+    checks = tuple(c.model_copy(update={"findings": findings}) for c in failed.checks)
+    return run(1, f"{SET}/there", other=same), failed.model_copy(update={"checks": checks})
 
 
 def of_verify(cycles):
@@ -149,6 +171,24 @@ def test_a_source_is_current_for_its_own_build_and_a_private_run_displaces_no_pu
     }
 
 
+@pytest.mark.parametrize(
+    ("runs", "reason"),
+    [
+        (lambda: [known(run(1, kat="skipped"))], f"it has not passed the known answers of {SET}"),
+        (wrong_elsewhere, "the same source gave wrong answers on x86"),
+        (lambda: wrong_elsewhere("stack overflow"), None),
+    ],
+)
+def test_a_known_scheme_is_ranked_on_its_known_answers(runs, reason):
+    first, *_ = runs = runs()
+    with open_store() as store:
+        for each in runs:
+            store.save(each)
+        with store.reading() as connection:
+            (entry,) = summaries.leaderboard(connection, OPERATOR, environment_key(first))
+    assert entry.unranked_reason == reason
+
+
 def test_a_proposal_has_a_table_if_it_is_named():
     with open_store() as store:
         store.save(proposal := run(900, regression="pass"))
@@ -173,7 +213,12 @@ def test_grafana_s_views_agree(postgresql):
         for each in make()
     ]
     runs += [run(1, "toy/kat", other=OTHER, test="skipped", kat="pass")]
-    runs += [run(1, "toy/unchecked", other=OTHER, test="skipped"), other_version(f"{SET}/m4")]
+    runs += [run(1, "toy/unchecked", other=OTHER, test="skipped", kat="skipped")]
+    runs += [
+        other_version(f"{SET}/m4"),
+        known(run(1, f"{SET}/avx2", kat="skipped")),
+        *wrong_elsewhere(),
+    ]
     with closing(Store(postgresql_url(postgresql))) as store:
         for each in runs:
             store.save(each)
@@ -191,4 +236,4 @@ def test_grafana_s_views_agree(postgresql):
         for each in group
         if each.passed and (cycles := each.figure("sign", "cycles", "median"))
     )
-    assert sum(bool(entry.unranked_reason) for entry in entries) == 5
+    assert sum(bool(entry.unranked_reason) for entry in entries) == 8

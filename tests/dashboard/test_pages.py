@@ -93,7 +93,8 @@ def test_ranking_limits_and_the_front(start, url):
 
 def test_a_broken_scheme_is_shown_but_keeps_nothing_off_the_front(service):
     identity = {"family": "b", "version": "", "parameter_set": "b", "kind": "signature"}
-    saved(service, full_run(), full_run("b/ref", (1, 1), scheme=identity | {"standing": "broken"}))
+    scheme = identity | {"standing": "broken"}
+    saved(service, full_run(), full_run("b/ref", (1, 1), statuses={"kat": "pass"}, scheme=scheme))
     rows = [(row["standing"], row["Pareto"]) for row in exported(service, "/", "overview")]
     assert rows == [("", "on the front"), ("broken", "")]
     assert [row["scheme"] for row in exported(service, "/", "overview", only="unbroken")] == ["toy"]

@@ -102,6 +102,22 @@ def test_a_file_of_which_nothing_can_be_asked_is_no_pass(against):
     assert (status, check.status) == (4, "skipped")
 
 
+def test_what_fips_204_allows_is_not_accused(against):
+    from_a_seed = {"seed": SEED, "message": b"abc", "signature": signature(b"abc")}
+    documents = [
+        acvp("sigGen", from_a_seed, deterministic=True),
+        acvp("sigGen", HEDGED),
+        wycheproof(FORGED | {"flags": ["InvalidPrivateKey"]}, privateKey=SK),
+    ]
+    status, check = against(documents, replace={"randombytes(sig, ": "memset(sig, 0, "})
+    assert (status, check.detail[:12]) == (0, "2 of 3 cases")
+    left_out, tolerated = (finding.message for finding in check.findings)
+    assert (left_out[-26:], tolerated[:28]) == (
+        "it signs deterministically",
+        "it signs with 1 secret key o",
+    )
+
+
 def test_a_context_reaches_the_code(against):
     declaration = (
         "int crypto_sign_verify_ctx(const uint8_t *sig, size_t siglen, const uint8_t *m,"

@@ -69,7 +69,7 @@ def verify_only(tmp_path, **plant):
 def test_a_verifier_gets_its_inputs_from_the_reference(tmp_path):
     run = run_json(verify_only(tmp_path) / "fast", JOBS, "--samples", "5").run
     assert {check.status for check in run.checks} == {"pass"}, run.checks
-    assert run.check("kat").detail == "100 of 100 cases (ours), by verify alone"
+    assert run.check("kat").detail.startswith("100 of 100 cases (ours), by verify alone; agrees")
     assert {metric.operation for metric in run.metrics} == {"verify", None}
 
 

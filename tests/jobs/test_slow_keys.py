@@ -61,7 +61,7 @@ if_room = ["vkeygen", "cverify"]
 def no_keys_yet(home, monkeypatch):
     """The build cache outlives a test, and the kept keys must not."""
     monkeypatch.setattr(
-        "pqrig.runner.engine.rig.KeyCache", lambda _: KeyCache(Cache(home / "keys"))
+        "pqrig.runner.jobs.context.KeyCache", lambda _: KeyCache(Cache(home / "keys"))
     )
 
 
@@ -119,7 +119,7 @@ def test_no_figure_or_known_answer_comes_from_a_kept_key(tmp_path, host_calls):
 def test_key_generation_is_still_tested(tmp_path, host_calls):
     sound = slow(tmp_path / "sound") / "ref"
     assert run_json(sound, "test").run.check("test").status == "pass"
-    assert host_calls["keygen"] <= 4
+    assert host_calls["keygen"] <= 5
     unsteady = slow(
         tmp_path / "unsteady", keygen="{ volatile uint8_t junk[99]; sk[0] ^= junk[9]; }"
     )

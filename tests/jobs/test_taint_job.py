@@ -1,8 +1,9 @@
 """Planted leaks are found and located, and their sound twins pass, on every target."""
 
+import driver
 import pytest
 import toy
-from driver import QUICK, check_of, kinds, pqrig, run_json
+from driver import QUICK, kinds, pqrig, run_json
 
 TARGETS = ["x86", "m4-sim"]
 CLAIMED = {"constant_time": True}
@@ -52,6 +53,13 @@ __attribute__((noinline)) void subject(uint8_t *out, const uint8_t *sk) {
 CALL = "uint8_t scratch[32] = {0}; subject(scratch, sk); sink = scratch[0];"
 
 
+def check_of(folder, job, *more, **where):
+    """In one build. test_claims.py has the further builds of a claim."""
+    return driver.check_of(
+        folder, job, *more, *(() if "--opt" in more else ("--opt", "O3")), **where
+    )
+
+
 def planted(folder, code, settings=CLAIMED, lines_above="", toml=""):
     toy.signature(folder, top=lines_above + SUBJECT % code, sign=CALL, settings=settings)
     with (folder / "pqrig.toml").open("a") as file:
@@ -69,7 +77,8 @@ def line_of(folder, code):
 )
 def test_planted_leak_and_its_twin(tmp_path, target, name, kind, level, leak, twin):
     check = check_of(planted(tmp_path, leak), "taint", "--opt", level, target=target)
-    assert check.status == "fail"
+    # On x86 a division is only seen to be there, and not to involve a secret.
+    assert check.status == ("inconclusive" if (kind, target) == ("division", "x86") else "fail")
     (finding,) = (finding for finding in check.findings if finding.kind == kind)
     place = finding.location
     assert (place.function, place.file, place.line) == (
@@ -199,7 +208,7 @@ def test_from_findings_to_a_reviewed_baseline(tmp_path):
 
     planted(tmp_path, INDEX, settings={})
     status, check = verdict()
-    assert (status, check.status, check.detail) == (4, "inconclusive", "1 site to review")
+    assert (status, check.status, check.detail[:16]) == (4, "inconclusive", "1 site to review")
 
     assert "Added 1 site" in pqrig("baseline", tmp_path, "--target", "x86").out
     assert "unchanged" in pqrig("baseline", tmp_path, "--target", "x86").out

@@ -193,14 +193,17 @@ def test_scratch_registers_are_overwritten_on_request(tmp_path):
 
 
 def test_no_pass_without_the_sanitized_build(tmp_path):
-    folder = toy.signature(tmp_path, top="#ifdef __SANITIZE_ADDRESS__\n#error no\n#endif")
+    folder = toy.signature(
+        tmp_path, top="#if defined __SANITIZE_ADDRESS__ || defined __clang__\n#error\n#endif"
+    )
     result = run_json(folder, "test")
     assert (result.status, result.run.check("test").status) == (4, "inconclusive")
 
 
-def test_clangs_sanitizers_are_read_too(tmp_path):
+def test_gccs_sanitizers_are_read_too(tmp_path):
     plant, kind, words = FAULTS["stack array overread"]
-    (finding,) = check_of(toy.signature(tmp_path, **plant), "test", "--cc", "clang").findings
+    toy.signature(tmp_path, top="#ifdef __clang__\n#error\n#endif", **plant)
+    (finding,) = check_of(tmp_path, "test").findings
     assert finding.kind == kind
     assert words in finding.message
 
@@ -211,7 +214,10 @@ def test_clangs_sanitizers_are_read_too(tmp_path):
         ({}, set()),
         ({"decaps": "pk[0] ^= 1;"}, {"round trip"}),
         ({"secret": "memset(input, 0, 32);"}, {"wrong input"}),
-        ({"secret": "input[71] &= 0x7f;", "settings": {"claim": "IND-CCA2"}}, {"malleable"}),
+        (
+            {"secret": "input[71] &= 0x7f;", "settings": {"claim": "IND-CCA2"}},
+            {"malleable", "implicit rejection"},
+        ),
         ({"secret": "memset(input + 34, 0, 38);"}, {"malleable"}),
     ],
     ids=["sound", "other secret", "key ignored", "spare bit", "ciphertext ignored"],

@@ -92,7 +92,13 @@ def test_pqclean_kem_with_hqcs_generator(tmp_path):
     seed = hashlib.shake_256(bytes(range(48)) + b"\1").digest(48)
     stream = hashlib.shake_256(seed + b"\1").digest(72)
     digest = toy.sha256(toy.kem_case(seed, stream[:32], stream[32:]))
-    meta = f"type: kem\r\nnistkat-rng: hqc\r\nnistkat-sha256: {digest}\r\n".encode("utf-8-sig")
+    lines = [
+        "type: kem",
+        "claimed-security: IND-CPA",
+        "nistkat-rng: hqc",
+        f"nistkat-sha256: {digest}",
+    ]
+    meta = "\r\n".join(lines).encode("utf-8-sig")
     toy.write(tmp_path, under("toykem/clean", toy.kem_files()) | {"toykem/META.yml": meta})
     assert statuses(run_json(tmp_path, "test,kat,speed,size", "--samples", "3")) == {
         "toykem/clean": "pass pass pass pass pass"
@@ -355,7 +361,8 @@ def test_new_starts_a_variant_that_is_held_to_its_scheme(tmp_path):
     assert pqrig("new", folder, "--from", "qtesla-p-I").status == 0
     run = run_json(folder, "kat", "--cases", "1").run
     assert (run.scheme, run.implementation, run.provenance.owner) == ("qtesla-p-I", "mine", "local")
-    assert run.check("kat").detail == "1 of 100 cases (official); agrees with ref on 1 fresh seed"
+    assert run.check("kat").detail.startswith("1 of 100 cases (official); ")
+    assert "agrees with ref on 1 fresh seed" in run.check("kat").detail
     (folder / "sign.c").write_text("my work")
     assert pqrig("new", folder, "--from", "qtesla-p-I").status == 2
     assert (folder / "sign.c").read_text() == "my work"

@@ -1,4 +1,4 @@
-/* A toy KEM for testing the rig, with implicit rejection and no security. */
+/* A toy KEM for testing the rig, with no security. */
 #ifndef TOY_API_H
 #define TOY_API_H
 

@@ -41,6 +41,8 @@ class Scope(Record):
     """By mutant, why no input can tell it from the original. These do not count."""
     survivors: Mapping[str, str] = {}
     """By mutant, why the inputs that tell it from the original are out of reach."""
+    memory_faults: Mapping[str, str] = {}
+    """By mutant, a fault that only guard pages or sanitizers see, and so not the Cortex-M4."""
 
 
 def read_scope(family: str) -> Scope:
@@ -118,7 +120,10 @@ def main() -> int:
                 continue
             spec = RunSpec(as_submitted(scope, target, mutant), target)
             fate, _ = try_mutant(rig, spec, request, original)
-            explained = mutant.name in scope.survivors
+            is_unseen = not target.platform(spec.implementation).sanitizers
+            explained = mutant.name in scope.survivors or (
+                is_unseen and mutant.name in scope.memory_faults
+            )
             if fate.startswith("killed"):
                 tally.update(["killed", "stale"] if explained else ["killed"])
             elif fate == "survives":

@@ -1,4 +1,5 @@
 /* The call gate for the Cortex-M4 (AAPCS, with the FPU). */
+#include "port.h"
 
 /* r4 to r11, s16 to s31 and sp, in the order that firmware.py names them. */
 #define SAVED_REGISTERS 24
@@ -30,6 +31,9 @@ pqrig_call:
     mov     r3, r0
     mov     r0, r1
     blx     r3
+#ifdef PQRIG_TRACED
+    bkpt    #PQRIG_INSPECT          /* the simulator looks for secrets in the registers */
+#endif
 
     ldr     r3, =stack_pointers
     ldrd    r3, r2, [r3]

@@ -27,5 +27,6 @@ void pqrig_boot(void) {
 
 void pqrig_answer(void) {
     pqrig_restart_counter();
-    pqrig_serve(&pqrig_port.mailbox, pqrig_port.stack_bottom, pqrig_port.stack_top);
+    pqrig_serve(&pqrig_port.mailbox, pqrig_operations[pqrig_port.mailbox.operation],
+                pqrig_port.stack_bottom, pqrig_port.stack_top);
 }

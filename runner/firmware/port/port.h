@@ -10,6 +10,7 @@
 #define PQRIG_ASSERT    0x53
 #define PQRIG_EXIT      0x54
 #define PQRIG_HEAP      0x55
+#define PQRIG_INSPECT   0x56
 
 /* The harness keeps its own frames in this much, right above the operation's stack. */
 #define PQRIG_HARNESS_STACK_BYTES 384

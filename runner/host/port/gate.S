@@ -66,5 +66,36 @@ pqrig_clobber_scratch:
     ret
     .size   pqrig_clobber_scratch, . - pqrig_clobber_scratch
 
+/* int pqrig_watch_registers(struct pqrig_buffer *buffers); rax holds the status, and is left out. */
+    .globl  pqrig_watch_registers
+    .type   pqrig_watch_registers, @function
+pqrig_watch_registers:
+    push    $0
+    .irp    register, ecx, edx, esi, r8d, r9d, r10d, r11d
+    xor     %\register, %\register
+    .endr
+    .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    pxor    %xmm\n, %xmm\n
+    .endr
+    cmpb    $0, pqrig_has_avx(%rip)
+    je      1f
+    vzeroupper
+1:  call    *pqrig_watched(%rip)
+    .set    at, 0
+    .irp    register, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+    mov     %\register, pqrig_left_registers + at(%rip)
+    .set    at, at + 8
+    .endr
+    cmpb    $0, pqrig_has_avx(%rip)
+    .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    movdqu  %xmm\n, pqrig_left_registers + at + 32 * \n(%rip)
+    je      2f
+    vmovdqu %ymm\n, pqrig_left_registers + at + 32 * \n(%rip)
+2:
+    .endr
+    pop     %rcx
+    ret
+    .size   pqrig_watch_registers, . - pqrig_watch_registers
+
     .lcomm  saved_stack, 8
     .section .note.GNU-stack, "", @progbits

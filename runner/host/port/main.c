@@ -28,6 +28,9 @@ extern const char __executable_start[], __etext[];
 static struct pqrig_shared *shared;
 static uint8_t *stack_bottom, *stack_top;
 
+pqrig_operation *pqrig_watched;
+uint8_t pqrig_left_registers[8 * 8 + 16 * 32], pqrig_has_avx;
+
 void pqrig_give_up(const char *what) {
     perror(what);
     _exit(EXIT_HARNESS_FAILED);
@@ -121,6 +124,8 @@ static int has_children(void) {
 }
 
 static void serve_and_account(struct pqrig_entry *entry) {
+    pqrig_watched = pqrig_operations[entry->mailbox.operation];
+    pqrig_operation *operation = entry->remains_offset ? pqrig_watch_registers : pqrig_watched;
     struct rusage before, after;
     long children = children_time();
     getrusage(RUSAGE_THREAD, &before);
@@ -128,7 +133,7 @@ static void serve_and_account(struct pqrig_entry *entry) {
     uint64_t running = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     uint64_t all_threads = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
     uint64_t wall = nanoseconds(CLOCK_MONOTONIC), ticks = pqrig_counter();
-    pqrig_serve(&entry->mailbox, stack_bottom, stack_top);
+    pqrig_serve(&entry->mailbox, operation, stack_bottom, stack_top);
     ticks = pqrig_counter() - ticks;
     wall = nanoseconds(CLOCK_MONOTONIC) - wall;
     all_threads = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - all_threads;
@@ -161,6 +166,16 @@ static void collect(uint32_t index, const struct pqrig_slot *slot, const uint8_t
     }
 }
 
+/* The stack was painted, so its depth is known. */
+static void collect_remains(struct pqrig_entry *entry) {
+    uint8_t *remains = (uint8_t *)shared + entry->remains_offset;
+    size_t room = entry->remains_length - sizeof pqrig_left_registers;
+    size_t depth = entry->mailbox.stack < room ? entry->mailbox.stack : room;
+    memcpy(remains, stack_top - depth, depth);
+    memcpy(remains + depth, pqrig_left_registers, sizeof pqrig_left_registers);
+    entry->remains_length = depth + sizeof pqrig_left_registers;
+}
+
 static void serve_entry(struct pqrig_entry *entry) {
     uint8_t *memory[PQRIG_MAX_BUFFERS] = {0};
     for (uint32_t i = 0; i < entry->slot_count; i++) {
@@ -174,6 +189,9 @@ static void serve_entry(struct pqrig_entry *entry) {
         entry->mailbox.buffers[i].data = memory[entry->slot_of_buffer[i]];
     }
     serve_and_account(entry);
+    if (entry->remains_offset) {
+        collect_remains(entry);
+    }
     for (uint32_t i = 0; i < entry->slot_count; i++) {
         collect(i, &entry->slots[i], memory[i]);
     }
@@ -200,6 +218,7 @@ int main(int argc, char **argv) {
     }
     pqrig_reserve_slots();
     catch_faults();
+    pqrig_has_avx = __builtin_cpu_supports("avx") != 0;
 
     char bell = 0;
     while (write(replies, &bell, 1) == 1 && read(requests, &bell, 1) == 1) {

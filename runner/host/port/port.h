@@ -23,6 +23,8 @@ struct pqrig_entry {
     uint64_t nanoseconds; /* wall time, which bounds what the counter can have counted */
     uint64_t own_ticks;   /* if it was preempted: the counter's ticks for the time that it ran */
     uint32_t threaded, forked; /* whether another thread took part, or a child process */
+    uint64_t remains_offset;   /* if not 0, where its stack and registers go afterwards */
+    uint64_t remains_length;
 };
 
 /* Why the process ended in the middle of a batch. */
@@ -55,6 +57,11 @@ uint8_t *pqrig_place(uint32_t slot, size_t capacity, size_t alignment);
 int pqrig_release(uint32_t slot, struct pqrig_report *report);
 /* Fills in the slot and offset of an address. */
 void pqrig_locate(uintptr_t address, struct pqrig_report *report);
+
+/* gate.S: calls pqrig_watched with clear scratch registers, and keeps what it leaves in them. */
+extern pqrig_operation *pqrig_watched;
+pqrig_operation pqrig_watch_registers;
+extern uint8_t pqrig_left_registers[8 * 8 + 16 * 32], pqrig_has_avx;
 
 /* main.c */
 _Noreturn void pqrig_give_up(const char *what);

@@ -9,8 +9,6 @@ from pathlib import Path, PurePosixPath
 from ....core.manifest import Kind, Scheme
 from ....core.presets import PRESETS
 from ....core.results import LOCAL_OWNER
-from ....core.vectors import VectorFile
-from ....core.vectors.rsp import MAX_RSP_BYTES
 from ..description import Api, Code, Implementation
 from ..makefile import MakeFlags, read_makefile
 from ..overrides import Overrides, read_overrides
@@ -87,13 +85,15 @@ class BareLayout:
     def units(self) -> tuple[str, ...]:
         return guesses.units(self.tree)
 
-    def vectors(self) -> VectorFile | None:
-        files = [name for name in self.reader.entries(self.folder)[1] if name.endswith(".rsp")]
-        return self.vector_file(self.folder / files[0]) if len(files) == 1 else None
-
-    def vector_file(self, path: Path) -> VectorFile | None:
-        data = self.reader.read(path, MAX_RSP_BYTES)
-        return VectorFile(path.name, data) if data else None
+    def vector_paths(self) -> list[Path]:
+        """Those in subfolders too, unless these are implementations of their own."""
+        paths: list[Path] = []
+        for folder, folders, files in self.reader.walk(self.folder):
+            if folder != self.folder and "api.h" in files:
+                folders.clear()
+            else:
+                paths += (folder / name for name in files if name.lower().endswith(".rsp"))
+        return paths
 
     def reference(self) -> "BareLayout | None":
         """A sibling that it must agree with."""
@@ -130,7 +130,6 @@ class BareLayout:
             unsupported=guesses.template(self.api_text)
             or processor.unsupported
             or self._other_language(),
-            vectors=self.vectors(),
         )
 
     def _other_language(self) -> str | None:

@@ -70,7 +70,9 @@ class MupqLayout(BareLayout):
         guess = replace(guess, own_hash=own_hash)
         for scheme, _ in self._same_scheme():
             if meta := pqclean.read_meta(self.reader, scheme / pqclean.META):
-                return replace(guess, scheme=meta.scheme(self.scheme_name))
+                return replace(
+                    guess, scheme=meta.scheme(self.scheme_name), unread_answers=meta.unread_answers
+                )
         return guess
 
     def _same_scheme(self) -> list[tuple[Path, tuple[Path, ...]]]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....core.text import decode, folded
-from ....core.vectors import VectorFile
 from ..description import Implementation
 from ..overrides import FILE as OVERRIDES
 from ..reader import SourceReader
@@ -65,8 +64,8 @@ class NistLayout(BareLayout):
                         return sibling
         return None
 
-    def vectors(self) -> VectorFile | None:
-        """The package's file for this set: of several, the one filed under this variant's name."""
+    def vector_paths(self) -> list[Path]:
+        """The package's files for this set: of several, those filed under this variant's name."""
         files = [
             folder / name
             for top in _parts_of(self.part.parent, _KAT)
@@ -78,9 +77,9 @@ class NistLayout(BareLayout):
             filed = [
                 f for f in files if not variant or variant in f.relative_to(self.part.parent).parts
             ]
-            if len(filed) == 1:
-                return self.vector_file(filed[0])
-        return super().vectors()
+            if filed:
+                return filed
+        return super().vector_paths()
 
     def describe(self) -> Implementation:
         guess = super().describe()

@@ -4,15 +4,16 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
 
 from ....core.errors import InputError
 from ....core.manifest import Claim, CpuFeature, KatVariant, Kind, ParameterSet, Scheme, Sha256
 from ....core.model import MAX_DOCUMENT_BYTES, document_text, validate
 from ....core.presets import PRESETS
+from ....core.text import folded
 from ....core.vectors.drbg import KatGenerator
 from ..description import Implementation
 from ..reader import SourceReader
@@ -44,7 +45,7 @@ class _Entry(BaseModel):
 
 
 class Meta(BaseModel):
-    model_config = ConfigDict(alias_generator=lambda name: name.replace("_", "-"))
+    model_config = ConfigDict(alias_generator=folded, extra="allow")
 
     type: Kind
     claimed_nist_level: Annotated[int, Field(ge=1, le=5)] | None = None
@@ -57,6 +58,21 @@ class Meta(BaseModel):
     nistkat_sha256: Sha256 | None = None
     nistkat_rng: KatGenerator = "nist"
     implementations: tuple[_Entry, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_keys(cls, document: object) -> object:
+        """Case and punctuation do not count, or `nistkat_sha256` would lose its digest."""
+        if not isinstance(document, dict):
+            return document
+        return {
+            folded(str(key)): value for key, value in cast(dict[object, object], document).items()
+        }
+
+    @property
+    def unread_answers(self) -> tuple[str, ...]:
+        keys = (key for key in self.model_extra or {} if "kat" in key)
+        return tuple(f"{META} has a key {key}, but pqrig reads only nistkat-sha256" for key in keys)
 
     def scheme(self, name: str) -> Scheme:
         interface, digest = PRESETS[self.type], self.nistkat_sha256
@@ -133,6 +149,7 @@ class PqcleanLayout(BareLayout):
             requires=processor.requires,
             unsupported=processor.unsupported,
             own_hash=own_hash,
+            unread_answers=meta.unread_answers,
         )
 
     def _processor(self, meta: Meta) -> guesses.Processor | None:

@@ -80,6 +80,10 @@ void case_failure(const char *operation, const char *label, ...) {
     END_CASE('R', operation, label);
 }
 
+void case_unsound_keys_follow(void) {
+    begin_record('U', "", 0);
+}
+
 void case_zero_coins(void) {
     coins.are_zero = true;
     coins.count = 0;

@@ -33,6 +33,10 @@ void case_answer(const char *operation, const char *label, ...) CASE_LABEL(2);
 /* The operation must return an error for the inputs that are set. */
 void case_failure(const char *operation, const char *label, ...) CASE_LABEL(2);
 
+/* The cases from here on have keys that key generation never gives, which an operation may refuse.
+ */
+void case_unsound_keys_follow(void);
+
 /* Restart what randombytes gives: as a stream that the seed determines, or as zeros. */
 void case_seed_coins(uint32_t seed);
 void case_zero_coins(void);

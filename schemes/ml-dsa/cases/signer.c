@@ -291,6 +291,7 @@ void signer_cases(void) {
     length_of_context();
 
     /* The rest replace t0. Algorithm 7 is defined for any, but these signatures do not verify. */
+    case_unsound_keys_follow();
     if (TAU << (D - 1) >= GAMMA2) { /* only in ML-DSA-44 */
         norm_edges(CT0);
         make_key();

@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "internal.h"
+#include "pqrig_wipe.h"
 #include "randombytes.h"
+#include "stack_depth.h"
 
 _Static_assert(CRYPTO_PUBLICKEYBYTES == PK_BYTES, "public key layout");
 _Static_assert(CRYPTO_SECRETKEYBYTES == SK_BYTES, "secret key layout");
@@ -26,7 +28,8 @@ static formatted_message with_context(const uint8_t *m, size_t mlen, const uint8
     };
 }
 
-static int sign(uint8_t *sig, size_t *siglen, const formatted_message *message, const uint8_t *sk) {
+__attribute__((noinline)) static int
+draw_and_sign(uint8_t *sig, size_t *siglen, const formatted_message *message, const uint8_t *sk) {
     uint8_t rnd[SEED_BYTES];
     *siglen = 0;
     if (message->context_bytes > MAX_CONTEXT_BYTES || !secret_key_is_in_range(sk))
@@ -41,6 +44,13 @@ static int sign(uint8_t *sig, size_t *siglen, const formatted_message *message, 
     return 0;
 }
 
+/* Section 3.6.3 asks that intermediate values be destroyed. */
+static int sign(uint8_t *sig, size_t *siglen, const formatted_message *message, const uint8_t *sk) {
+    const int status = draw_and_sign(sig, siglen, message, sk);
+    pqrig_wipe_call(SIGN_STACK_BYTES);
+    return status;
+}
+
 static int verify(const uint8_t *sig, size_t siglen, const formatted_message *message,
                   const uint8_t *pk) {
     if (message->context_bytes > MAX_CONTEXT_BYTES || siglen != SIG_BYTES)
@@ -48,12 +58,18 @@ static int verify(const uint8_t *sig, size_t siglen, const formatted_message *me
     return verify_internal(pk, message, sig) ? 0 : -1;
 }
 
-int crypto_sign_keypair(uint8_t *pk, uint8_t *sk) {
+__attribute__((noinline)) static int draw_keys(uint8_t *pk, uint8_t *sk) {
     uint8_t xi[SEED_BYTES];
     if (randombytes(xi, sizeof xi) != 0)
         return -1;
     keygen_internal(pk, sk, xi);
     return 0;
+}
+
+int crypto_sign_keypair(uint8_t *pk, uint8_t *sk) {
+    const int status = draw_keys(pk, sk);
+    pqrig_wipe_call(KEYGEN_STACK_BYTES);
+    return status;
 }
 
 int crypto_sign_signature_ctx(uint8_t *sig, size_t *siglen, const uint8_t *m, size_t mlen,

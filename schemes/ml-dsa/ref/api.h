@@ -2,9 +2,9 @@
 /* ML-DSA-44, -65 and -87 (FIPS 204): the pure, hedged form. Choose with -DML_DSA_SET=44, 65 or 87.
  *
  * Every function returns 0 on success and -1 on failure. Buffers need no alignment. No branch or
- * address depends on a secret, save through the values given to crypto_declassify. Secrets are not
- * wiped from the stack. Signing refuses a key whose s1 or s2 is out of range, and trusts the rest
- * of it. */
+ * address depends on a secret, save through the values given to crypto_declassify. Key generation
+ * and signing wipe the stack that they used, and the scratch registers. Signing refuses a key whose
+ * s1 or s2 is out of range, and trusts the rest of it. */
 #ifndef ML_DSA_API_H
 #define ML_DSA_API_H
 
