@@ -34,6 +34,7 @@ def test_an_unchanged_folder_is_not_compiled_again(tmp_path, compiled):
     assert compiled == []
 
 
+@pytest.mark.ci
 def test_headers_flags_and_compiler_are_part_of_the_key(tmp_path):
     top = """
 #include "size.data"

@@ -16,6 +16,8 @@ import toy
 from driver import check_of, kinds, pqrig, run_json
 from pqrig.runner.hil.lock import ProbeLock
 
+pytestmark = pytest.mark.ci
+
 GCC, VALGRIND = (Path(shutil.which(name) or name).resolve() for name in ("gcc", "valgrind"))
 LEAK = "static volatile uint8_t table[256]; (void)table[sk[0]];"
 
@@ -89,7 +91,6 @@ def test_a_compiler_that_fails_in_the_sandbox_is_not_the_fault_of_the_code(tmp_p
     assert "cannot build even an empty program" in check.detail and str(part) in check.detail
 
 
-@pytest.mark.ci
 def test_doctor_calls_every_target_and_says_how_to_get_what_is_missing(monkeypatch):
     monkeypatch.setenv("PQRIG_CPUCYCLES", "none")
     items = doctor()
@@ -101,7 +102,6 @@ def test_doctor_calls_every_target_and_says_how_to_get_what_is_missing(monkeypat
     assert "apt install libcpucycles1" in items["libcpucycles"]["remedy"]
 
 
-@pytest.mark.ci
 @pytest.mark.parametrize(
     ("tool", "text", "broken", "cause"),
     [
@@ -118,7 +118,6 @@ def test_doctor_finds_a_tool_that_is_there_and_does_not_work(
     assert (item["works"], cause in item["detail"]) == (False, True), item
 
 
-@pytest.mark.ci
 def test_doctor_neither_waits_for_a_board_nor_takes_an_unplugged_one_out(home):
     unplugged = toy.toml(kind="nucleo-l4r5zi", serial="ABSENT")
     busy = toy.toml(kind="nrf52840-dk", serial=home.name, emulate="nrf52840-dk")
@@ -132,7 +131,6 @@ def test_doctor_neither_waits_for_a_board_nor_takes_an_unplugged_one_out(home):
     )
 
 
-@pytest.mark.ci
 def test_doctor_finds_a_host_on_which_no_call_works(monkeypatch):
     monkeypatch.setattr("pqrig.runner.host.shared._SIZE", 1 << 12)
     monkeypatch.setattr("pqrig.runner.hil.openocd.PROGRAM", "absent")

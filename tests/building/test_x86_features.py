@@ -7,6 +7,8 @@ import toy
 from driver import check_of, kinds, run_json
 from pqrig.runner.host import machine
 
+pytestmark = pytest.mark.ci
+
 VECTOR_LOOP = """
     static uint32_t a[1024], b[1024];
     for (size_t i = 0; i < 1024; i++) a[i] = (a[i] << 9 | a[i] >> 23) ^ (~b[i] & (uint32_t)mlen);

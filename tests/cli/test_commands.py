@@ -118,6 +118,7 @@ def test_users_text_is_shown_as_text(tmp_path):
     assert "[/red] :smile:" in result.out
 
 
+@pytest.mark.ci
 def test_a_matrix_marks_the_best_build(tmp_path):
     slow_unless_clang = """
 #if !defined(__clang__) || defined(__OPTIMIZE_SIZE__)
@@ -176,6 +177,7 @@ def test_compare_gives_no_ratio_for_broken_code(tmp_path, plant):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.ci
 def test_stopping_keeps_finished_runs_and_leaves_no_process(tmp_path, stop):
     toy.signature(tmp_path / "a")
     toy.signature(tmp_path / "b", top="#include <unistd.h>", keygen="sleep(10);")

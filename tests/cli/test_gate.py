@@ -13,6 +13,8 @@ from driver import PROGRAM, QUICK, kinds, pqrig
 from families import family
 from service.support import Processes
 
+pytestmark = pytest.mark.ci
+
 CI = Path(__file__).parents[2] / "ci"
 SLOWER = '__asm__ volatile(".rept 3000; nop; .endr");'
 LEAK = {"top": "volatile uint8_t table[16];", "sign": "(void)table[sk[0] & 15];"}
@@ -137,7 +139,6 @@ def test_the_github_action(repository, tmp_path):
     assert ElementTree.parse(repository / "out.xml").find("*/*[@name='regression']/failure").text
 
 
-@pytest.mark.ci
 def test_the_gitlab_example_against_a_server(repository, tmp_path):
     job = yaml.safe_load((CI / "gitlab-ci.yml").read_text())["pqrig"]
     (tmp_path / "pqrig-ci").symlink_to(CI / "gate.sh")  # as in the image

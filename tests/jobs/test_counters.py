@@ -13,6 +13,8 @@ import toy
 from driver import QUICK, pqrig, run_json
 from pqrig.runner.host import machine
 
+pytestmark = pytest.mark.ci
+
 PER_THREAD_COUNTER = """
 #define _GNU_SOURCE
 #include <sched.h>

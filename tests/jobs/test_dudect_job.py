@@ -7,6 +7,8 @@ import toy
 from driver import check_of, pqrig, run_json
 from pqrig.runner.sim.session import SimSession
 
+pytestmark = pytest.mark.ci
+
 SPIN = "for (volatile unsigned i = 0; i < ({}); i++) {{}}"
 REJECTION = "while (sig[0] & 1) { shake256(sig, 16, sig, 16); }"
 WEIGHT = "__builtin_popcount(sk[0] | sk[1] << 8 | sk[2] << 16)"
@@ -41,7 +43,6 @@ def test_a_leak_through_the_number_of_hash_calls(tmp_path):
     assert (check.status, "hashes or draws" in check.findings[0].message) == ("fail", True)
 
 
-@pytest.mark.ci
 def test_time_that_depends_on_the_public_key_is_no_leak(tmp_path):
     folder = toy.signature(tmp_path, sign=SPIN.format("sk[40] & 31"))
     assert verdict(folder).status == "pass"
@@ -49,7 +50,6 @@ def test_time_that_depends_on_the_public_key_is_no_leak(tmp_path):
     assert verdict(folder).status == "fail"
 
 
-@pytest.mark.ci
 def test_an_extreme_key_shows_what_ordinary_ones_do_not(tmp_path):
     folder = toy.signature(tmp_path, sign=f"if (!{WEIGHT}) {{ {SPIN.format(5)} }}")
     assert verdict(folder).status == "pass"
@@ -58,7 +58,6 @@ def test_an_extreme_key_shows_what_ordinary_ones_do_not(tmp_path):
     assert "slower with the extreme key zero" in verdict(folder).findings[0].message
 
 
-@pytest.mark.ci
 @pytest.mark.parametrize(("steps", "status"), [(0, "pass"), (3, "fail")])
 def test_a_kem_must_not_show_which_ciphertexts_are_valid(tmp_path, steps, status):
     tagged = {"secret_of(ss, pk, ct);\n    return 0;\n}\n\nint crypto_kem_dec": (

@@ -12,6 +12,8 @@ from pqrig.runner.host import counter
 from pqrig.runner.host.session import HostSession
 from pqrig.runner.sources import bundled
 
+pytestmark = pytest.mark.ci
+
 SPIN = "for (volatile int i = 0; i < {}; i++) {{}}"
 
 

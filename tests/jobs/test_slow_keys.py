@@ -10,6 +10,8 @@ from pqrig.runner.build.cache import Cache
 from pqrig.runner.host.session import HostSession
 from pqrig.runner.jobs.key_cache import KeyCache
 
+pytestmark = pytest.mark.ci
+
 F407 = "m4-sim:stm32f407"
 KEY_BYTES = 40_000
 
@@ -139,7 +141,8 @@ def test_the_bytes_read_of_a_key_in_flash_are_counted(tmp_path):
     run = run_json(
         compressed(tmp_path) / "fast", "test,speed,taint", "--samples", 2, target=F407
     ).run
-    assert [(check.status, check.findings) for check in run.checks] == [("pass", ())] * 4
+    assert [check.status for check in run.checks] == ["pass"] * 4
+    assert [f.kind for check in run.checks for f in check.findings] == ["not constant-time"]
     assert run.figure("cverify", "flash_read", "mean") == 1032
     cycles = run.figure("cverify", "cycles", "median")
     assert run.figure("cverify", "qspi_cycles", "estimate") == cycles + 4 * 1032
@@ -161,7 +164,6 @@ def test_an_operation_without_room_is_left_to_the_host(tmp_path):
     assert run.check("kat").status == "skipped"
 
 
-@pytest.mark.ci
 def test_a_key_too_large_for_flash_needs_the_large_simulator(tmp_path):
     keys = 'architecture = "m4"\noperations = ["cverify"]\nlarge = true'
     subject = compressed(tmp_path, vk_bytes=2_200_000, folder_keys=keys) / "fast"

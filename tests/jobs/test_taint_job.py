@@ -75,6 +75,7 @@ def line_of(folder, code):
 @pytest.mark.parametrize(
     ("name", "kind", "level", "leak", "twin"), LEAKS, ids=[n for n, *_ in LEAKS]
 )
+@pytest.mark.ci
 def test_planted_leak_and_its_twin(tmp_path, target, name, kind, level, leak, twin):
     check = check_of(planted(tmp_path, leak), "taint", "--opt", level, target=target)
     # On x86 a division is only seen to be there, and not to involve a secret.
@@ -178,6 +179,7 @@ def test_declassification_in_source_and_in_the_manifest(tmp_path, target):
         assert (kinds(check), kinds(check, "note")) == (found, {"stale waiver"})
 
 
+@pytest.mark.ci
 def test_public_parts_of_the_key_are_not_secret(tmp_path):
     public = "[secrets.sk]\npublic = [[32, 32]]\n"
     for index, status in ((32, "pass"), (31, "fail")):

@@ -129,6 +129,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize(("plant", "kind", "words"), FAULTS.values(), ids=FAULTS)
+@pytest.mark.ci
 def test_planted_fault(tmp_path, plant, kind, words):
     check = check_of(toy.signature(tmp_path, **plant), "test")
     assert check.status == "fail"
@@ -222,6 +223,7 @@ def test_gccs_sanitizers_are_read_too(tmp_path):
     ],
     ids=["sound", "other secret", "key ignored", "spare bit", "ciphertext ignored"],
 )
+@pytest.mark.ci
 def test_kem(tmp_path, plant, found):
     check = check_of(toy.kem(tmp_path, **plant), "test")
     assert (check.status, kinds(check)) == ("fail" if found else "pass", found)

@@ -8,6 +8,8 @@ import toy
 from driver import QUICK, check_of, kinds, pqrig, run_json
 from m4.support import F407, SIM, assembly
 
+pytestmark = pytest.mark.ci
+
 ALL = "test,kat,speed,stack,size,hashing"
 
 

@@ -8,6 +8,8 @@ import toy
 from driver import pqrig
 from papers.support import SIMULATOR, cells_of, described, one_table
 
+pytestmark = pytest.mark.ci
+
 COLUMNS = '{ operation = "sign", samples = 3 }, { metric = "signature" }'
 ON_THE_M4 = one_table('{ folder = "toy" }', COLUMNS, f'every.target = "{SIMULATOR}"')
 SIGN = "1", "toy", "sign"
@@ -19,7 +21,6 @@ def table(tmp_path):
     return described(tmp_path, ON_THE_M4)
 
 
-@pytest.mark.ci
 def test_it_says_what_it_will_run_and_runs_only_what_is_missing(table, tmp_path):
     assert pqrig("reproduce", table, "--no-run").status == 4
     plan = pqrig("reproduce", table, "--dry-run").out

@@ -14,7 +14,7 @@ ON_SMALL_BOARD = {"haetae", "hawk"}
 def placements(family=None, *, ci="first set", many_builds=False):
     """Each bundled implementation with each target that runs it, marked with its tier.
 
-    On their own targets, those of QUICK_SET are quick, and `ci` says which others CI runs: those
+    On their own targets, QUICK_SET's `m4` is quick, and `ci` says which others CI runs: those
     of "every set", or of a family's "first set". The rest are slow, as all are if `ci` is None.
     With `many_builds`, a costly family gives only its first set.
     """
@@ -27,7 +27,7 @@ def placements(family=None, *, ci="first set", many_builds=False):
         for architecture in [each.architecture] if each.architecture else TARGETS:
             marks = [pytest.mark.slow]
             if architecture == (each.architecture or "x86") and ci and (first or ci == "every set"):
-                marks = [] if each.scheme.name == QUICK_SET else [pytest.mark.ci]
+                marks = [] if each.label == f"{QUICK_SET}/m4" else [pytest.mark.ci]
             if lacking := sorted(set(each.requires) - machine.features()):
                 marks.append(pytest.mark.skip(reason=f"this processor lacks {', '.join(lacking)}"))
             target = _target(each, architecture)

@@ -2,10 +2,11 @@
 
 import pytest
 from driver import run_json
+from pqrig.runner.sources import bundled
 from schemes.support import placements
 
 PLACEMENT = ("implementation", "target")
-DECLARED = ("caveat", "no room")
+DECLARED = ("caveat", "no room", "not constant-time")
 
 
 def assert_clean(result):
@@ -30,7 +31,10 @@ def test_gives_the_known_answers(implementation, target):
 
 @pytest.mark.parametrize(PLACEMENT, placements())
 def test_is_correct_and_constant_time(implementation, target):
-    assert_clean(run_json(implementation.label, "test,taint", target=target))
+    """A family's first set is traced in every build that its claim covers, and the rest in one."""
+    first = bundled.matching(implementation.scheme.family)[0].scheme
+    builds = () if implementation.scheme == first else ("--opt", "O3")
+    assert_clean(run_json(implementation.label, "test,taint", *builds, target=target))
 
 
 @pytest.mark.parametrize(PLACEMENT, placements(ci=None, many_builds=True))

@@ -161,6 +161,7 @@ def run_random_code(machine, seed, runs, before_run=lambda run, pc: None):
 
 
 @pytest.mark.parametrize("runs", [6000, pytest.param(100_000, marks=pytest.mark.slow)])
+@pytest.mark.ci
 def test_random_code_harms_nothing_and_runs_alike_in_every_build(start, sanitized, runs):
     stops = run_random_code(start(program=sanitized), 1, runs)
     assert stops == run_random_code(start(), 1, runs)

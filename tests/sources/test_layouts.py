@@ -61,6 +61,7 @@ implementations:
     return toy.write(root, files | {"crypto_sign/toy-1/META.yml": meta})
 
 
+@pytest.mark.ci
 def test_pqclean_checkout(tmp_path):
     result = run_json(pqclean(tmp_path), "test,kat")
     assert statuses(result) == {
@@ -134,6 +135,7 @@ def pqm4(root, **plant):
     return fast
 
 
+@pytest.mark.ci
 def test_pqm4_links_resolve_beside_the_folders_own_headers(tmp_path):
     run = run_json(pqm4(tmp_path / "sound"), "test,kat").run
     assert run.passed
@@ -235,6 +237,7 @@ kat:
     assert check.detail.endswith("hash library: its checkout's")
 
 
+@pytest.mark.ci
 def test_supercop_checkout(tmp_path):
     files = under("crypto_sign/toy/ref", supercop_files())
     files |= under("crypto_sign/toy/team/fast", supercop_files(**BROKEN))
@@ -265,6 +268,7 @@ def nist(root, **plant):
     return toy.write(root, files)
 
 
+@pytest.mark.ci
 def test_nist_package(tmp_path):
     result = run_json(nist(tmp_path), "test,kat,hashing")
     # Its own SHA-3 wins over ours, so nothing of ours is called.
