@@ -8,6 +8,7 @@ sets=(qtesla-p-I haetae-120 hawk-512 ml-dsa-44)
 host=ref
 if grep -qw avx2 /proc/cpuinfo; then host=avx2; fi
 quickly=(--op keygen,sign,verify --jobs test,kat,speed,stack,size,taint --budget 0.3 --brief)
+quickly+=(--opt O3) # or job taint would try the other levels and compilers too
 
 # Status 4 says that a target or a tool is missing, and the run has then said which.
 $pqrig run "${sets[@]/%//$host}" --target x86 "${quickly[@]}" || [ $? = 4 ]

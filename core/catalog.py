@@ -144,6 +144,7 @@ class Job:
 
 
 BUILD = Job("build")
+TEST = Job("test", establishes="correctness")
 KAT = Job("kat", establishes="correctness")
 SPEED = Job("speed", _OF_SPEED, timed=True)
 SIZE = Job("size", _OF_SIZE)
@@ -151,7 +152,7 @@ TAINT = Job("taint", (RESIDUE,), establishes="constant time")
 
 JOBS = (
     BUILD,
-    Job("test", establishes="correctness"),
+    TEST,
     KAT,
     SPEED,
     Job("stack", (STACK, HEAP, MEMORY)),

@@ -1,8 +1,10 @@
 """Whether two implementations that are being compared do the same, right, work."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
-from ...core.catalog import KAT, SPEED, FindingKind
+from ...core.catalog import KAT, SPEED, TEST, FindingKind
 from ...core.results import Finding, Status
 from ..harness.target import Fault
 from ..jobs.hostile_inputs import HostileInputs, Verdict
@@ -15,18 +17,34 @@ _SAMPLE = SampleId(0)
 """Timing has made its inputs already."""
 
 
-def require_refusals(evaluation: Evaluation, operations: list[str]) -> None:
-    """A verifier that checks nothing has the right outputs, and is the fastest of all."""
-    context = evaluation.context
+def try_refusals(side: Side, operations: Sequence[str]) -> None:
+    """Code that checks nothing has the right outputs on honest inputs, and is the fastest."""
+    context = side.evaluation.context
     for operation in operations:
         if context.interface.operations[operation].hostile:
-            hostile = HostileInputs(context, evaluation.inputs, operation, _SAMPLE, flavour=None)
-            calls = hostile.substitutes()[:2]
-            for call, reply in zip(calls, context.run(calls), strict=True):
+            hostile = HostileInputs(context, side.evaluation.inputs, operation, _SAMPLE, None)
+            assorted, _, kinds = hostile.assorted()
+            wrong, changed = hostile.substitutes()[:2], list(islice(assorted, kinds))
+            replies = context.run([*wrong, *changed])
+            for call, reply in zip(wrong, replies, strict=False):
                 if hostile.verdict(reply) is not Verdict.REFUSED:
-                    raise Fault(
-                        FindingKind.WRONG_INPUT, f"accepted {call.about}", replace(call, about="")
-                    )
+                    message = f"accepted {call.about}"
+                    raise Fault(FindingKind.WRONG_INPUT, message, replace(call, about=""))
+            for call, reply in zip(changed, replies[len(wrong) :], strict=True):
+                side.changed[call.digest()] = call, (reply.status == 0, reply.outputs)
+
+
+def check_refusals(a: Side, b: Side) -> None:
+    """If they treat a changed input differently, job `test` says which is wrong, or else B is."""
+    differing = (
+        c for key, (c, result) in a.changed.items() if b.changed.get(key, (c, result))[1] != result
+    )
+    if call := next(differing, None):
+        for side in (a, b):
+            side.evaluation.run_job(TEST)
+        if a.evaluation.is_sound and b.evaluation.is_sound:
+            fault = Fault(FindingKind.MISMATCH, "treats a changed input otherwise than A", call)
+            b.evaluation.outcomes[SPEED.name] = Outcome.of("", [fault.finding()])
 
 
 def check_outputs(a: Side, b: Side) -> list[Finding]:

@@ -71,9 +71,11 @@ def _ratios(sides: Sequence[Side], progress: Progress) -> list[Ratio]:
     sides[0].samples = sides[1].samples = {op: _sample_count(deciding, op) for op in operations}
     if a.is_sound and b.is_sound:
         interleave(sides, progress, _PASSES, needs_all=True)
-    for each in (b, a):  # on a board, B is the one that is flashed now
+    for side in reversed(sides):  # on a board, B is the one that is flashed now
         if a.is_sound and b.is_sound:
-            each.attempt(SPEED.name, partial(agreement.require_refusals, each, operations))
+            side.evaluation.attempt(SPEED.name, partial(agreement.try_refusals, side, operations))
+    if a.is_sound and b.is_sound:
+        agreement.check_refusals(*sides)
     notes = agreement.check_outputs(*sides) if a.is_sound and b.is_sound else []
     if not (a.is_sound and b.is_sound):
         return []

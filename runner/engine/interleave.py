@@ -76,6 +76,8 @@ class Side:
         """Replies by operation, round, input and pass."""
         self.digests: dict[tuple[str, SampleId], int] = {}
         """Of the outputs of each call."""
+        self.changed: dict[str, tuple[Call, object]] = {}
+        """Calls with changed inputs, by their digests, and what came of each."""
         self.too_long_to_warm: set[str] = set()
 
     def batches(self, number: int, rounds: int) -> Iterator[Batch]:

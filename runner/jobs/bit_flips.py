@@ -1,7 +1,7 @@
 """Whether every part of a signature, a ciphertext or a public key matters to its verifier."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 from ...core.catalog import FindingKind
 from ...core.results import Finding
@@ -76,9 +76,11 @@ class BitFlips:
                 yield bit
 
     def _is_unread(self, span: range) -> bool:
+        """A wrong comparison may overlook some changes, so there are several."""
         noise = bytes(byte or 1 for byte in self._hostile.noise("unread", 61))
-        return self._always_accepted(lambda value: spans.inverted(value, span)) and self._accepts(
-            self._hostile, lambda value: spans.inverted(value, span, noise)
+        return self._always_accepted(partial(spans.inverted, span=span)) and all(
+            self._accepts(self._hostile, partial(spans.inverted, span=span, mask=mask))
+            for mask in (b"\x01", noise)
         )
 
     def _always_accepted(self, change: Callable[[bytes], bytes]) -> bool:

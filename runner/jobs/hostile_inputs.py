@@ -1,9 +1,10 @@
 """Changed copies of an honest call, all of which a verifier or a decapsulator must refuse."""
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import Enum, auto
+from functools import cached_property
 from itertools import chain, islice
 
 from ...core.catalog import FindingKind
@@ -20,6 +21,8 @@ OTHER_SAMPLE = SampleId(1, 0)
 
 _MAX_BITS, _MAX_ASSORTED = 1 << 16, 4000
 _END_FLIPS = 6
+_WORDS = (8, 32, 1, 16, 4, 2)
+"""Distances in bytes. The first serves every word up to its own length."""
 _FINDABLE_BYTES = 8
 """A shorter message might be found in its signature by chance."""
 
@@ -136,13 +139,32 @@ class HostileInputs:
         calls = [self.changed({name: new}, about) for about, new in (kinds | more).items()]
         return self._unlike_honest(calls), len(self._unlike_honest(calls[: len(kinds)]))
 
+    def pairs(self) -> list[tuple[int, int]]:
+        """Top bits a word apart, at either end, which cancel if differences are added or XORed."""
+        start, end = self.own_bytes[0], self.own_bytes[-1]
+        ends = [pair for step in _WORDS for pair in ((end - step, end), (start, start + step))]
+        inside = (pair for pair in ends if all(byte in self.own_bytes for byte in pair))
+        return [(8 * first + 7, 8 * second + 7) for first, second in inside]
+
+    def with_pair(self, bits: tuple[int, int]) -> Call:
+        changed = {self.name: flipped(flipped(self.value, bits[0]), bits[1])}
+        return self.changed(changed, f"bits {bits[0]:,} and {bits[1]:,} flipped")
+
+    @cached_property
+    def own_bytes(self) -> Sequence[int]:
+        """The offsets in the hostile input that are not the message's."""
+        span = self.message_span
+        return [*range(span.start), *range(span.stop, len(self.value))]
+
     def assorted(self) -> tuple[Iterator[Call], int, int]:
         """Malformed inputs and flipped bits, their number, and how many make one of each kind."""
         malformed, kinds = self.malformed()
         bits = self.bits(self.name)[:_MAX_ASSORTED]
         flips = (self.with_flip(self.name, bit) for bit in bits)
-        calls = chain(islice(flips, _END_FLIPS), malformed, flips)
-        return calls, len(bits) + len(malformed), _END_FLIPS + kinds
+        pairs = [self.with_pair(pair) for pair in self.pairs()]
+        first = [*islice(flips, _END_FLIPS), *pairs[:2], *malformed[:kinds]]
+        calls = chain(first, pairs[2:], malformed[kinds:], flips)
+        return calls, len(bits) + len(pairs) + len(malformed), len(first)
 
     def end_bytes(self, name: str) -> list[int]:
         """Where encodings keep their slack."""

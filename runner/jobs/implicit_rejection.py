@@ -6,6 +6,7 @@ that secret is looked for in the key. A ciphertext was then rejected if its resu
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from math import sqrt
 
@@ -15,7 +16,7 @@ from ...core.secrecy import SecretLayout
 from ..harness.target import Call, Fault
 from . import spans
 from .context import JobContext
-from .hostile_inputs import SAMPLE, HostileInputs
+from .hostile_inputs import OTHER_SAMPLE, SAMPLE, HostileInputs
 from .inputs import InputGenerator
 from .outcome import review
 from .randomness import security_bytes
@@ -23,6 +24,8 @@ from .randomness import security_bytes
 _DEVIATIONS = 7
 """How far from half the bits two random values may differ: one pair in 10^11 goes further."""
 _WINDOW = 8
+_EQUAL_BY_CHANCE = 4
+"""Of 32 random bytes, more are equal to another's in one pair out of five million."""
 _LEAST_SECRET = 16
 _MAX_SEARCH_CALLS = 2000
 
@@ -66,12 +69,13 @@ class _Rejections:
         if len(secret) < (needed := security_bytes(self._context.scheme)):
             message = f"rejects with {len(secret)} secret bytes, and needs at least {needed}"
             raise Fault(FindingKind.IMPLICIT_REJECTION, message, rejected[0][0])
+        self._require_unpredictable(secret, needed, rejected[0][0])
         self._require_every_bit(secret, [rejected[0], rejected[-1]])
-        if not layout.rejection and self._depends_on_rest(secret, *rejected[0]):
+        if self._depends_on_rest(secret, *rejected[0]):
             message = (
                 f"{hostile.honest.operation} rejects with a result that depends on more of "
-                f"{self._key_name} than its rejection secret, {spans.describe([secret])}, so it "
-                f"may mix in the true key\n{self._how_to_declare(secret)}"
+                f"{self._key_name} than its rejection secret, {spans.describe([secret])}. Unless "
+                "it is a hybrid of two KEMs, it mixes in the true key"
             )
             yield review(FindingKind.IMPLICIT_REJECTION, message, hostile.honest.operation)
         self._require_rejection(secret)
@@ -84,9 +88,9 @@ class _Rejections:
         key = spans.inverted(self._key, span, mask)
         return replace(call, inputs={**call.inputs, self._key_name: key})
 
-    def _result_without(self, span: range, call: Call) -> bytes | None:
+    def _result_without(self, span: range, call: Call, mask: bytes = b"\xff") -> bytes | None:
         """With those bytes of the key changed. It need not be a key then, so it may be refused."""
-        reply = self._context.try_run(self._with_key(call, span))
+        reply = self._context.try_run(self._with_key(call, span, mask))
         return reply and reply.outputs.get(self._output)
 
     def _is_spare(self, span: range) -> bool:
@@ -155,15 +159,34 @@ class _Rejections:
             )
             yield review(FindingKind.IMPLICIT_REJECTION, message, call.operation)
 
-    def _public_part(self) -> range:
-        """Where the secret key holds a copy of the public one."""
+    def _require_unpredictable(self, secret: range, needed: int, call: Call) -> None:
+        """Its bytes must differ from another key's, and must not be the public key's."""
+        (other,) = self._inputs.values(self._key_name, [OTHER_SAMPLE])
+        starts = (
+            at
+            for at in secret[: len(secret) - _WINDOW + 1]
+            if self._key[at:][:_WINDOW] in self._public_key
+        )
+        public = {at + step for at in starts for step in range(_WINDOW)}
+        count = sum(at not in public and self._key[at] != other[at] for at in secret)
+        if count < needed - _EQUAL_BY_CHANCE:
+            message = (
+                f"rejects with {spans.describe([secret])} of {self._key_name}, of which only "
+                f"{count} are both secret and different in another key"
+            )
+            raise Fault(FindingKind.IMPLICIT_REJECTION, message, replace(call, about=""))
+
+    @cached_property
+    def _public_key(self) -> bytes:
         interface = self._context.interface
         made = interface.operations[interface.producer(self._key_name) or ""].outputs
-        for name in (name for name in made if not interface.values[name].secret):
-            (public,) = self._inputs.values(name, [SAMPLE])
-            if (start := self._key.find(public)) >= 0:
-                return range(start, start + len(public))
-        return range(0)
+        public = (name for name in made if not interface.values[name].secret)
+        return b"".join(self._inputs.values(name, [SAMPLE])[0] for name in public)
+
+    def _public_part(self) -> range:
+        """Where the secret key holds a copy of the public one."""
+        start = self._key.find(self._public_key)
+        return range(start, start + len(self._public_key)) if start >= 0 else range(0)
 
     def _how_to_declare(self, secret: range) -> str:
         declaration = f"secrets.{self._key_name}.rejection = {[secret.start, len(secret)]}"
@@ -191,7 +214,9 @@ class _Rejections:
         kept = sorted((secret, self._public_part()), key=lambda span: span.start)
         edges = [0, *(edge for span in kept for edge in (span.start, span.stop)), len(self._key)]
         others = (range(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True))
-        return any(self._result_without(s, call) not in (result, None) for s in others if s)
+        masks = [bytes([1 << bit]) for bit in range(8)]  # one bit of the true key may not change
+        changed = (self._result_without(s, call, mask) for s in others if s for mask in masks)
+        return any(other not in (result, None) for other in changed)
 
     def _require_rejection(self, secret: range) -> None:
         """On a fast target, each byte of the ciphertext has its turn."""

@@ -16,8 +16,8 @@ from .bit_flips import BitFlips
 from .context import JobContext
 from .hostile_inputs import OTHER_SAMPLE, SAMPLE, HostileInputs, Verdict
 from .inputs import InputGenerator, SampleId
-from .outcome import note
-from .spans import flipped, spread
+from .outcome import note, review
+from .spans import as_ranges, flipped, inverted, spread
 
 HASH_RATES = (136, 168, 72, 104, 64, 128)
 """The blocks of SHAKE256, SHAKE128, SHA3-512, SHA3-384, SHA-256 and SHA-512."""
@@ -59,6 +59,8 @@ class Attacker:
             self._change_huge_message,
             self._change_context,
             self._flip_bits,
+            self._flip_pairs,
+            self._change_each_signature,
         ]
 
     @cached_property
@@ -224,6 +226,58 @@ class Attacker:
             flips = BitFlips(self._context, self._of, name, self._flavour)
             self.findings += flips.run(self._share)
             self.tally["bit flip"] += flips.tried
+
+    def _flip_pairs(self) -> None:
+        hostile = self._hostile
+        for batch in self._within_budget("pairs of bits", 0.05, hostile.pairs(), kinds=2):
+            for pair in batch:
+                call = hostile.with_pair(pair)
+                alone = [hostile.with_flip(hostile.name, bit) for bit in pair]
+                if self._accepts(hostile, call) and not any(
+                    self._accepts(hostile, c) for c in alone
+                ):
+                    message = f"accepted {hostile.name} with {call.about}, though neither alone"
+                    raise Fault(FindingKind.MALLEABLE, message, replace(call, about=""))
+            self.tally["bit flip"] += len(batch)
+
+    def _change_each_signature(self) -> None:
+        """How much a verifier reads may depend on the data, as when it stops at a zero byte."""
+        key = self._context.interface.padding_key(self._hostile.name)
+        padding = as_ranges(self._context.scheme.parameters.padding.get(key, ()))
+
+        def changed(hostile: HostileInputs, position: int) -> Call:
+            byte = hostile.own_bytes[position]
+            value = inverted(hostile.value, range(byte, byte + 1))
+            return hostile.changed({hostile.name: value}, f"byte {byte:,} changed")
+
+        # Where the usual sample's is not read, the bit flips have said so.
+        ends = [
+            end for end in (-1, 0) if not self._accepts(self._hostile, changed(self._hostile, end))
+        ]
+        for batch in self._within_budget("changed signatures", 0.1, self._accepted, kinds=1):
+            cases = [
+                (hostile, changed(hostile, end))
+                for hostile in map(self._of, batch)
+                if hostile.message_span
+                or not hostile.row.recovers
+                or hostile.row.refuses == "implicitly"
+                for end in ends
+                if not any(end % len(hostile.own_bytes) in span for span in padding)
+            ]
+            replies = self._context.run([call for _, call in cases], self._flavour)
+            for (hostile, call), reply in zip(cases, replies, strict=True):
+                if hostile.verdict(reply) is not Verdict.REFUSED:
+                    message = (
+                        f"{self._operation} accepted {hostile.name} with {call.about}, so how much "
+                        f"it checks depends on the data [{hostile.honest.about}]"
+                    )
+                    self.findings.append(review(FindingKind.UNREAD, message, self._operation))
+                    if self._context.scheme.forbids_malleability:
+                        raise Fault(FindingKind.MALLEABLE, f"accepted {call.about}", hostile.honest)
+                    return
+
+    def _accepts(self, hostile: HostileInputs, call: Call) -> bool:
+        return hostile.verdict(self._context.run([call], self._flavour)[0]) is not Verdict.REFUSED
 
     def _within_budget(
         self, activity: str, seconds: float, items: Sequence[T], kinds: int

@@ -2,7 +2,7 @@
 a call left behind."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum, auto
 
@@ -40,7 +40,7 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
         return Outcome(Status.SKIPPED, reason)
     if not tracing.secret_operations(context):
         if untraced := tracing.untraced_operations(context):
-            return Outcome(Status.SKIPPED, _as_declared(untraced))
+            return Outcome(Status.SKIPPED, _as_declared(untraced), _not_covered(untraced))
         return Outcome(Status.SKIPPED, "none of its operations handles a secret")
     traced = tracing.trace(context, inputs)
     return _with_residue(context, inputs, traced, _outcome(context, traced))
@@ -54,6 +54,11 @@ def waiver_of(site: LeakSite, accepted: Sequence[Accepted]) -> Accepted | None:
 
 def _as_declared(untraced: Sequence[str]) -> str:
     return f"{', '.join(untraced)}: not constant-time, as declared, and not traced"
+
+
+def _not_covered(operations: Iterable[str]) -> list[Finding]:
+    kind = FindingKind.NOT_CONSTANT_TIME
+    return [note(kind, f"no claim covers {operation}", operation) for operation in operations]
 
 
 def _outcome(context: JobContext, traced: Trace) -> Outcome:
@@ -86,6 +91,8 @@ def _outcome(context: JobContext, traced: Trace) -> Outcome:
     clean = traced.operations
     if unclaimed:
         clean = claimed if tracing.claim_covers_this_build(context) else []
+    untraced = tracing.untraced_operations(context)
+    findings += _not_covered(op for op in (*traced.operations, *untraced) if op not in clean)
     if not clean:
         where = " in this build" if claimed else ""
         return Outcome(
@@ -99,13 +106,8 @@ def _outcome(context: JobContext, traced: Trace) -> Outcome:
     detail += given
     if unclaimed:
         detail += f"; {', '.join(unclaimed)}: not constant-time, as declared"
-    if untraced := tracing.untraced_operations(context):
+    if untraced:
         detail += f"; {_as_declared(untraced)}"
-    findings += (
-        note(FindingKind.NOT_CONSTANT_TIME, f"the verdict does not cover {operation}", operation)
-        for operation in (*traced.operations, *untraced)
-        if operation not in clean
-    )
     return outcome(Status.PASS, detail)
 
 

@@ -53,6 +53,11 @@ FAULTS = {
         "round trip",
         "sample 1",
     ),
+    "differences that cancel": (
+        {"verify": "int d = 0, i = 32; while (i--) d ^= tag[i] ^ sig[16 + i]; return d;"},
+        "malleable",
+        "though neither alone",
+    ),
     "short seed": (
         {"replace": {"randombytes(sk, 32)": "memset(sk, 0, 32); randombytes(sk, sizeof sk)"}},
         "randomness",
@@ -112,6 +117,15 @@ def test_unread_bytes_are_in_doubt_until_declared(tmp_path, target, edit, key, s
         file.write(declaration)
     check = check_of(tmp_path, "test", target=target)
     assert (check.status, kinds(check, "note")) == ("pass", {"malleable"})
+
+
+@pytest.mark.ci
+def test_a_comparison_that_stops_at_a_zero_byte(tmp_path):
+    edit = {"memcmp(tag, sig + SALT_BYTES,": "strncmp((char *)tag, (char *)sig + SALT_BYTES,"}
+    check = check_of(
+        toy.signature(tmp_path, edit, settings={"claim": "SUF-CMA"}), "test", "--budget", 1
+    )
+    assert kinds(check) == {"malleable"}
 
 
 def test_a_key_of_which_each_signature_uses_half_is_read(tmp_path):

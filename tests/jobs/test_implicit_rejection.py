@@ -2,7 +2,7 @@
 
 import pytest
 import toy
-from driver import check_of, kinds, run_json
+from driver import QUICK, check_of, kinds, pqrig, run_json
 
 TARGETS = ["m4-sim", pytest.param("x86", marks=pytest.mark.ci)]
 CCA = {"claim": "IND-CCA2"}
@@ -18,6 +18,12 @@ FAULTS = {
         {"replace": {"sk[SEED_BYTES + i]": "sk[SEED_BYTES + i % 8]"}},
         "rejects with 8 secret bytes",
     ),
+    "differences that cancel": (
+        {"compared": "int d = 0, i = 40; while (i--) d ^= again[i] ^ ct[i]; mask = -!!d;"},
+        "does not reject",
+    ),
+    "a constant secret": ({"keygen": "memset(sk + 16, 0, 16);"}, "only 0 are both secret"),
+    "a public secret": ({"keygen": "memcpy(sk + 16, pk, 16);"}, "only 0 are both secret"),
     "zeros": ({"decapsulated": "if (mask) memset(ss, 0, 16);"}, "differs in 0 of 128 bits"),
     "the secret itself": (
         {"decapsulated": "if (mask) memcpy(ss, sk + 16, 8);"},
@@ -32,7 +38,7 @@ FAULTS = {
 )
 def test_the_claim_alone_is_enough(tmp_path, target, plant, words):
     check = check_of(toy.fo_kem(tmp_path, settings=CCA, **plant), "test", target=target)
-    assert kinds(check) == ({"implicit rejection"} if plant else set())
+    assert kinds(check) - {"randomness"} == ({"implicit rejection"} if plant else set())
     assert words in check.detail
 
 
@@ -53,6 +59,24 @@ def test_a_secret_that_is_derived_must_be_declared(tmp_path):
     with (tmp_path / "pqrig.toml").open("a") as file:
         file.write(check.findings[0].message.rpartition("pqrig.toml: ")[2])
     assert check_of(tmp_path, "test", target="m4-sim").status == "pass"
+
+
+def test_no_declaration_excuses_a_byte_of_the_true_key(tmp_path):
+    toy.fo_kem(
+        tmp_path, {"plain[i] ^= mask & (": "plain[i] ^= (i < 15 ? mask : mask & 0xfe) & ("}, CCA
+    )
+    with (tmp_path / "pqrig.toml").open("a") as file:
+        file.write("secrets.sk.rejection = [16, 16]")
+    assert check_of(tmp_path, "test", target="m4-sim").status != "pass"
+
+
+def test_compare_gives_no_ratio_to_a_kem_that_does_not_reject(tmp_path):
+    a, b = (
+        toy.fo_kem(tmp_path / n, settings=CCA, **plant) for n, plant in (("a", {}), ("b", NEVER))
+    )
+    result = pqrig("compare", a, b, "--target", "m4-sim", "--samples", 2, *QUICK, "--json")
+    assert [run.check("test").status for run in result.runs] == ["pass", "fail"]
+    assert (result.status, result.document["ratios"]) == (1, [])
 
 
 def test_rejections_equal_the_references(tmp_path):

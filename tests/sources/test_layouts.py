@@ -164,8 +164,8 @@ AS_MACROS = """
 AS_PLAIN_NAMES = "#define crypto_sign sign_ctx\n#define crypto_sign_open open_ctx\n"
 WITH_CONTEXT = """
 static void bind(uint8_t *key, const uint8_t *pk, const uint8_t *ctx, size_t length) {
-    memcpy(key, pk, 32);
-    for (size_t i = 0; i < USED; i++) key[i % 32] ^= ctx[i];
+    shake256(key, 32, ctx, USED);
+    for (size_t i = 0; i < 32; i++) key[i] ^= pk[i];
 }
 int sign_ctx(uint8_t *sm, size_t *smlen, const uint8_t *m, size_t mlen, const uint8_t *ctx,
              size_t length, const uint8_t *sk) {

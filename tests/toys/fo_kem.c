@@ -26,6 +26,7 @@ static void secret_of(uint8_t *ss, const uint8_t *seed, const uint8_t *ct) {
 int crypto_kem_keypair(uint8_t *pk, uint8_t *sk) {
     randombytes(sk, CRYPTO_SECRETKEYBYTES);
     shake256(pk, CRYPTO_PUBLICKEYBYTES, sk, SEED_BYTES);
+    /* @keygen */
     return 0;
 }
 
