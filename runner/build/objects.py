@@ -27,12 +27,11 @@ class CompiledObjects:
         self._steps, self._recipe = steps, recipe
 
     def files(self, flavour: Flavour) -> list[ObjectFile]:
-        """The misaligned flavour has its data from -Os, which adds no alignment of its own."""
         steps: list[Step] = []
         for unit, plain in zip(self._units, self._plain, strict=True):
             extra = self._generators[1].get(unit, [])
             if flavour is Flavour.MISALIGNED and plain.data_sections and unit.endswith(".c"):
-                extra = [*extra, "-Os"]
+                extra = [*extra, *self._recipe.least_alignment]
             steps += self._recipe.source_steps(flavour, [unit], *extra)
         return self._steps.objects(steps)[0]
 

@@ -93,6 +93,12 @@ class Recipe:
             hash_library=f"{self.hash_library.name} {self.hash_library.code.digest[:12]}",
         )
 
+    @property
+    def least_alignment(self) -> tuple[str, ...]:
+        """With these flags, the compiler adds no alignment of its own to data."""
+        is_x86_gcc = self.platform.cpu.is_host and not self.toolchain.is_clang
+        return ("-Os", "-malign-data=abi") if is_x86_gcc else ("-Os",)
+
     def source_lines(self, file: str) -> dict[int, str]:
         """Those of a file that debugging information names, by number. None of the C library."""
         common = self.hash_library.code.tree

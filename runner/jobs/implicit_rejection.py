@@ -211,11 +211,9 @@ class _Rejections:
                         raise Fault(FindingKind.IMPLICIT_REJECTION, message, call)
 
     def _depends_on_rest(self, secret: range, call: Call, result: bytes) -> bool:
-        kept = sorted((secret, self._public_part()), key=lambda span: span.start)
-        edges = [0, *(edge for span in kept for edge in (span.start, span.stop)), len(self._key)]
-        others = (range(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True))
+        others = spans.outside(len(self._key), [secret, self._public_part()])
         masks = [bytes([1 << bit]) for bit in range(8)]  # one bit of the true key may not change
-        changed = (self._result_without(s, call, mask) for s in others if s for mask in masks)
+        changed = (self._result_without(s, call, mask) for s in others for mask in masks)
         return any(other not in (result, None) for other in changed)
 
     def _require_rejection(self, secret: range) -> None:

@@ -48,6 +48,15 @@ def is_within(span: range, others: Iterable[range]) -> bool:
     return covered >= span.stop
 
 
+def outside(length: int, spans: Iterable[range]) -> Iterator[range]:
+    """The parts of so many bytes that none of the spans covers."""
+    covered = 0
+    for span in sorted([*spans, range(length, length)], key=lambda each: each.start):
+        if span.start > covered:
+            yield range(covered, min(span.start, length))
+        covered = max(covered, span.stop)
+
+
 def describe(spans: Sequence[range]) -> str:
     words = [f"{s.start:,} to {s[-1]:,}" if len(s) > 1 else f"{s.start:,}" for s in spans]
     noun = "byte" if sum(map(len, spans)) == 1 else "bytes"
