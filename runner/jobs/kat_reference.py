@@ -43,14 +43,11 @@ def compare(
     differs_in = variant.differs_in if variant else ()
     seeds = _fresh_seeds(context, differs_in) if makes_answers(context) else 0
     with reference_of(context) as reference:
-        shared = [name for name in context.operations if name in reference.operations]
+        shared = [name for name in context.operations if _is_comparable(context, reference, name)]
     calls = _CallByCall(context, inputs)
     for operation in shared:
-        row, values = context.interface.operations[operation], context.interface.values
-        if any(values[name].opaque for name in row.inputs):
-            continue
         try:
-            if row.hostile:
+            if context.interface.operations[operation].hostile:
                 calls.hostile(operation)
             # A variant makes other signatures, which the reference meets as a verifier's inputs.
             elif operation not in context.interface.kat_operations and not differs_in:
@@ -67,6 +64,15 @@ def compare(
 def makes_answers(context: JobContext) -> bool:
     """Or else it only checks them."""
     return bool(set(context.interface.kat_operations[:-1]) & set(context.operations))
+
+
+def _is_comparable(context: JobContext, reference: JobContext, operation: str) -> bool:
+    """Not if its buffers are each side's own, such as a pool that is smaller on a small board."""
+    row, values = context.interface.operations[operation], context.interface.values
+    if operation not in reference.operations or any(values[name].opaque for name in row.inputs):
+        return False
+    fixed = (name for name in row.buffers if not values[name].variable)
+    return all(context.size_of(name) == reference.size_of(name) for name in fixed)
 
 
 def _fresh_case(context: JobContext, index: int) -> Case:
