@@ -19,6 +19,7 @@ SYSTEM_GENERATORS = ("getrandom", "getentropy", "arc4random", "RAND_bytes", "/de
 _AMPLE_BYTES = 32
 _MAX_SEED_BYTES = 128
 """A longer request feeds a sampler, which may well discard some of it."""
+_FEW_SAMPLES = 3
 _SAMPLES = 16
 """Bytes are ignored if they are for all of these. A sampler ignores some by chance."""
 
@@ -80,13 +81,16 @@ class _Coins:
             if self._context.scheme.is_slow(self._operation):
                 return
         if ignored := self._ignored():
-            yield self._finding(ignored, drawn - sum(map(len, ignored)))
+            kept = reply.requests[-1] if self._draws_again(_SAMPLES) else drawn
+            yield self._finding(ignored, kept - sum(map(len, ignored)))
 
     def _ignored(self) -> list[range]:
         reply, context = self._honest(0)[1], self._context
         if reply.request_count > len(reply.requests):
             return []
         requests = [range(*edges) for edges in pairwise(accumulate(reply.requests, initial=0))]
+        if requests[1:] and self._draws_again(_FEW_SAMPLES):
+            requests = requests[-1:]
         seeds = [at for request in requests if len(request) <= _MAX_SEED_BYTES for at in request]
         offsets = [seeds[position] for position in spans.spread(len(seeds))]
         found = spans.as_ranges(context.scheme.parameters.padding.get(self._operation, ()))
@@ -98,11 +102,23 @@ class _Coins:
                     found.append(spans.widest(offset, reply.drawn, self._is_ignored))
         return [span for span in found[declared:] if not self._reference_ignores(span)]
 
+    def _draws_again(self, samples: int) -> bool:
+        """Whether the amount varies, as it does if seeds are rejected."""
+        drawn = self._honest(0)[1].drawn
+        return any(self._honest(index)[1].drawn != drawn for index in range(samples))
+
     def _is_ignored(self, span: range) -> bool:
-        return all(
-            self._changed(self._context, call, span).outputs == reply.outputs
-            for call, reply in map(self._honest, range(_SAMPLES))
-        )
+        """Code that draws again after a rejection may ignore all but its last request."""
+        first = self._honest(0)[1]
+        is_of_last = span.start >= first.drawn - first.requests[-1]
+        for call, reply in map(self._honest, range(_SAMPLES)):
+            shift = reply.drawn - first.drawn
+            shifted = range(span.start + shift, span.stop + shift)
+            if shift and (not is_of_last or shifted.start < 0):
+                return False
+            if self._changed(self._context, call, shifted).outputs != reply.outputs:
+                return False
+        return True
 
     def _reference_ignores(self, span: range) -> bool:
         """Then it is the scheme's design, for which the reference answers."""

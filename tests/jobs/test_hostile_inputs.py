@@ -128,6 +128,14 @@ def test_a_comparison_that_stops_at_a_zero_byte(tmp_path):
     assert kinds(check) == {"malleable"}
 
 
+@pytest.mark.parametrize(("fault", "found"), [("", set()), ("sk[9] = 0;", {"randomness"})])
+def test_of_seeds_that_are_drawn_again_only_the_last_must_matter(tmp_path, fault, found):
+    retrying = f"do {{ randombytes(sk, 32); {fault} shake256(pk, 1, sk, 32); }} while (*pk > 60);"
+    toy.signature(tmp_path, {"randombytes(sk, 32);": retrying})
+    check = check_of(tmp_path, "test", "--budget", 2, target=SIM)
+    assert {finding.kind for finding in check.findings} == found
+
+
 def test_a_key_of_which_each_signature_uses_half_is_read(tmp_path):
     half = "for (int i = 0; i < 32; i++) if (salt[i / 8] >> i % 8 & 1) {"
     edit = {
