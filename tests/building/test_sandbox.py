@@ -91,6 +91,7 @@ def test_processes_are_limited(tmp_path):
     assert 0 < returned(run) < 16
 
 
+@pytest.mark.ci
 def test_processes_are_limited_for_a_user_who_is_not_root(tmp_path, open_folder):
     if os.geteuid() != 0:
         return test_processes_are_limited(tmp_path)

@@ -103,6 +103,7 @@ def open_and_save(url, run, writer):
         store.save(run.model_copy(update={"id": f"{writer}{number}"}))
 
 
+@pytest.mark.ci
 def test_several_processes_can_create_and_fill_one_store(url, run):
     with ProcessPoolExecutor(4, get_context("fork")) as pool:
         list(pool.map(open_and_save, [url] * 4, [run] * 4, "abcd"))

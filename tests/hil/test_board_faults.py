@@ -80,6 +80,7 @@ def test_a_fault_has_its_cause_and_line_and_the_next_call_runs(tmp_path, target)
         assert connection_of(bench).recovered_faults == []
 
 
+@pytest.mark.ci
 def test_a_lock_up_fails_its_job_and_not_the_board(tmp_path, home):
     write_lab(home)
     folder = toy.signature(tmp_path / "bad", verify='__asm__("cpsid f; udf #0");')

@@ -1,8 +1,11 @@
 """A scheme adds operations, or offers only some, and no job changes."""
 
+import pytest
 import toy
 from driver import kinds, pqrig, run_json
 from families import family
+
+pytestmark = pytest.mark.ci
 
 EXTRA = """
 [values.nonce]

@@ -5,6 +5,8 @@ import pytest
 import toy
 from driver import QUICK, kinds, pqrig, run_json
 
+pytestmark = pytest.mark.ci
+
 TARGETS = ["x86", "m4-sim"]
 CLAIMED = {"constant_time": True}
 
@@ -75,7 +77,6 @@ def line_of(folder, code):
 @pytest.mark.parametrize(
     ("name", "kind", "level", "leak", "twin"), LEAKS, ids=[n for n, *_ in LEAKS]
 )
-@pytest.mark.ci
 def test_planted_leak_and_its_twin(tmp_path, target, name, kind, level, leak, twin):
     check = check_of(planted(tmp_path, leak), "taint", "--opt", level, target=target)
     # On x86 a division is only seen to be there, and not to involve a secret.
@@ -120,7 +121,6 @@ def failing_builds(result):
     }
 
 
-@pytest.mark.ci
 def test_the_matrix_shows_kyberslash_at_os_only(tmp_path):
     folder = planted(tmp_path, LEAKS[3][3])
     result = pqrig("run", folder, "--jobs", "taint", "--leak-matrix", *QUICK, "--json")
@@ -142,7 +142,6 @@ def test_a_branch_that_the_compiler_adds(tmp_path):
     assert check("opaque").status == "pass"
 
 
-@pytest.mark.ci
 @pytest.mark.parametrize("target", TARGETS)
 def test_coins_are_secret_and_messages_are_not(tmp_path, target):
     def status(name):
@@ -154,7 +153,6 @@ def test_coins_are_secret_and_messages_are_not(tmp_path, target):
     assert (status("sig").status, status("m").status) == ("fail", "pass")
 
 
-@pytest.mark.ci
 @pytest.mark.parametrize("target", TARGETS)
 def test_declassification_in_source_and_in_the_manifest(tmp_path, target):
     in_source = planted(
@@ -179,7 +177,6 @@ def test_declassification_in_source_and_in_the_manifest(tmp_path, target):
         assert (kinds(check), kinds(check, "note")) == (found, {"stale waiver"})
 
 
-@pytest.mark.ci
 def test_public_parts_of_the_key_are_not_secret(tmp_path):
     public = "[secrets.sk]\npublic = [[32, 32]]\n"
     for index, status in ((32, "pass"), (31, "fail")):
@@ -202,7 +199,6 @@ def test_only_claimed_operations_can_fail(tmp_path):
     assert check.detail.endswith("sign: not constant-time, as declared")
 
 
-@pytest.mark.ci
 def test_from_findings_to_a_reviewed_baseline(tmp_path):
     def verdict():
         result = run_json(tmp_path, "taint")
@@ -233,7 +229,6 @@ def test_from_findings_to_a_reviewed_baseline(tmp_path):
     assert (status, kinds(check, "note")) == (0, {"stale waiver"})
 
 
-@pytest.mark.ci
 def test_waivers_may_live_outside_the_folder(tmp_path):
     folder, file = planted(tmp_path / "theirs", INDEX), tmp_path / "waivers.toml"
     assert pqrig("baseline", folder, "--target", "x86", "--output", file).status == 0

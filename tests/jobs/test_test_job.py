@@ -6,6 +6,8 @@ import pytest
 import toy
 from driver import check_of, kinds, pqrig, run_json
 
+pytestmark = pytest.mark.ci
+
 DETACHED = {"operations": [*toy.ATTACHED, "sign_detached", "verify_detached"]}
 SPARE_BIT = {"verify": "tag[31] = (tag[31] & 0x7f) | (sig[47] & 0x80);"}
 
@@ -129,7 +131,6 @@ FAULTS = {
 
 
 @pytest.mark.parametrize(("plant", "kind", "words"), FAULTS.values(), ids=FAULTS)
-@pytest.mark.ci
 def test_planted_fault(tmp_path, plant, kind, words):
     check = check_of(toy.signature(tmp_path, **plant), "test")
     assert check.status == "fail"
@@ -223,7 +224,6 @@ def test_gccs_sanitizers_are_read_too(tmp_path):
     ],
     ids=["sound", "other secret", "key ignored", "spare bit", "ciphertext ignored"],
 )
-@pytest.mark.ci
 def test_kem(tmp_path, plant, found):
     check = check_of(toy.kem(tmp_path, **plant), "test")
     assert (check.status, kinds(check)) == ("fail" if found else "pass", found)

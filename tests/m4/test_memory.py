@@ -20,6 +20,8 @@ from m4.support import (
 from pqrig.runner.firmware.firmware import HARNESS_STACK_BYTES, Port
 from pqrig.runner.harness.target import Call
 
+pytestmark = pytest.mark.ci
+
 
 def number(pattern, text):
     return int(re.search(pattern.replace("N", r"([\d,]+)"), text)[1].replace(",", ""))

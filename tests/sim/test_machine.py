@@ -185,6 +185,7 @@ def run_tainted_code(machine, runs, with_marking):
 
 
 @pytest.mark.parametrize("runs", [3000, pytest.param(50_000, marks=pytest.mark.slow)])
+@pytest.mark.ci
 def test_taint_tracking_harms_nothing_and_changes_no_run(start, sanitized, runs):
     stops, leaks = run_tainted_code(start(program=sanitized), runs, with_marking=False)
     assert (stops, leaks) == run_tainted_code(start(), runs, with_marking=False)

@@ -252,6 +252,7 @@ def test_supercop_checkout(tmp_path):
     }
 
 
+@pytest.mark.ci
 def test_a_supercop_folder_on_its_own(tmp_path):
     assert check_of(toy.write(tmp_path, supercop_files()), "test").status == "pass"
 
