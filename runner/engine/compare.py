@@ -69,13 +69,15 @@ def _ratios(sides: Sequence[Side], progress: Progress) -> list[Ratio]:
         each.attempt(SPEED.name, lambda each=each: reused.append(each.inputs.reuses_keys))
     a.inputs.reuses_keys = b.inputs.reuses_keys = any(reused)
     sides[0].samples = sides[1].samples = {op: _sample_count(deciding, op) for op in operations}
-    if a.is_sound and b.is_sound:
-        interleave(sides, progress, _PASSES, needs_all=True)
-    for side in reversed(sides):  # on a board, B is the one that is flashed now
+    # In this order, a board is flashed once for each side.
+    for step in (
+        lambda: a.attempt(SPEED.name, partial(agreement.try_refusals, sides[0], operations)),
+        lambda: interleave(sides, progress, _PASSES, needs_all=True),
+        lambda: b.attempt(SPEED.name, partial(agreement.try_refusals, sides[1], operations)),
+        lambda: agreement.check_refusals(*sides),
+    ):
         if a.is_sound and b.is_sound:
-            side.evaluation.attempt(SPEED.name, partial(agreement.try_refusals, side, operations))
-    if a.is_sound and b.is_sound:
-        agreement.check_refusals(*sides)
+            step()
     notes = agreement.check_outputs(*sides) if a.is_sound and b.is_sound else []
     if not (a.is_sound and b.is_sound):
         return []
