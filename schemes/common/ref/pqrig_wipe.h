@@ -47,7 +47,16 @@ static inline void pqrig_wipe_registers(void) {
 /* Wipes all that a function which has just returned may have left: so many bytes of stack, spills
  * included, and the scratch registers. That function must not have been inlined. */
 __attribute__((noinline, unused)) static void pqrig_wipe_call(size_t stack_bytes) {
+#ifdef __x86_64__
+    /* gcc aligns what alloca gives, and the gap above it would keep its old bytes. */
+    __asm__ volatile(
+        "sub %0, %%rsp; mov %%rsp, %%rdi; xor %%eax, %%eax; rep stosb; mov %%rdi, %%rsp"
+        : "+c"(stack_bytes)
+        :
+        : "rax", "rdi", "cc", "memory");
+#else
     pqrig_wipe(__builtin_alloca(stack_bytes), stack_bytes);
+#endif
     pqrig_wipe_registers();
 }
 
