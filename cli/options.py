@@ -12,7 +12,7 @@ from typer import Option
 from ..core import catalog
 from ..core.errors import InputError
 from ..core.model import read_file
-from ..core.request import DEFAULT_TIMEOUT, Request
+from ..core.request import DEFAULT_TIMEOUT, USUAL_MESSAGE_BYTES, Request
 from ..core.service.tasks import MAX_PERCENT, Thresholds
 from ..core.vectors import VectorFile
 from ..core.vectors.rsp import MAX_RSP_BYTES
@@ -80,9 +80,22 @@ _OF_A_REQUEST: dict[str, Any] = {
     "seed": Annotated[int, Option(metavar="S", help="The seed from which all inputs derive.")],
     "samples": Annotated[
         int | None,
+        Option(metavar="N", help="Samples of each operation. [default: 300; 12 on slow targets]"),
+    ],
+    "precision": Annotated[
+        float | None,
+        Option(metavar="PERCENT", help="Sample until the 95% interval is no wider, either way."),
+    ],
+    "message_bytes": Annotated[
+        list[str] | None,
         Option(
-            metavar="N", help="Samples of each operation. [default: as many as the budget allows]"
+            metavar="N",
+            help="The length of the messages to measure on, such as 1024 or 1MiB. "
+            f"Repeat it for the cost of each byte. [default: {USUAL_MESSAGE_BYTES}]",
         ),
+    ],
+    "clock_mhz": Annotated[
+        float | None, Option(metavar="MHZ", help="Also give milliseconds at this clock.")
     ],
     "cases": Annotated[int | None, Option(metavar="N", help="The most known-answer cases to run.")],
     "budget": Annotated[float, Option(metavar="FACTOR", help="Scale every time budget.")],
@@ -118,6 +131,7 @@ _OF_A_REQUEST: dict[str, Any] = {
 }
 MATRIX = ("targets", "cc", "opt", "bundled_hash")
 SAMPLING = ("seed", "samples", "budget", "timeout")
+TIMING = ("precision", "message_bytes", "clock_mhz")
 
 _Command = Callable[..., None]
 
@@ -133,6 +147,11 @@ def takes_request(*fields: str, **declared: Any) -> Callable[[_Command], _Comman
         for name, annotation in annotations.items()
     ]
     return _takes("request", Request.from_options, added)
+
+
+def takes_fields(name: str, record: type) -> Callable[[_Command], _Command]:
+    """Gives a command an option for each field of a dataclass, and passes that to it as `name`."""
+    return _takes(name, record, list(signature(record).parameters.values()))
 
 
 def _default(field: str) -> object:
@@ -190,4 +209,4 @@ class Gating:
         )
 
 
-takes_gating = _takes("gating", Gating, list(signature(Gating).parameters.values()))
+takes_gating = takes_fields("gating", Gating)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rich.text import Text
 
+from ..core.catalog import FindingKind
 from ..core.comparison import Ratio
 from ..core.current import is_imported
 from ..core.results import Run, Status
@@ -30,7 +31,7 @@ def scheme_status(run: Run) -> Text:
     return Text.assemble("  (", cell_text(badge(status)), ")") if status else Text()
 
 
-def print_checks(run: Run) -> None:
+def print_checks(run: Run, in_full: bool = False) -> None:
     """As lines and not as a table, so that a finding or a command can be copied whole."""
     title = text(f"{run_view.name(run)} on {run.target}", "bold")
     line(title, scheme_status(run), text(f"  run {run.id[:SHORT_ID]}", "dim"))
@@ -45,6 +46,8 @@ def print_checks(run: Run) -> None:
         jobs = ", ".join(alike) if check.status is Status.SKIPPED else check.job
         line(f"  {jobs:8} ", cell_text(badge(check.status)), f"  {check.detail}")
         for finding in check.findings:
+            if finding.kind == FindingKind.STACK_BOUND and not in_full:
+                continue
             message = finding.message.removeprefix(check.detail).strip("\n")
             if finding.severity == "note":
                 line(text(textwrap.indent(f"note: {message}", " " * 6), "yellow"))
@@ -77,7 +80,7 @@ def print_figures(runs: Sequence[Run]) -> None:
 def print_in_full(runs: Sequence[Run]) -> None:
     """A single run also gets its distribution and its provenance."""
     for run in runs:
-        print_checks(run)
+        print_checks(run, in_full=True)
         _print_tables(run_view.changes(run))
     print_figures(runs)
     if len(runs) == 1:

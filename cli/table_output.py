@@ -1,5 +1,6 @@
 """What `reproduce` and `table` share: their formats, and where their output goes."""
 
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +19,8 @@ from ..papers.output import formats
 from ..papers.paper import Paper
 from ..papers.sources import Checkout
 from ..report.table import abridge
-from . import files, terminal
+from ..report.writers.latex import Style
+from . import files, options, terminal
 
 FORMATS = ("text", "markdown", "latex", "csv")
 _BY_SUFFIX = {"txt": "text", "md": "markdown", "tex": "latex", "csv": "csv", "json": "json"}
@@ -35,11 +37,45 @@ BundleFile = Annotated[
 ]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Latex:
+    """The options of that format."""
+
+    label: Annotated[
+        str, Option(metavar="KEY", help="LaTeX: the label. Each of several tables adds its name.")
+    ] = ""
+    caption: Annotated[str, Option(metavar="TEXT", help="LaTeX: the caption.")] = ""
+    tabular: Annotated[
+        bool, Option("--tabular", help="LaTeX: only the tabular, with its notes as comments.")
+    ] = False
+    raw: Annotated[
+        list[str] | None,
+        Option(
+            metavar="WORDS=LATEX", help="LaTeX: write this as it is for those words; may repeat."
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[\w:./+-]*", self.label, re.A):
+            raise InputError("--label may have letters, digits and any of _ : . / + -")
+        if not all(re.match(r"\s*[^=\s][^=]*=", each) for each in self.raw or ()):
+            raise InputError(r"--raw takes words and their LaTeX, as in 'HAWK=HAWK~\cite{hawk}'")
+
+    @property
+    def style(self) -> Style:
+        raw = (each.partition("=") for each in self.raw or ())
+        return Style(self.label, self.tabular, raw={w.strip(): latex for w, _, latex in raw})
+
+
+takes_latex = options.takes_fields("latex", Latex)
+
+
 @dataclass(frozen=True)
 class Output:
     format: str
     file: Path | None
     bundle: Path | None
+    latex: Latex
 
     @classmethod
     def chosen(
@@ -48,6 +84,7 @@ class Output:
         json: bool,
         file: Path | None,
         bundle: Path | None,
+        latex: Latex,
         more_formats: Sequence[str] = (),
     ) -> Self:
         """Checks the options, before anything is run."""
@@ -61,13 +98,17 @@ class Output:
         if bundle and (bundle.suffix != ".zip" or bundle == file):
             raise InputError("--bundle needs a name of its own that ends in .zip")
         by_suffix = _BY_SUFFIX.get(file.suffix[1:].lower()) if file else None
-        return cls("json" if json else name or by_suffix or "text", file, bundle)
+        if latex != Latex() and (json or (name or by_suffix) != "latex"):
+            raise InputError("--label, --caption, --tabular and --raw need --format latex")
+        return cls("json" if json else name or by_suffix or "text", file, bundle, latex)
 
     def show(self, filled: Filled) -> None:
         if self.format == "json":
             self.write(terminal.as_json(**filled.model_dump(mode="json")))
         elif self.format == "text" and not self.file:
             self.write(formats.as_text(filled, terminal.out.width))
+        elif self.format == "latex":
+            self.write(formats.as_latex_tables(filled, self.latex.style, self.latex.caption))
         else:
             self.write(formats.WRITERS[self.format](filled))
 

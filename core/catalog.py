@@ -4,6 +4,7 @@ Other code asks here for a property, and never tests a name. Runs store only the
 keep their spelling for good.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -103,7 +104,7 @@ class MetricKind:
 
     @property
     def words(self) -> str:
-        return self.name.replace("_", " ")
+        return "RAM" if self.name == "ram" else self.name.replace("_", " ")
 
 
 def value_size(label: str, ranked: bool = False) -> MetricKind:
@@ -111,23 +112,39 @@ def value_size(label: str, ranked: bool = False) -> MetricKind:
     return MetricKind(label, "declared", per_operation=False, ranked=ranked, gated=True)
 
 
-CYCLES = MetricKind("cycles", "median", ranked=True, series=("cycles",), label="median")
+def cycles_at(message_bytes: int) -> MetricKind:
+    """The time for a further length of message."""
+    label = f"mean for {message_bytes:,} bytes"
+    return MetricKind(f"cycles_at_{message_bytes}_bytes", "mean", label=label)
+
+
+CYCLES = MetricKind("cycles", "mean", ranked=True, series=("cycles",), label="mean")
+PER_BYTE = MetricKind("cycles_per_byte", "mean", label="for each byte of message")
+MILLISECONDS = MetricKind("milliseconds", "mean", label="mean")
+LEAST_MILLISECONDS = MetricKind("least_milliseconds", "mean", label="mean, a lower bound")
+HASHING = MetricKind("hashing", "mean", decimals=1)
 STACK = MetricKind("stack", "max", ranked=True, series=("stack",))
 HEAP = MetricKind("heap", "max", series=("heap",), omit_if_zero=True)
 MEMORY = MetricKind("memory", "max", ranked=True, gated=True, series=("stack", "heap"))
+RAM = MetricKind("ram", "max", ranked=True, series=("stack", "heap"))
+STACK_BOUND = MetricKind("stack_bound", "max")
+FLASH = MetricKind("flash", "total", ranked=True)
 CODE = MetricKind("code", "total", per_operation=False, ranked=True, gated=True)
 RESIDUE = MetricKind("residue", "max", label="secrets left behind")
 SECTIONS = tuple(MetricKind(name, "total", per_operation=False) for name in ("text", "data", "bss"))
 
 _OF_SPEED = (
     CYCLES,
+    PER_BYTE,
+    MILLISECONDS,
+    LEAST_MILLISECONDS,
     MetricKind("single_attempt_cycles", "median", label="in one attempt, median"),
     MetricKind("attempts", "mean", series=("attempts",), label="mean", decimals=2),
     MetricKind("flash_read", "mean", label="reads from flash"),
     MetricKind("qspi_cycles", "estimate", label="from QSPI flash, at least"),
 )
 _VALUES = ("public_key", "secret_key", "verification_key", "signature", "ciphertext")
-_OF_SIZE = (*(value_size(label, ranked=True) for label in _VALUES), *SECTIONS, CODE)
+_OF_SIZE = (FLASH, *(value_size(label, ranked=True) for label in _VALUES), *SECTIONS, CODE)
 
 
 @dataclass(frozen=True)
@@ -136,6 +153,7 @@ class Job:
 
     name: str
     metrics: tuple[MetricKind, ...] = ()
+    """The first has the statistic `count`, if the job takes samples of each operation."""
     establishes: Literal["correctness", "constant time"] | None = None
     default: bool = True
     """It runs unless --jobs leaves it out."""
@@ -155,9 +173,9 @@ JOBS = (
     TEST,
     KAT,
     SPEED,
-    Job("stack", (STACK, HEAP, MEMORY)),
+    Job("stack", (STACK, STACK_BOUND, HEAP, MEMORY, RAM)),
     SIZE,
-    Job("hashing", (MetricKind("hashing", "mean", decimals=1),), timed=True),
+    Job("hashing", (HASHING,), timed=True),
     TAINT,
     Job("dudect", establishes="constant time", default=False, timed=True),
 )
@@ -177,9 +195,16 @@ def select_jobs(names: Iterable[str]) -> list[Job]:
     return [job for job in JOBS if job is BUILD or (job.name in named if named else job.default)]
 
 
+def kind_of(metric: str) -> MetricKind:
+    """A metric that no job lists is the size of one of a manifest's own values."""
+    if length := re.fullmatch(r"cycles_at_([0-9]{1,9})_bytes", metric):
+        return cycles_at(int(length[1]))
+    return METRICS.get(metric) or value_size(metric)
+
+
 def metric_kind(name: str, statistic: str) -> MetricKind | None:
     """The metric that a figure stands for, or None if it is only a further statistic."""
-    kind = METRICS.get(name) or value_size(name)
+    kind = kind_of(name)
     return kind if kind.statistic == statistic else None
 
 
@@ -189,21 +214,18 @@ INTERLEAVED_MEAN, INTERLEAVED_RATIO = "mean_cycles", "cycles_over_base"
 """The metrics that the gate makes of them."""
 
 
-def displayed_metrics(with_mean: bool) -> list[MetricKind]:
-    """Those of a run's table, in order. Imported figures have a mean, and no median."""
-    mean = [MetricKind(CYCLES.name, "mean", label="mean")] if with_mean else []
-    return [
-        CYCLES,
-        *mean,
-        MetricKind(INTERLEAVED_MEAN, "base", label="mean of its base"),
-        MetricKind(INTERLEAVED_MEAN, "revision", label="mean beside its base"),
-        *(kind for kind in METRICS.values() if kind is not CYCLES),
-    ]
+DISPLAYED_METRICS = (
+    CYCLES,
+    MetricKind(INTERLEAVED_MEAN, "base", label="mean of its base"),
+    MetricKind(INTERLEAVED_MEAN, "revision", label="mean beside its base"),
+    *(kind for kind in METRICS.values() if kind is not CYCLES),
+)
+"""Those of a run's table, in order."""
 
 
 def job_of(metric: str) -> Job:
-    """A metric that no job lists is the size of one of a manifest's own values."""
-    return next((job for job in JOBS if any(kind.name == metric for kind in job.metrics)), SIZE)
+    kind = kind_of(metric)
+    return next((job for job in JOBS if kind in job.metrics), SPEED if kind.per_operation else SIZE)
 
 
 class FindingKind(StrEnum):
@@ -271,6 +293,11 @@ class FindingKind(StrEnum):
     TARGET = "target"
     IMPOSSIBLE_SAMPLES = "impossible samples"
     """Samples were dropped, so the rest no longer pair with another run's."""
+    PRECISION = "precision"
+    CLOCK = "clock"
+    STACK_BOUND = "stack bound"
+    """The chain of calls that reaches it, or why there is none."""
+    HASH_CODE = "hash code"
 
     # Of the gate.
     SLOWDOWN = "slowdown"

@@ -7,6 +7,7 @@
 3. Among those, a job's failure stays until a waiver lifts it, since a shorter run might miss the
    fault. Otherwise its newest pass decides, and a run without a verdict displaces no pass.
 4. A figure that the deciding run did not take, as after `--op`, comes from another of those runs.
+   So does one that another passing run took from more samples.
 
 Grafana's views repeat parts of this in SQL, and tests/core/test_current.py compares the two.
 """
@@ -14,7 +15,7 @@ Grafana's views repeat parts of this in SQL, and tests/core/test_current.py comp
 from collections.abc import Hashable, Iterable, Sequence
 from datetime import datetime
 
-from .catalog import KAT, FindingKind
+from .catalog import KAT, FindingKind, Job
 from .results import REGRESSION, Check, Run, Status
 
 
@@ -96,13 +97,23 @@ def precedence(status: Status, self_declared: bool, started: datetime) -> tuple[
 
 
 def by_precedence(runs: Iterable[Run], job: str) -> list[Run]:
-    """The order in which to take a job's figures from runs of one build."""
+    """Of runs of one build, the one that decides the job's verdict comes first."""
 
     def key(run: Run) -> tuple[int, datetime]:
         check, started = run.check(job), run.provenance.started
         return precedence(check.status, check.self_declared, started) if check else (-1, started)
 
     return sorted(runs, key=key, reverse=True)
+
+
+def by_merit(runs: Iterable[Run], job: Job, operation: str | None) -> list[Run]:
+    """The order in which to take a job's figures of one operation from runs of one build."""
+
+    def samples(run: Run) -> int:
+        check = run.check(job.name)
+        return run.samples_behind(operation, job) if check and check.status is Status.PASS else 0
+
+    return sorted(by_precedence(runs, job.name), key=samples, reverse=True)
 
 
 def failures(runs: Sequence[Run]) -> list[tuple[Run, Check]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from . import current
@@ -21,6 +22,7 @@ Judgement = Literal["regression", "improvement", "no change", "suspect", "unknow
 class Step:
     run: Run
     value: int | float | None
+    interval: tuple[float, float] | None
     judgement: Judgement
     reason: str
 
@@ -52,24 +54,21 @@ def steps(runs: Sequence[Run], operation: str, measure: Measure) -> Iterator[Ste
         failed_elsewhere |= {run.id: jobs for run in group}
     for run in runs:
         value, source = figure(run, operation, measure), run.provenance
+        step = partial(Step, run, value, run.interval(operation, measure))
         failed = [c.job for c in run.checks if c.status is Status.FAIL and c.job != REGRESSION]
         if failed:
-            yield Step(run, value, "failed", f"it failed {', '.join(failed)}")
+            yield step("failed", f"it failed {', '.join(failed)}")
         elif gate := run.check(REGRESSION):
             reason = f"a proposal; the gate's verdict on all of its figures: {gate.status}"
-            yield Step(
-                run, value, "regression" if gate.status is Status.FAIL else "unknown", reason
-            )
+            yield step("regression" if gate.status is Status.FAIL else "unknown", reason)
         elif value is None:
             continue
         elif failed := failed_elsewhere.get(run.id):
-            yield Step(
-                run, value, "failed", f"its source failed {', '.join(failed)} in another run"
-            )
+            yield step("failed", f"its source failed {', '.join(failed)} in another run")
         else:
             origin = source.revision.repository, source.revision.branch
             branch = source.scheme.version, *origin, source.build.label
-            yield Step(run, value, *_judge(latest.get(branch), run, operation, measure))
+            yield step(*_judge(latest.get(branch), run, operation, measure))
             latest[branch] = run
 
 
@@ -81,12 +80,12 @@ def _judge(old: Run | None, new: Run, operation: str, measure: Measure) -> tuple
         return "unknown", f"the build differs in {', '.join(changed).replace('_', ' ')}"
     if ours.revision.source_hash == theirs.revision.source_hash:
         return "no change", "the same source"
-    if kind.per_operation and ours.seed != theirs.seed:
+    if kind.series and ours.seed != theirs.seed:
         return "unknown", "another seed, and so other inputs"
     if kind is CYCLES:
         return _judge_cycles(old, new)
     before, after = (figure(run, operation, measure) or 0 for run in (old, new))
-    if kind.per_operation:
+    if kind.series:
         if not (old.samples and new.samples):
             return "unknown", "there are no raw samples to pair"
         # More inputs may reach deeper, so only those that both runs had count.
@@ -94,7 +93,7 @@ def _judge(old: Run | None, new: Run, operation: str, measure: Measure) -> tuple
         before += max(first[: len(second)], default=0) - max(first, default=0)
         after += max(second[: len(first)], default=0) - max(second, default=0)
     if before == after:
-        return "no change", "equal, on the same inputs" if kind.per_operation else "equal"
+        return "no change", "equal, on the same inputs" if kind.series else "equal"
     return "regression" if after > before else "improvement", f"{after - before:+,} bytes"
 
 
@@ -110,6 +109,10 @@ def _judge_cycles(old: Run, new: Run) -> tuple[Judgement, str]:
         return "unknown", f"{change}, but runs timed apart drift by up to {DRIFT}x"
     interval = f"{ratio.low - 1:+.2%} to {ratio.high - 1:+.2%}"
     interval = "exactly" if ratio.low == ratio.high else interval
-    verdicts: dict[str, Judgement] = {"slower": "regression", "faster": "improvement"}
+    verdicts: dict[str, Judgement] = {
+        "slower": "regression",
+        "faster": "improvement",
+        "no difference": "no change",
+    }
     reason = f"{change} ({interval}) on the same {ratio.samples:,} inputs"
-    return verdicts.get(ratio.verdict, "no change"), reason
+    return verdicts.get(ratio.verdict, "unknown"), reason

@@ -1,7 +1,7 @@
 """scheme.toml: a family's parameter sets, known answers and implementations."""
 
 from collections.abc import Collection, Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
@@ -49,6 +49,9 @@ class KatVariant(Record):
 
 
 class ParameterSet(Record):
+    EXCUSES: ClassVar = ("secrets", "padding", "deterministic_encryption")
+    """The fields that can lift a finding."""
+
     level: Annotated[int, Field(ge=1, le=5)] | None = None
     aliases: tuple[str, ...] = ()
     defines: tuple[Define, ...] = ()
@@ -56,6 +59,8 @@ class ParameterSet(Record):
     secrets: Mapping[Name, SecretLayout] = {}
     padding: Mapping[Name, tuple[Span, ...]] = {}
     """Bytes that need not matter: of a value, by its label, or of an operation's coins."""
+    deterministic_encryption: bool = False
+    """Of a KEM: a slightly changed ciphertext may be the valid one of another key."""
     kat_heading: str | None = None
     kat_generator: KatGenerator = "nist"
     kat: Mapping[Slug, KatVariant] = {}

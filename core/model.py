@@ -28,13 +28,17 @@ def document_text(data: bytes, name: str) -> str:
     return decode(data)
 
 
-def validate(model: type[ModelT], document: Any, name: str, key_prefix: str = "") -> ModelT:
+def validate(model: type[ModelT], document: Any, name: str, of_options: bool = False) -> ModelT:
     """`name` says where the document came from."""
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        message = describe_errors(error, lambda key: key_prefix + key)
+        message = describe_errors(error, lambda key: _as_option(key) if of_options else key)
         raise InputError(f"{name}: {message}" if name else message) from None
+
+
+def _as_option(key: str) -> str:
+    return "--" + key.partition(".")[0].replace("_", "-")
 
 
 def describe_errors(error: ValidationError, spell: Callable[[str], str]) -> str:

@@ -58,6 +58,8 @@ class Operation(Record):
     """Inputs that it may overwrite, such as a one-time sample that it erases."""
     measured: bool = True
     """Whether it gets figures of its own, besides being tested."""
+    detached: Name | None = None
+    """The operation that does the same without copying the message, and is timed on long ones."""
 
     @property
     def buffers(self) -> tuple[str, ...]:
@@ -104,6 +106,11 @@ class Interface(Record):
         producers = (self.producer(value) for value in (*row.inputs, *row.recovers.values()))
         return list(dict.fromkeys(name for name in producers if name))
 
+    def depends_on_message(self, operation: str) -> bool:
+        inputs = (self.values[name] for name in self.operations[operation].inputs)
+        earlier = map(self.depends_on_message, self.prerequisites(operation))
+        return any(value.drawn == "message" for value in inputs) or any(earlier)
+
     def extended(self, values: Mapping[str, Value], operations: Mapping[str, Operation]) -> Self:
         return self.model_validate(
             dict(self)
@@ -130,6 +137,8 @@ class Interface(Record):
         for value in (*row.buffers, *row.recovers.values()):
             if value not in self.values:
                 raise ValueError(f"operation {name} names the unknown value {value}")
+        if row.detached and row.detached not in self.operations:
+            raise ValueError(f"operation {name} names the unknown operation {row.detached}")
         shared_input, shared_output = row.in_place or (None, None)
         grown_by = (self.values[output].plus for output in row.outputs)
         for value in (row.hostile, shared_input, *row.modifies, *grown_by):

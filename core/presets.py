@@ -26,6 +26,7 @@ def _signing(suffix: str, context: tuple[str, ...]) -> dict[str, Operation]:
             outputs=(sm,),
             calls=calls("crypto_sign", f"{sm}, &len({sm}), m, len(m)", "sk"),
             in_place=("m", sm),
+            detached=f"sign_detached{suffix}",
             measured=not context,
         ),
         f"verify{suffix}": Operation(
@@ -35,6 +36,7 @@ def _signing(suffix: str, context: tuple[str, ...]) -> dict[str, Operation]:
             recovers={opened: "m"},
             hostile=sm,
             in_place=(sm, opened),
+            detached=f"verify_detached{suffix}",
             measured=not context,
         ),
         f"sign_detached{suffix}": Operation(

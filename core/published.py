@@ -51,7 +51,7 @@ class PublishedResult:
         """The figure that stands for a ranked metric: by our statistic, or else the nearest."""
         if not ((kind := catalog.METRICS.get(metric)) and kind.ranked):
             return None
-        nearest = ("mean", *VAGUE_STATISTICS) if kind is catalog.CYCLES else ()
+        nearest = ("median", *VAGUE_STATISTICS) if kind is catalog.CYCLES else ()
         keys = (FigureKey(operation, metric, each) for each in (kind.statistic, *nearest))
         return next((key for key in keys if key in self.figures), None)
 

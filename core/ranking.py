@@ -10,12 +10,30 @@ from pydantic import AwareDatetime
 from . import catalog, current
 from .catalog import FindingKind
 from .model import Record
-from .results import Revision, Run, SchemeIdentity, Status
+from .results import Check, Metric, Revision, Run, SchemeIdentity, Status
 
 Measure = Literal[
-    "cycles", "stack", "memory", "code", "public_key", "verification_key", "signature", "ciphertext"
+    "cycles",
+    "stack",
+    "memory",
+    "code",
+    "public_key",
+    "verification_key",
+    "signature",
+    "ciphertext",
+    "flash",
+    "ram",
 ]
 """The ranked metrics by which a reader can sort."""
+Statistic = Literal["mean", "median"]
+
+_OF_CYCLES = {
+    "median": "cycles",
+    "mean": "cycles_mean",
+    "mean_low": "cycles_mean_low",
+    "mean_high": "cycles_mean_high",
+}
+"""The names under which an entry keeps them."""
 
 
 class Verdict(Record):
@@ -26,6 +44,8 @@ class Verdict(Record):
     """It rests on the submitter's own waivers."""
     figures: Mapping[str, int | float] = {}
     """By `operation.metric`, or by the metric alone."""
+    samples: Mapping[str, int] = {}
+    """By operation, how many its figures rest on."""
     covers: tuple[str, ...] = ()
     """The operations whose secrets were tracked, if that is what the job does."""
     excludes: tuple[str, ...] = ()
@@ -36,10 +56,19 @@ class Verdict(Record):
         return current.precedence(self.status, self.self_declared, self.started)
 
     def merge(self, other: Self) -> Self:
-        """The one that decides. If it measured only some operations, the rest are the other's."""
+        """The one that decides. Operations that it left out, or sampled less, are the other's."""
         lesser, deciding = sorted((self, other), key=lambda each: each.precedence)
-        figures = deciding.figures and {**lesser.figures, **deciding.figures}
-        return deciding.model_copy(update={"figures": figures})
+        if not deciding.figures:
+            return deciding
+        better = {
+            operation: count
+            for operation, count in lesser.samples.items()
+            if lesser.status is Status.PASS and count > deciding.samples.get(operation, 0)
+        }
+        own = {k: v for k, v in deciding.figures.items() if k.rpartition(".")[0] not in better}
+        return deciding.model_copy(
+            update={"figures": {**lesser.figures, **own}, "samples": {**deciding.samples, **better}}
+        )
 
 
 class LeaderboardEntry(Record):
@@ -68,6 +97,7 @@ class LeaderboardEntry(Record):
                 started=source.started,
                 self_declared=check.self_declared,
                 figures=_ranked_figures(run, check.job),
+                samples=_sample_counts(run, check),
                 covers=_traced_operations(run, check.job),
                 excludes=tuple(
                     finding.operation or ""
@@ -112,9 +142,22 @@ class LeaderboardEntry(Record):
             return f"it has passed neither {' nor '.join(catalog.CORRECTNESS_JOBS)}"
         return None
 
-    def figure(self, operation: str, measure: Measure) -> int | float | None:
-        figures = self.figures
-        return figures.get(f"{operation}.{measure}", figures.get(measure))
+    @property
+    def hash_name(self) -> str:
+        return self.built_with.rpartition("; ")[2].rsplit(" ", 1)[0]
+
+    def figure(
+        self, operation: str, measure: Measure, statistic: str = catalog.CYCLES.statistic
+    ) -> int | float | None:
+        """`statistic` chooses among those of cycles."""
+        figures, name = self.figures, _OF_CYCLES[statistic] if measure == "cycles" else measure
+        return figures.get(f"{operation}.{name}", figures.get(name))
+
+    def interval(self, operation: str, measure: Measure) -> tuple[float, float] | None:
+        if measure != "cycles":
+            return None
+        low, high = (self.figure(operation, measure, name) for name in ("mean_low", "mean_high"))
+        return None if low is None or high is None else (low, high)
 
     def is_same_build(self, other: Self) -> bool:
         same_source = self.revision.source_hash == other.revision.source_hash
@@ -142,20 +185,38 @@ def _traced_operations(run: Run, job: str) -> tuple[str, ...]:
 
 def _ranked_figures(run: Run, job: str) -> dict[str, int | float]:
     return {
-        ".".join(filter(None, [figure.operation, figure.metric])): figure.value
+        ".".join(filter(None, [figure.operation, name])): figure.value
         for figure in run.metrics
-        if (kind := catalog.metric_kind(figure.metric, figure.statistic))
-        if kind.ranked and catalog.job_of(kind.name).name == job
+        if (name := _ranked_name(figure)) and catalog.job_of(figure.metric).name == job
+    }
+
+
+def _ranked_name(figure: Metric) -> str | None:
+    if figure.metric == catalog.CYCLES.name:
+        return _OF_CYCLES.get(figure.statistic)
+    kind = catalog.metric_kind(figure.metric, figure.statistic)
+    return kind.name if kind and kind.ranked else None
+
+
+def _sample_counts(run: Run, check: Check) -> dict[str, int]:
+    return {
+        figure.operation: run.samples_behind(figure.operation, job)
+        for figure in run.metrics
+        if figure.operation and figure.statistic == "count" and check.status is Status.PASS
+        if (job := catalog.job_of(figure.metric)).name == check.job
     }
 
 
 def ranked(
-    entries: Sequence[LeaderboardEntry], operation: str, measure: Measure
+    entries: Sequence[LeaderboardEntry],
+    operation: str,
+    measure: Measure,
+    statistic: Statistic = "mean",
 ) -> list[tuple[int | None, LeaderboardEntry]]:
     """The least first. Equal figures share a rank, and those without one come last."""
 
     def score(entry: LeaderboardEntry) -> float:
-        figure = None if entry.unranked_reason else entry.figure(operation, measure)
+        figure = None if entry.unranked_reason else entry.figure(operation, measure, statistic)
         return math.inf if figure is None else figure
 
     ranks: dict[float, int | None] = {math.inf: None}

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from . import catalog
 from .errors import InputError
 from .model import Record, validate
+from .text import parse_amount
 from .vectors import VectorFile
 
 OPTIMISATIONS = ("O0", "O1", "O2", "O3", "Os", "Oz", "Og")
@@ -15,6 +16,9 @@ DEFAULT_OPTIMISATION = "O3"
 MAX_SAMPLES = 1_000_000
 DEFAULT_SEED = 1
 DEFAULT_TIMEOUT = 60
+USUAL_MESSAGE_BYTES = 59
+"""As in SUPERCOP and pqm4."""
+MAX_MESSAGE_BYTES = 16 << 20
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 _Count = Annotated[int, Field(ge=1, le=MAX_SAMPLES)]
@@ -89,20 +93,35 @@ class Request(CommonOptions):
     """The name of the file whose waivers the implementation was given."""
     op: tuple[str, ...] = ()
     """The operations to take figures of, if not all."""
+    precision: Annotated[float, Field(gt=0, le=100)] | None = None
+    """The widest interval to accept, in percent either way."""
+    message_bytes: tuple[Annotated[int, Field(ge=0, le=MAX_MESSAGE_BYTES)], ...] = ()
+    """The first is that of the main figures."""
+    clock_mhz: Annotated[float, Field(ge=0.001, le=100_000)] | None = None
 
     @classmethod
     def from_options(cls, **options: object) -> Self:
         """From a command's parameters. A mistake is reported under its option's name."""
-        return validate(cls, options, "", key_prefix="--")
+        return validate(cls, options, "", of_options=True)
 
     @field_validator("targets", "jobs", "cc", "opt", "op", mode="before")
     @classmethod
     def _split(cls, values: list[str] | str | None) -> list[str]:
         return split_list([values] if isinstance(values, str) else values)
 
+    @field_validator("message_bytes", mode="before")
+    @classmethod
+    def _read_lengths(cls, values: list[str | int] | None) -> list[int]:
+        lengths = (parse_amount(each) if isinstance(each, str) else each for each in values or ())
+        return list(dict.fromkeys(lengths))
+
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         self.builds()
+        if self.samples and self.precision:
+            raise InputError("give --samples or --precision, not both")
+        if catalog.SPEED not in self.selected_jobs() and (self.precision or self.clock_mhz):
+            raise InputError("--precision and --clock-mhz are of no use unless --jobs has speed")
         if catalog.KAT not in self.selected_jobs() and self.kat:
             raise InputError("--kat is of no use unless --jobs includes kat")
         if self.leak_matrix and (self.cc or self.opt):
@@ -117,7 +136,9 @@ class Request(CommonOptions):
     def arguments(self) -> list[str]:
         """The options that decide a run's inputs: the seed, and whatever is not the default."""
         words = ["--seed", str(self.seed)]
-        for name in ("samples", "cases", "budget", "timeout", "keys", "clobber_scratch"):
+        words += (word for each in self.message_bytes for word in ("--message-bytes", str(each)))
+        counts = ("samples", "precision", "cases", "budget", "timeout")
+        for name in (*counts, "keys", "clobber_scratch", "clock_mhz"):
             value, option = getattr(self, name), f"--{name.replace('_', '-')}"
             if value is True:
                 words.append(option)

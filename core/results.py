@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field, FiniteFloat, JsonValue, field_validator
 
-from .catalog import CORRECTNESS_JOBS
+from .catalog import CORRECTNESS_JOBS, Job
 from .errors import ExitStatus
 from .model import Record
 
@@ -19,6 +19,8 @@ REGRESSION = "regression"
 """The check that a run has if the gate compared it with a base revision."""
 INTERLEAVING = "sitting"
 """The condition whose value runs share if they were timed interleaved."""
+CALIBRATED = "calibrated_inputs"
+"""The condition that names a bundled set's calibrated inputs, if the run was timed on those."""
 
 Basis = Literal["measured", "simulated", "published"]
 
@@ -140,6 +142,8 @@ class Environment(Record):
     timing_model: str | None = None
     clock_hz: int | None = None
     wait_states: int | None = None
+    message_bytes: int | None = None
+    """Of the messages that were timed, if not the usual 59."""
 
 
 class Provenance(Record):
@@ -183,6 +187,23 @@ class Run(Record):
         return next(
             (m.value for m in self.metrics if (m.operation, m.metric, m.statistic) == key), None
         )
+
+    def interval(self, operation: str | None, metric: str) -> tuple[float, float] | None:
+        """That of a mean, at 95%."""
+        low, high = (self.figure(operation, metric, name) for name in ("mean_low", "mean_high"))
+        return None if low is None or high is None else (low, high)
+
+    def samples_behind(self, operation: str | None, job: Job) -> int:
+        """On how many a job's figures of an operation rest, counting those taken on the host."""
+        metric = job.metrics[0].name if job.metrics else ""
+        counts = (self.figure(operation, metric, name) for name in ("effective_count", "count"))
+        return int(next(filter(None, counts), 0))
+
+    @property
+    def is_guided(self) -> bool:
+        """Its timings are not those that --samples would give."""
+        has_guide = any(metric.statistic == "effective_count" for metric in self.metrics)
+        return has_guide or CALIBRATED in self.provenance.conditions
 
 
 class FullRun(Record):

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import stdtrit
+
+from .estimate import Guide, mean_of
+
+_QUANTILES = {"q1": 0.25, "q3": 0.75, "p90": 0.9, "p99": 0.99}
 
 
-def t_quantile(degrees_of_freedom: int) -> float:
-    """Half the width of a 95% interval, in standard errors."""
-    return float(stdtrit(degrees_of_freedom, 0.975))
+def supports(count: int, share: float) -> bool:
+    """Whether so many samples have one beyond this quantile, 19 times in 20."""
+    return max(share, 1 - share) ** count <= 0.05
 
 
 def stabilized_quartiles(samples: Sequence[int]) -> tuple[float, float, float]:
@@ -19,20 +22,25 @@ def stabilized_quartiles(samples: Sequence[int]) -> tuple[float, float, float]:
     return first, second, third
 
 
-def summary(samples: Sequence[int]) -> dict[str, int | float]:
+def summary(samples: Sequence[int], guide: Guide | None = None) -> dict[str, int | float]:
     """By statistic. A single sample has no deviation and no interval."""
-    values = np.array(samples, dtype=np.float64)
-    mean = float(values.mean())
-    quantiles = {"q1": 0.25, "median": 0.5, "q3": 0.75, "p99": 0.99}
-    figures = {name: float(np.quantile(values, share)) for name, share in quantiles.items()}
-    figures |= zip(("stq1", "stq2", "stq3"), stabilized_quartiles(samples), strict=True)
-    figures["mean"] = mean
-    if len(samples) > 1:
-        deviation = float(values.std(ddof=1))
-        margin = t_quantile(len(samples) - 1) * deviation / len(samples) ** 0.5
-        figures |= {"stdev": deviation, "mean_low": max(mean - margin, 0.0)}
-        figures["mean_high"] = mean + margin
-    exact = {"min": min(samples), "max": max(samples), "count": len(samples)}
+    values, count = np.array(samples, dtype=np.float64), len(samples)
+    figures = {"mean": float(values.mean()), "median": float(np.median(values))}
+    figures |= {
+        name: float(np.quantile(values, share))
+        for name, share in _QUANTILES.items()
+        if supports(count, share)
+    }
+    if "q1" in figures:
+        figures |= zip(("stq1", "stq2", "stq3"), stabilized_quartiles(samples), strict=True)
+    exact = {"min": min(samples), "max": max(samples), "count": count}
+    if estimate := mean_of(samples, guide):
+        figures |= {"mean": estimate.mean, "stdev": float(values.std(ddof=1))}
+        figures |= {"mean_low": max(estimate.low, 0.0), "mean_high": estimate.high}
+        if estimate.p99:
+            figures["p99_predicted"] = float(f"{estimate.p99:.2g}")
+        if estimate.effective_count:
+            exact["effective_count"] = estimate.effective_count
     return {name: round(value, 1) for name, value in figures.items()} | exact
 
 

@@ -3,12 +3,16 @@
 import math
 import re
 import unicodedata
+from fractions import Fraction
 
 from charset_normalizer import CharsetMatch, from_bytes
+
+from .errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 """UTF-16 needs its byte order mark, and Latin-1 fits anything."""
 _TERMINAL_SEQUENCE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))")
+_AMOUNT = re.compile(r"((?:\d{1,3}(?:[,_ ]\d{3})+|\d+)(?:\.\d+)?) ?(?:([kmg])(i?))?(?:b|bytes?)?")
 
 
 def decode(data: bytes) -> str:
@@ -33,6 +37,15 @@ def _detect(data: bytes) -> CharsetMatch:
         preemptive_behaviour=False,
     )
     return min(fitting, key=lambda match: _ENCODINGS.index(match.encoding))
+
+
+def parse_amount(text: str) -> int:
+    """`1,500`, `32 KiB` or `2.5M`."""
+    if not (parts := _AMOUNT.fullmatch(" ".join(text.lower().split()))):
+        raise InputError(f"cannot read the amount {text}; write it like 1,500 or 32 KiB or 2.5M")
+    number, prefix, binary = parts.groups()
+    scale = (1024 if binary else 1000) ** " kmg".index(prefix or " ")
+    return int(Fraction(re.sub("[,_ ]", "", number)) * scale)
 
 
 def printable(text: str) -> str:

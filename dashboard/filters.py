@@ -1,8 +1,6 @@
 """The filters and limits of the overview and the leaderboard, and the entries that pass them."""
 
-import re
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any, Literal
 
 from pydantic import Field, create_model
@@ -13,25 +11,13 @@ from ..core.errors import InputError
 from ..core.manifest import DISCREDITED
 from ..core.ranking import LeaderboardEntry, Measure
 from ..core.service.tasks import Line
-from ..core.text import folded
+from ..core.text import folded, parse_amount
 from ..db import summaries
 from ..db.summaries import EnvironmentSummary
 from ..report.run_view import environment_facts
 from .context import FormFields, PageContext
-from .leaderboard_cells import is_constant_time
+from .leaderboard_cells import differ_in_hash, is_constant_time
 from .measures import MEASURES, measure_heading, operations_of
-
-_AMOUNT = re.compile(r"((?:\d{1,3}(?:[,_ ]\d{3})+|\d+)(?:\.\d+)?) ?(?:([kmg])(i?))?(?:b|bytes?)?")
-
-
-def parse_amount(text: str) -> int:
-    """`1,500`, `32 KiB` or `2.5M`."""
-    if not (parts := _AMOUNT.fullmatch(" ".join(text.lower().split()))):
-        raise InputError(f"cannot read the limit {text}; write it like 1,500 or 32 KiB or 2.5M")
-    number, prefix, binary = parts.groups()
-    scale = (1024 if binary else 1000) ** " kmg".index(prefix or " ")
-    return int(Fraction(re.sub("[,_ ]", "", number)) * scale)
-
 
 _Limit = Line | None
 _LIMIT_FIELDS: dict[str, Any] = {f"max_{measure}": (_Limit, None) for measure in MEASURES}
@@ -93,6 +79,7 @@ class Selection:
             figures = ((entry.figure(self.operation, m), limit) for m, limit in self.limits.items())
             fits = all(figure is not None and figure <= limit for figure, limit in figures)
             (self.within_limits if fits else self.over_limits).append(entry)
+        self.differs_in_hash = differ_in_hash([*self.within_limits, *self.over_limits])
         self.measures: dict[Measure, str] = {
             m: unit if m == CYCLES.name else words for m, words in MEASURES.items() if m in present
         }

@@ -33,14 +33,22 @@ def runs_to_compare(entries: Iterable[LeaderboardEntry]) -> list[tuple[str, str]
     return [(run_of(entry), name_of(entry)) for entry in entries]
 
 
-def names(entry: LeaderboardEntry) -> list[Cell]:
-    scheme = entry.scheme
-    build = entry.build if entry.owner == BUNDLED_OWNER else f"{entry.owner}, {entry.build}"
+def differ_in_hash(entries: Iterable[LeaderboardEntry]) -> bool:
+    return len({entry.hash_name for entry in entries}) > 1
+
+
+def build_of(entry: LeaderboardEntry, with_hash: bool) -> str:
+    return f"{entry.build}, hash: {entry.hash_name}" if with_hash else entry.build
+
+
+def names(entry: LeaderboardEntry, with_hash: bool) -> list[Cell]:
+    scheme, built = entry.scheme, build_of(entry, with_hash)
+    build = built if entry.owner == BUNDLED_OWNER else f"{entry.owner}, {built}"
     level = f"level {scheme.level}" if scheme.level else ""
     return [
         Cell(scheme.parameter_set, "name", links.scheme(scheme.parameter_set), level),
         Cell(entry.implementation, "name", links.run(run_of(entry)), build),
-        *map(Cell, (entry.owner, entry.build, scheme.level)),
+        *map(Cell, (entry.owner, built, scheme.level)),
         badge(scheme.standing),
     ]
 
@@ -72,7 +80,10 @@ def figures(
     entry: LeaderboardEntry, operation: str, measures: Sequence[Measure], basis: Basis
 ) -> list[Cell]:
     style = f"{basis} void" if _failures(entry) else basis
-    return [Cell(entry.figure(operation, measure), style) for measure in measures]
+    return [
+        Cell(entry.figure(operation, measure), style, interval=entry.interval(operation, measure))
+        for measure in measures
+    ]
 
 
 def _failures(entry: LeaderboardEntry) -> list[str]:

@@ -36,13 +36,14 @@ class RunName(NamedTuple):
 def environments(
     connection: Connection, caller: Caller, target: str | None = None
 ) -> list[EnvironmentSummary]:
-    """Those with the most leaderboard entries come first."""
+    """Those with the most leaderboard entries come first, but after all of 59-byte messages."""
     table, entries = tables.environments, tables.standings
     count = func.count().label("implementations")
     query = select(table, count).join(entries).where(visible_to(caller, entries))
     if target:
         query = query.where(table.c.target == target)
-    query = query.group_by(*table.c).order_by(count.desc(), table.c.id)
+    is_unusual = table.c.message_bytes.is_not(None)
+    query = query.group_by(*table.c).order_by(is_unusual, count.desc(), table.c.id)
     return [EnvironmentSummary.model_validate(row) for row in connection.execute(query).mappings()]
 
 

@@ -116,6 +116,7 @@ environments = Table(
     *_optional("memory_map", "timing_model"),
     Column("clock_hz", BigInteger),
     Column("wait_states", Integer),
+    Column("message_bytes", Integer),
 )
 
 runs = Table(

@@ -68,7 +68,7 @@ class _PackedCode(Record):
 
 
 class _Manifest(Record):
-    format: Literal[1]
+    format: Literal[1, 2]
     pqrig: str
     description: Description
     figures: tuple[Figure, ...]
@@ -97,7 +97,7 @@ def packed(
             )
         )
     manifest = _Manifest(
-        format=1,
+        format=2,
         pqrig=version("pqrig"),
         description=paper.description,
         figures=tuple(paper.figures),
@@ -120,7 +120,10 @@ def open_bundle(path: Path) -> Generator[tuple[Paper, Filled, list[Checkout]]]:
             Checkout(each.role, str(archive), each.folder, each.only)
             for each, archive in zip(manifest.code, archives, strict=True)
         ]
-        paper = Paper(manifest.filled.name, manifest.description, manifest.figures)
+        # In format 1, cycles are medians unless a cell says otherwise.
+        usual = {"statistic": "median"} if manifest.format == 1 else {}
+        description = manifest.description.model_copy(update=usual)
+        paper = Paper(manifest.filled.name, description, manifest.figures)
         runs = tuple(map(upgrade, manifest.filled.runs))
         yield paper, manifest.filled.model_copy(update={"runs": runs}), checkouts
 
@@ -131,7 +134,7 @@ def _unpack(path: Path, scratch: Path) -> tuple[_Manifest, list[Path]]:
             document: Mapping[str, Any] = {
                 **json.loads(_member(archive, _MANIFEST, _MAX_MANIFEST_BYTES))
             }
-            if document.get("format") != 1:
+            if document.get("format") not in (1, 2):
                 raise InputError(f"{path}: written by a newer pqrig")
             manifest = validate(_Manifest, document, str(path))
             paths, room = list[Path](), _MAX_CODE_BYTES
@@ -183,6 +186,8 @@ def _as_in(quantity: Quantity, cited: Sequence[Run]) -> Quantity:
     for run in cited:
         if (run.scheme, run.implementation, run.target) == names and quantity.is_built_like(run):
             count, seed = quantity.samples_in(run), run.provenance.seed
+            if count and run.is_guided:
+                return replace(quantity, seed=seed, samples=None, exact=True)
             if count or not quantity.is_sampled:
                 return replace(quantity, seed=seed, samples=count or None, exact=bool(count))
     return quantity
@@ -237,7 +242,10 @@ def _cell(
     elif builds[0] != builds[1]:
         notes = (_OTHER,)
     elif not any(catalog.target(quantity.target).noisy for quantity in cell.quantities):
-        is_near = abs(new.value - old.value) <= TOLERANCE / 100 * abs(old.value)
+        # A mean that was estimated from counts on the host depends a little on the host.
+        is_guided = any(runs[i].is_guided for i in old.runs if i in runs)
+        doubt = ((new.margin or 0) + (old.margin or 0)) * is_guided
+        is_near = abs(new.value - old.value) <= max(TOLERANCE / 100, doubt) * abs(old.value)
         verdict, tolerance = Verdict.REPRODUCED if is_near else Verdict.DIFFERS, TOLERANCE
     ratio = round(new.value / old.value, 6) if old.value else None
     ours = new.model_copy(update={"ratio": ratio, "verdict": verdict, "tolerance": tolerance})

@@ -193,6 +193,8 @@ class Description(Record):
     """Leave a cell empty if it has no published figure."""
     margins: bool = True
     """Show the uncertainty of a mean or a median, where it is noticeable."""
+    statistic: Literal["mean", "median"] = "mean"
+    """Of cycles, where a cell names none."""
     lists: Mapping[Word, tuple[LineSpec, ...]] = {}
     """Rows or columns that several tables share, and give by name."""
     tables: tuple[Table, ...] = Field(min_length=1)

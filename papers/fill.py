@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from ..core import current
+from ..core.comparison import median_ratio, paired_ratio, paired_samples
+from ..core.errors import InputError
 from ..core.results import Check, Run
 from ..core.service.access import OPERATOR, Caller
 from . import provenance
@@ -15,7 +17,7 @@ from .cells import Absence, Cell, Counterpart, Filled, FilledTable, Row, Verdict
 from .description import Form, Keys
 from .layout import CellSpec, Layout, TableLayout, lay_out
 from .paper import Paper, Translated
-from .quantities import Quantity, Reading, Results, are_interleaved, load_runs
+from .quantities import Quantity, Reading, Results, are_interleaved, are_pairable, load_runs
 
 _UNITS: dict[Form, str] = {"ratio": "x", "speedup": "x", "percent": "percent", "saving": "percent"}
 _WORKED_OUT = "The published figure is worked out from two that the paper prints."
@@ -27,7 +29,7 @@ _SAMPLES_TO_DISAGREE = 30
 
 def from_store(paper: Paper, connection: Connection, caller: Caller = OPERATOR) -> Filled:
     layout = lay_out(paper)
-    runs = load_runs(connection, caller, layout.quantities)
+    runs = load_runs(connection, caller, layout.quantities, layout.paired)
     return fill(layout, Results(runs, layout.quantities))
 
 
@@ -164,6 +166,9 @@ class _Filler:
             notes += self._warnings(quantity)
         self._used += zip(quantities, readings, strict=True)
         values = [reading.value or 0 for reading in readings]
+        margins = [reading.margin for reading in readings]
+        if cell.form not in (None, "sum") and (paired := _paired(quantities, readings)):
+            values, margins = [paired[0] * values[1], values[1]], [paired[1]]
         value = _combine(cell.form, *values) if cell.form else values[0]
         runs = tuple(dict.fromkeys(reading.run.id for reading in readings))
         if value is None:
@@ -179,7 +184,7 @@ class _Filler:
         verdict, tolerance = _verdict(cell, quantities, readings, value, published, is_authors)
         return Counterpart(
             value=int(value) if value == int(value) else round(value, 6),
-            margin=_margin(cell.form, readings, value) if self._margins else None,
+            margin=_margin(cell.form, margins, value) if self._margins else None,
             ratio=ratio and round(ratio, 6),
             verdict=verdict,
             tolerance=tolerance,
@@ -229,12 +234,37 @@ def is_timed_apart(cell: CellSpec, side: Sequence[Quantity], readings: Sequence[
     return not are_interleaved(reading.run for reading in readings)
 
 
-def _margin(form: Form | None, readings: Sequence[Reading], value: float) -> float | None:
-    """The two of a form count as independent, which errs on the wide side."""
-    margins = [reading.margin for reading in readings if reading.margin is not None]
-    if len(margins) < len(readings) or not value:
+def _paired(
+    quantities: Sequence[Quantity], readings: Sequence[Reading]
+) -> tuple[float, float] | None:
+    """The first over the second on the inputs that they share, and that ratio's margin."""
+    if quantities[0] == quantities[1]:
+        return 1, 0
+    (first, second), statistic = readings, quantities[0].statistic
+    if not (are_pairable(quantities) and statistic in ("mean", "median") and second.value):
         return None
-    margin = math.hypot(*margins)
+    try:
+        pairs = paired_samples(second.run, first.run).get(quantities[0].operation or "")
+    except InputError:
+        return None
+    if not pairs:
+        return None
+    scale = quantities[1].divide_by / quantities[0].divide_by
+    if statistic == "median":
+        ratio, margin = median_ratio(pairs)
+        return ratio * scale, margin
+    ratio = paired_ratio("", [[pair] for pair in pairs])
+    apart = math.hypot(first.margin or 0, second.margin or 0)
+    if first.run.is_guided and second.run.is_guided and apart < ratio.margin:
+        return None  # each mean is known better than their few samples show
+    return ratio.ratio * scale, ratio.margin
+
+
+def _margin(form: Form | None, margins: Sequence[float | None], value: float) -> float | None:
+    """Two count as independent."""
+    if None in margins or not value:
+        return None
+    margin = math.hypot(*filter(None, margins))
     return round(margin * abs((100 - value) / value) if form == "saving" else margin, 6)
 
 
@@ -291,5 +321,6 @@ def judge(ratio: float, tolerance: float, quantity: Quantity, reading: Reading) 
     distance, doubt = abs(ratio - 1), ratio * (reading.margin or 0)
     if distance + doubt <= tolerance / 100:
         return Verdict.REPRODUCED
-    is_sure = not is_sampled or quantity.attempts or reading.samples >= _SAMPLES_TO_DISAGREE
+    has_enough = reading.run.is_guided or reading.samples >= _SAMPLES_TO_DISAGREE
+    is_sure = not is_sampled or quantity.attempts or has_enough
     return Verdict.DIFFERS if is_sure and distance - doubt > tolerance / 100 else Verdict.UNDECIDED

@@ -12,7 +12,7 @@ from ..core.errors import InputError
 from ..core.request import DEFAULT_OPTIMISATION, optimisation_level
 from .description import COORDINATES, Form, Keys, LineOrList, LineSpec, Table
 from .paper import UNITS, Figure, Paper, Translated
-from .quantities import METRICS, Quantity, is_length, metric_kind, statistics_of
+from .quantities import METRICS, Quantity, are_pairable, is_length, metric_kind, statistics_of
 from .sources import Checkout, Code, CodeFinder, why_unknown
 
 MAX_CELLS = 20_000
@@ -82,6 +82,12 @@ class Layout:
     @property
     def quantities(self) -> list[Quantity]:
         return [each for table in self.tables for each in table.quantities]
+
+    @property
+    def paired(self) -> set[Quantity]:
+        """Those whose ratio may be taken input by input."""
+        sides = (side for cell in self.cells for side in (cell.ours, cell.authors))
+        return {each for side in sides if are_pairable(side) for each in side}
 
     def map(self, change: Callable[[CellSpec], CellSpec]) -> Self:
         """`change` is called in the order of `cells`."""
@@ -177,9 +183,11 @@ def _cell(paper: Paper, finder: CodeFinder, table: str, layers: Sequence[Keys]) 
         inherited = Keys().override((name, known.words[name]) for name in _INHERITED)
         sides = [inherited.override(side) for side in sides]
     operands = tuple(map(paper.translate, sides, figures))
-    measured = [each for each in operands if not each.keys.unmeasured]
-    ours = [_ours(finder, each.keys, bool(each.figure or printed)) for each in measured]
-    authors = [_authors(finder, each.keys) for each in measured]
+    measured = [
+        (_with_statistic(paper, e.keys), e.figure) for e in operands if not e.keys.unmeasured
+    ]
+    ours = [_ours(finder, each, bool(figure or printed)) for each, figure in measured]
+    authors = [_authors(finder, each) for each, _ in measured]
 
     def if_complete(side: Sequence[Quantity | None]) -> tuple[Quantity, ...]:
         found = tuple(filter(None, side))
@@ -193,6 +201,11 @@ def _cell(paper: Paper, finder: CodeFinder, table: str, layers: Sequence[Keys]) 
         if_complete(ours),
         if_complete(authors),
     )
+
+
+def _with_statistic(paper: Paper, keys: Keys) -> Keys:
+    is_open = not keys.statistic and keys.metric in (None, catalog.CYCLES.name)
+    return keys.model_copy(update={"statistic": paper.description.statistic}) if is_open else keys
 
 
 def _printed_result(paper: Paper, keys: Keys, table: str) -> Figure | None:

@@ -7,10 +7,10 @@ from ..core.current import is_imported
 from ..core.manifest import DISCREDITED
 from ..core.results import BUNDLED_OWNER, Run
 from ..core.text import counted
+from ..report.run_view import build_of, describe_timing
+from ..report.table import NOTICEABLE
 from .cells import Absence, Cell, Verdict
 from .quantities import Quantity, Reading, are_interleaved
-
-NOTICEABLE_MARGIN = 0.025
 
 
 def where(run: Run) -> str:
@@ -23,13 +23,24 @@ def where(run: Run) -> str:
 def remarks(used: Sequence[tuple[Quantity, Reading]]) -> tuple[str, ...]:
     taken = [(quantity, reading) for quantity, reading in used if not quantity.is_length]
     targets = dict.fromkeys(quantity.target for quantity, _ in taken)
-    return tuple(_method([pair for pair in taken if pair[0].target == each]) for each in targets)
+    by_target = [[pair for pair in taken if pair[0].target == each] for each in targets]
+    return (*map(_method, by_target), *filter(None, map(_hash_libraries, by_target)))
+
+
+def _hash_libraries(taken: Sequence[tuple[Quantity, Reading]]) -> str:
+    """Empty unless they differ."""
+    users: dict[str, list[str]] = {}
+    for quantity, reading in taken:
+        if library := build_of(reading.run)[1]:
+            users.setdefault(library, []).append(quantity.code.label)
+    listed = (f"{library} for {_join(labels)}" for library, labels in users.items())
+    return f"Hash libraries: {'; '.join(listed)}." if len(users) > 1 else ""
 
 
 def legend(cells: Sequence[Cell]) -> Iterator[str]:
     ours = [cell.ours for cell in cells if cell.ours]
     authors = [cell.authors for cell in cells if cell.authors]
-    if any((each.margin or 0) >= NOTICEABLE_MARGIN for each in (*ours, *authors)):
+    if any((each.margin or 0) > NOTICEABLE for each in (*ours, *authors)):
         yield "± is the 95% interval that the sampling leaves."
     if any(each.verdict is Verdict.MATCHES for each in (*ours, *authors)):
         yield "= is a size that matches to the last digit printed."
@@ -76,6 +87,8 @@ def _method(taken: Sequence[tuple[Quantity, Reading]]) -> str:
     if counts := {r.samples if q.steps else q.samples_in(r.run) for q, r in timed} - {0}:
         least = f"{min(counts):,} to " if len(counts) > 1 else ""
         words.append(f"from {least}{counted(max(counts), 'sample')}")
+    if any(reading.run.is_guided for _, reading in timed):
+        words.append("with means corrected by a long run on the host")
     noisy = [(quantity, reading.run) for quantity, reading in timed if quantity.is_noisy]
     if len({(each.code, each.optimisation, each.operation) for each, _ in noisy}) > 1:
         is_interleaved = are_interleaved(run for _, run in noisy)
@@ -87,7 +100,7 @@ def _machine(run: Run) -> str:
     environment, conditions = run.provenance.environment, run.provenance.conditions
     parts = (
         f"{run.target}, {environment.basis}: {environment.machine}",
-        environment.counter,
+        describe_timing(environment),
         "a virtual machine" if conditions.get("virtual_machine") else None,
         f"turbo {conditions['turbo']}" if "turbo" in conditions else None,
         environment.timing_model and f"timing model {environment.timing_model}",

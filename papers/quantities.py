@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
@@ -25,11 +25,12 @@ _DERIVED = {
 """Metrics that no run has, and that are worked out from the profile or the samples of job speed."""
 METRICS = catalog.METRICS | _DERIVED
 
-_FURTHER_STATISTICS = {
-    "median": ("mean", "min", "max", "q1", "q3", "p99", "stq1", "stq2", "stq3", "stdev", "cv"),
-    "declared": ("min", "mean", "max"),
-}
-"""Of timings and of lengths, by their usual statistic."""
+_TIMINGS = r"(single_attempt_)?cycles(_at_\d+_bytes)?"
+_OF_TIMINGS = (
+    *("mean", "median", "min", "max", "q1", "q3", "p90", "p99", "p99_predicted"),
+    *("stq1", "stq2", "stq3", "stdev", "cv"),
+)
+_OF_LENGTHS = ("min", "mean", "max")
 _SAME_CALL = 0.01
 
 _MAX_RUNS_WITH_SAMPLES = 500
@@ -37,13 +38,14 @@ _MAX_RUNS_WITH_SAMPLES = 500
 
 
 def metric_kind(metric: str) -> catalog.MetricKind:
-    return METRICS.get(metric) or catalog.value_size(metric)
+    return METRICS.get(metric) or catalog.kind_of(metric)
 
 
 def statistics_of(metric: str) -> tuple[str, ...]:
     """The usual one first."""
     usual = metric_kind(metric).statistic
-    return usual, *_FURTHER_STATISTICS.get(usual, ())
+    further = _OF_TIMINGS if re.fullmatch(_TIMINGS, metric) else _OF_LENGTHS * is_length(metric)
+    return tuple(dict.fromkeys([usual, *further]))
 
 
 def is_length(metric: str) -> bool:
@@ -78,6 +80,7 @@ class Quantity:
     samples: int | None = None
     """At least, unless it is `exact`."""
     exact: bool = False
+    """With no `samples`, it is then of a run that chose its own."""
     seed: int | None = None
     environment: str = ""
     build: str = ""
@@ -149,8 +152,8 @@ class Quantity:
             return self._of_attempts(run, self.attempts)
         found = [m for m in run.metrics if (m.operation, m.metric) == (self.operation, self.metric)]
         figures = {metric.statistic: metric.value for metric in found}
-        unit = next((m.unit for m in found if m.statistic != "count"), "")
-        if self.statistic in figures or "count" in figures:
+        unit = next((m.unit for m in found if not m.statistic.endswith("count")), "")
+        if self.statistic in figures or (self.is_timing and "count" in figures):
             return self._of_summary(run, {"count": self.samples_in(run)} | figures, unit)
         if self.is_length and figures:
             return Reading(run, None, why=f"the length of {self.metric} does not vary")
@@ -164,7 +167,7 @@ class Quantity:
             return Reading(run, None, why=f"{counted(count, 'sample')} gave no {self.statistic}")
         value, half = figures[self.statistic], None
         if self.statistic == "mean" and "mean_high" in figures:
-            half = figures["mean_high"] - value
+            half = max(figures["mean_high"] - value, value - figures["mean_low"])
         elif self.statistic == "median" and count > 1 and {"q1", "q3"} <= figures.keys():
             # McGill, Tukey and Larsen, "Variations of Box Plots".
             half = 1.96 * 1.25 / 1.35 * (figures["q3"] - figures["q1"]) / math.sqrt(count)
@@ -210,6 +213,13 @@ class Quantity:
         return Reading(run, cycles / profile.samples / self.divide_by, "cycles", profile.samples)
 
 
+def are_pairable(quantities: Sequence[Quantity]) -> bool:
+    """Whether they are two timings of one operation of one set, which may have the same inputs."""
+    kinds = {(q.code.scheme, q.operation, q.target, q.metric, q.statistic) for q in quantities}
+    is_whole = all(q.metric == "cycles" and not (q.steps or q.attempts) for q in quantities)
+    return len(quantities) == 2 and len(kinds) == 1 and is_whole
+
+
 def _source_name(function: str) -> str:
     """Without what the compiler or the profiler adds: ntt.part.0, ntt (ntt.c)."""
     return re.split(r"[. ]", function)[0]
@@ -238,13 +248,18 @@ def are_interleaved(runs: Iterable[Run]) -> bool:
     return len(found) == 1 and None not in found
 
 
-def load_runs(connection: Connection, caller: Caller, quantities: Iterable[Quantity]) -> list[Run]:
+def load_runs(
+    connection: Connection,
+    caller: Caller,
+    quantities: Iterable[Quantity],
+    paired: Collection[Quantity],
+) -> list[Run]:
     """Those of their sources that count. Samples and profiles come only where they are read."""
     needs_samples: dict[tuple[Code, str], bool] = {}
     for each in quantities:
         key = each.code, each.target
         reads_them = each.steps or each.attempts or (each.is_length and each.is_sampled)
-        needs_samples[key] = bool(reads_them or needs_samples.get(key))
+        needs_samples[key] = bool(reads_them or each in paired or needs_samples.get(key))
     found: list[Run] = []
     for (code, target), complete in needs_samples.items():
         names = code.scheme, code.name, code.owner, code.source_hash
@@ -268,7 +283,7 @@ class Results:
         groups: dict[tuple[Quantity, Setup], list[Run]] = {}
         for quantity in dict.fromkeys(quantities):
             named = by_name.get((quantity.code.scheme, quantity.code.name, quantity.target), ())
-            for run in current.by_precedence(named, quantity.job.name):
+            for run in current.by_merit(named, quantity.job, quantity.operation):
                 if _is_of(quantity, run):
                     groups.setdefault((quantity, Setup.of(run)), []).append(run)
         readings = {key: _readings(key[0], group) for key, group in groups.items()}
@@ -282,7 +297,7 @@ class Results:
                 self._readings[quantity] += readings[quantity, setup]
 
     def best(self, quantity: Quantity, interleaving: str | None = None) -> Reading | None:
-        """From that interleaving, if it can be; then with enough samples; then by precedence."""
+        """From that interleaving, if it can be; then with enough samples; then by merit."""
 
         def merit(reading: Reading) -> tuple[bool, int]:
             is_wanted = bool(interleaving) and interleaving_of(reading.run) == interleaving
@@ -330,6 +345,8 @@ def _fullest_setups(found: Mapping[tuple[Quantity, Setup], Sequence[Reading]]) -
 def _is_of(quantity: Quantity, run: Run) -> bool:
     if not quantity.code.is_source_of(run):
         return False
+    if run.provenance.environment.message_bytes is not None and not quantity.environment:
+        return False
     if quantity.environment and not stored_runs.environment_key(run).startswith(
         quantity.environment
     ):
@@ -350,7 +367,8 @@ def _readings(quantity: Quantity, runs: Sequence[Run]) -> list[Reading]:
             return bool(quantity.environment)
         if any(check.status is Status.FAIL and check.job in failed for check in run.checks):
             return False
-        is_exact = not quantity.exact or quantity.samples_in(run) == quantity.samples
+        taken = None if run.is_guided else quantity.samples_in(run)
+        is_exact = not quantity.exact or taken == quantity.samples
         return is_exact and quantity.seed in (None, run.provenance.seed)
 
     return [reading for run in filter(is_usable, runs) if (reading := quantity.read(run))]

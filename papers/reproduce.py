@@ -135,7 +135,7 @@ class Reproduction:
         # A bundle is never compared with itself, even where its runs are in the store.
         own = {run.id for run in self.original.runs} if self.original else set[str]()
         with self.store.reading() as connection:
-            runs = load_runs(connection, OPERATOR, self.layout.quantities)
+            runs = load_runs(connection, OPERATOR, self.layout.quantities, self.layout.paired)
         return Results((run for run in runs if run.id not in own), self.layout.quantities, setups)
 
     def _fill(self, results: Results) -> Filled:

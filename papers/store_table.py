@@ -92,11 +92,8 @@ def _describe(runs: Sequence[Run], columns: Sequence[str], statistic: str | None
     if not chosen:
         raise InputError("these runs have none of the usual figures; name others with --columns")
     ordered = sorted(environments.items(), key=lambda pair: catalog.target_order(pair[1][0].target))
-    document = {
-        "margins": False,
-        "tables": [_table(key, here, list(chosen.values()), statistic) for key, here in ordered],
-    }
-    return Paper("results", validate(Description, document, "the table"))
+    tables = [_table(key, here, list(chosen.values()), statistic) for key, here in ordered]
+    return Paper("results", validate(Description, {"tables": tables}, "the table"))
 
 
 def _is_of(subject: str, family: str, scheme: str, implementation: str) -> bool:
@@ -115,7 +112,7 @@ def _column(name: str, figures: set[tuple[str | None, str]]) -> dict[str, str]:
             words.insert(1, _CYCLES)
         column = dict(zip(("operation", "metric", "statistic"), words, strict=False))
     if len(words) > len(column):
-        raise InputError(f"{name} is no column; one is like sign, sign.stack or sign.cycles.mean")
+        raise InputError(f"{name} is no column; one is like sign, sign.stack or sign.cycles.median")
     return column | {"label": " ".join(w for w in words if w != _CYCLES).replace("_", " ")}
 
 
@@ -123,7 +120,8 @@ def _table(
     key: str, runs: Sequence[Run], columns: Sequence[dict[str, str]], statistic: str | None
 ) -> dict[str, object]:
     environment = runs[0].provenance.environment
-    usual = statistic or ("mean" if current.is_imported(runs[0]) else catalog.CYCLES.statistic)
+    length = environment.message_bytes
+    usual = statistic or catalog.CYCLES.statistic
     builds: dict[tuple[str, ...], Run] = {}
     for run in runs:
         source = run.provenance
@@ -134,6 +132,7 @@ def _table(
     return {
         "name": f"in-{key[:8]}",
         "title": f"{runs[0].target}, {environment.basis} (environment {key[:8]})"
+        + ("" if length is None else f"; {length:,}-byte messages")
         + (f"; cycles are the {usual}" if has_cycles else ""),
         "every": {"target": runs[0].target, "environment": key},
         "headings": ["implementation"],

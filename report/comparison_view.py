@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from statistics import fmean
 from string import ascii_uppercase
 
-from ..core.catalog import CYCLES, INTERLEAVED_SERIES
+from ..core.catalog import CYCLES, INTERLEAVED_SERIES, cycles_at
 from ..core.comparison import Ratio, stored_ratios
 from ..core.current import is_imported
 from ..core.errors import InputError
 from ..core.history import DRIFT
 from ..core.results import Run, Status
 from . import links, run_view
-from .table import Cell, Column, Table, badge, columns
+from .table import Cell, Column, Table, badge, columns, rounded_to
 
 MOST_COMPARED = 8
 
 _RATIO_COLUMNS = columns("operation", "ratio", "95% from", "to", "pairs", "verdict")
-_FASTEST = "*", "the fastest build that passed, by the sum of its medians"
+_FASTEST = "*", "the fastest build that passed, by the sum of its means"
 
 
 class Comparison:
@@ -51,7 +50,7 @@ class Comparison:
             for ratio in ratios:
                 is_drift = timed_apart and ratio.low <= DRIFT and ratio.high >= 1 / DRIFT
                 verdict = "within drift" if is_drift else ratio.verdict
-                cells = _ratio_cells((base, run), CYCLES.name, ratio, verdict)
+                cells = _ratio_cells((base, run), ratio, verdict)
                 rows.append([Cell(name, "name"), *cells])
         if has_drift:
             self.remarks.append(
@@ -59,7 +58,8 @@ class Comparison:
                 "the intervals leave out. pqrig compare times two implementations interleaved."
             )
         unit = _unit(base, CYCLES.name)
-        means = (Column(f"{mean}, {unit}", after_facts=True) for mean in ("mean of A", "mean"))
+        figures = ("mean of A", "mean", "difference")
+        means = (Column(f"{name}, {unit}", after_facts=True) for name in figures)
         headings = [Column("run"), *_RATIO_COLUMNS, *means]
         facts = run_view.environment_facts(base.target, base.provenance.environment)
         return Table(headings, rows, f"Time relative to {base_name}", "ratios", facts)
@@ -67,25 +67,34 @@ class Comparison:
 
 def interleaved_ratios(pair: Sequence[Run], ratios: Sequence[Ratio]) -> Table:
     """Of runs A and B, which were timed interleaved."""
-    rows = [_ratio_cells(pair, INTERLEAVED_SERIES, ratio, ratio.verdict) for ratio in ratios]
-    unit = _unit(pair[0], INTERLEAVED_SERIES)
-    return Table([*_RATIO_COLUMNS, *(Column(f"mean of {x}", note=unit) for x in "AB")], rows)
+    rows = [_ratio_cells(pair, ratio, ratio.verdict) for ratio in ratios]
+    unit, figures = _unit(pair[0], INTERLEAVED_SERIES), ("mean of A", "mean of B", "B - A")
+    return Table([*_RATIO_COLUMNS, *(Column(name, note=unit) for name in figures)], rows)
 
 
 def _unit(run: Run, series: str) -> str:
     return next((each.unit for each in run.samples if each.metric == series), "")
 
 
-def _ratio_cells(pair: Sequence[Run], series: str, ratio: Ratio, verdict: str) -> list[Cell]:
-    """Those of `_RATIO_COLUMNS`, and then each run's mean over the paired samples."""
-    basis, key = pair[0].provenance.environment.basis, (ratio.operation, series)
-    paired = (s.values for run in pair for s in run.samples if (s.operation, s.metric) == key)
+def _ratio_cells(pair: Sequence[Run], ratio: Ratio, verdict: str) -> list[Cell]:
+    """Those of `_RATIO_COLUMNS`, each run's mean over the paired samples, and their difference."""
+    basis, length = pair[0].provenance.environment.basis, ratio.message_bytes
+
+    def mean(run: Run, value: float) -> Cell:
+        """It has the digits that the run's own mean deserves."""
+        names = [CYCLES.name] if length is None else [cycles_at(length).name, CYCLES.name]
+        intervals = filter(None, (run.interval(ratio.operation, name) for name in names))
+        low, high = next(intervals, (0, 0))
+        return Cell(round(rounded_to(value, (high - low) / 2)), basis)
+
+    spread = (ratio.difference_high - ratio.difference_low) / 2
     return [
-        Cell(ratio.operation),
+        Cell(ratio.operation, note="" if length is None else f"{length:,} bytes"),
         *(Cell(value, basis, decimals=3) for value in (ratio.ratio, ratio.low, ratio.high)),
         Cell(ratio.samples),
         badge(verdict),
-        *(Cell(round(fmean(values[: ratio.samples])), basis) for values in paired),
+        *map(mean, pair, ratio.means),
+        Cell(round(rounded_to(ratio.difference, spread)), basis),
     ]
 
 
@@ -109,10 +118,11 @@ def explain_split(groups: Sequence[Sequence[Run]]) -> Iterator[str]:
 def side_by_side(group: Sequence[Run], most: int) -> Iterator[Table]:
     """One of `comparable_groups`, with at most so many runs to a table."""
     fastest = _fastest_builds(group)
-    has_several_builds = len({run.provenance.build.label for run in group}) > 1
+    labels = run_view.build_labels(list(map(run_view.build_of, group)))
+    differences = {run.id: each for run, each in zip(group, labels, strict=True)}
 
     def heading(run: Run) -> Column:
-        notes = [run.provenance.build.label] if has_several_builds else []
+        notes = differences[run.id]
         if not (run.passed or is_imported(run)):
             notes.append("FAILED")
         name = run_view.with_owner(run.implementation, run.provenance.owner)
@@ -131,6 +141,8 @@ def _with_provenance(named: Mapping[str, Run]) -> Table:
     facts = [run_view.environment_facts(run.target, run.provenance.environment) for run in runs]
     rows = [[Cell(fact), *(Cell(each[fact], "prose") for each in facts)] for fact in facts[0]]
     rows.append([Cell("build"), *(Cell(run.provenance.build.label) for run in runs)])
+    if len({library for _, library in map(run_view.build_of, runs)}) > 1:
+        rows.append([Cell("hash library"), *(Cell(run_view.build_of(run)[1]) for run in runs)])
     rows.append([Cell("standing"), *(badge(run.provenance.scheme.standing) for run in runs)])
     for job in dict.fromkeys(check.job for run in runs for check in run.checks):
         checks = (run.check(job) for run in runs)

@@ -20,7 +20,9 @@ _QUANTILES = {
     "q1": "first quartile",
     "median": "median",
     "q3": "third quartile",
+    "p90": "90th percentile",
     "p99": "99th percentile",
+    "p99_predicted": "99th, predicted",
     "max": "maximum",
     "mean": "mean",
 }
@@ -31,6 +33,7 @@ _DISPERSION = {
     "mean_low": "mean, 95% from",
     "mean_high": "mean, 95% to",
     "stdev": "standard deviation",
+    "effective_count": "worth, in samples",
 }
 
 
@@ -40,6 +43,20 @@ def with_owner(name: str, owner: str) -> str:
 
 def name(run: Run) -> str:
     return with_owner(f"{run.scheme}/{run.implementation}", run.provenance.owner)
+
+
+def build_labels(builds: Sequence[tuple[str, str]]) -> list[list[str]]:
+    """For rows that each have a compiler's label and a hash library: what they differ in."""
+    labels, libraries = ({build[at] for build in builds} - {""} for at in (0, 1))
+    return [
+        [label] * (len(labels) > 1) + [f"hash: {library}"] * bool(library and len(libraries) > 1)
+        for label, library in builds
+    ]
+
+
+def build_of(run: Run) -> tuple[str, str]:
+    build = run.provenance.build
+    return build.label, "" if is_imported(run) else build.hash_name
 
 
 def format_time(when: datetime) -> str:
@@ -55,7 +72,13 @@ def outcome(run: Run) -> str:
 
 
 def describe_environment(environment: Environment) -> str:
-    return f"{environment.basis}: {environment.machine}; {environment.counter}"
+    return f"{environment.basis}: {environment.machine}; {describe_timing(environment)}"
+
+
+def describe_timing(environment: Environment) -> str:
+    """The counter, and the length of the messages unless it is the usual one."""
+    length = environment.message_bytes
+    return environment.counter + ("" if length is None else f"; {length:,}-byte messages")
 
 
 def environment_facts(target: str, environment: Environment) -> dict[str, str]:
@@ -63,7 +86,7 @@ def environment_facts(target: str, environment: Environment) -> dict[str, str]:
         "target": target,
         "basis": environment.basis,
         "machine": environment.machine,
-        "counter": environment.counter,
+        "counter": describe_timing(environment),
     }
 
 
@@ -135,17 +158,20 @@ def figures(run: Run) -> Table:
 
 def figure_rows(runs: Sequence[Run]) -> list[list[Cell]]:
     """A label, and a cell for each run. Figures in different units never share a row."""
-    kinds = catalog.displayed_metrics(with_mean=any(map(is_imported, runs)))
+    kinds = catalog.DISPLAYED_METRICS
     rows: dict[tuple[int, str, MetricKind], list[Cell]] = {}
     for at, run in enumerate(runs):
         is_void = outcome(run) is Status.FAIL
         for metric, kind in _displayed(run, kinds):
             # Figures of the whole implementation come last, in the order of the run.
-            position = kinds.index(kind) if metric.operation and kind in kinds else len(kinds)
+            known = kinds.index(kind) if kind in kinds else 1  # a further length of message
+            position = known if metric.operation else len(kinds)
             label = _label(metric.operation, kind.label or kind.words, metric.unit)
             style = f"{metric.basis} void" if is_void else metric.basis
             cells = rows.setdefault((position, label, kind), [Cell(None)] * len(runs))
-            cells[at] = Cell(metric.value, style, decimals=kind.decimals)
+            cells[at] = Cell(
+                metric.value, style, decimals=kind.decimals, interval=_interval(run, metric)
+            )
     nonzero = {kind for (_, _, kind), cells in rows.items() if any(cell.value for cell in cells)}
     return [
         [Cell(label), *cells]
@@ -170,13 +196,13 @@ def _displayed(run: Run, kinds: Sequence[MetricKind]) -> Iterator[tuple[Metric, 
 def distribution(run: Run) -> list[Table]:
     """The quantiles of each operation's time, and the measures of its dispersion."""
     timed = [metric for metric in run.metrics if metric.metric == CYCLES.name]
-    unit = next((metric.unit for metric in timed if metric.statistic != "count"), CYCLES.name)
+    unit = next((metric.unit for metric in timed if metric.statistic == "mean"), CYCLES.name)
 
     def table(key: str, title: str, statistics: dict[str, str]) -> Table:
         known = {(m.operation, m.statistic): m for m in timed if m.statistic in statistics}
         shown = [each for each in statistics if any(each == other for _, other in known)]
         rows = [
-            [Cell(operation), *(_statistic(known.get((operation, each))) for each in shown)]
+            [Cell(operation), *(_statistic(run, known.get((operation, each))) for each in shown)]
             for operation in dict.fromkeys(operation for operation, _ in known)
         ]
         headings = columns("operation", *(statistics[each] for each in shown))
@@ -185,10 +211,15 @@ def distribution(run: Run) -> list[Table]:
     return [table("time", "Time", _QUANTILES), table("dispersion", "Dispersion", _DISPERSION)]
 
 
-def _statistic(metric: Metric | None) -> Cell:
+def _interval(run: Run, metric: Metric) -> tuple[float, float] | None:
+    return run.interval(metric.operation, metric.metric) if metric.statistic == "mean" else None
+
+
+def _statistic(run: Run, metric: Metric | None) -> Cell:
     if not metric:
         return Cell(None)
-    return Cell(metric.value, "" if metric.statistic == "count" else metric.basis)
+    style = "" if metric.statistic.endswith("count") else metric.basis
+    return Cell(metric.value, style, interval=_interval(run, metric))
 
 
 def changes(run: Run) -> Table:
@@ -235,14 +266,15 @@ def provenance(run: Run) -> Table:
 
 
 def index(runs: Sequence[Run]) -> Table:
-    def row(run: Run) -> list[Cell]:
+    def row(run: Run, differences: Sequence[str]) -> list[Cell]:
         source = run.provenance
+        build = ", ".join(dict.fromkeys([source.build.label, *differences]))
         jobs = (c.job if c.status is Status.PASS else f"{c.job} ({c.status})" for c in run.checks)
         return [
             Cell(run.id[:SHORT_ID], "mono", links.run(run.id), "private" if source.private else ""),
             Cell(format_time(source.started)),
             Cell(run.scheme, "name", links.scheme(run.scheme), source.scheme.standing or ""),
-            Cell(run.implementation, "name", note=source.build.label),
+            Cell(run.implementation, "name", note=build),
             Cell(source.owner),
             Cell(run.target, note=source.environment.basis),
             badge(outcome(run)),
@@ -252,7 +284,8 @@ def index(runs: Sequence[Run]) -> Table:
     headings = columns("run", "started (UTC)", "scheme", "implementation", "owner", "target")
     headings += columns("outcome", "checks")
     choices = [(run.id, name(run)) for run in runs]
-    return Table(headings, [row(run) for run in runs], "Runs", "runs", runs=choices)
+    rows = list(map(row, runs, build_labels(list(map(build_of, runs)))))
+    return Table(headings, rows, "Runs", "runs", runs=choices)
 
 
 def _label(operation: str | None, words: str, unit: str) -> str:

@@ -1,5 +1,6 @@
 """The one table model. Pages, the terminal and every export draw it, so they cannot disagree."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -9,6 +10,10 @@ from ..core.manifest import DISCREDITED
 
 Value = str | int | float | None
 
+NOTICEABLE = 0.01
+"""An interval is shown if it reaches further than this share of its figure."""
+_LOPSIDED = 1.5
+
 
 def format_value(value: Value) -> str:
     """With thousands separators, and with decimals only below 1,000."""
@@ -17,6 +22,30 @@ def format_value(value: Value) -> str:
     if value == int(value) or abs(value) >= 1000:
         return f"{round(value):,}"
     return f"{value:,.3f}".rstrip("0").rstrip(".")
+
+
+def rounded_to(value: float, half_width: float) -> float:
+    """It keeps the first digit that its interval leaves in doubt, and at least two."""
+    if not (value and half_width):
+        return value
+    last = min(math.floor(math.log10(half_width)), math.floor(math.log10(abs(value))) - 1)
+    return round(value, -last)
+
+
+def format_share(share: float) -> str:
+    """Of an interval, and so rounded up."""
+    return f"{math.ceil(1000 * share) / 10:g}%" if share < 0.03 else f"{math.ceil(100 * share):,}%"
+
+
+def format_estimate(value: float, low: float, high: float) -> str:
+    """With the digits that it deserves, and with its interval if that is noticeable."""
+    below, above = value - low, high - value
+    text = format_value(rounded_to(value, max(below, above)))
+    if max(below, above) <= NOTICEABLE * abs(value) or not value:
+        return text
+    if max(below, above) <= _LOPSIDED * min(below, above):
+        return f"{text} ±{format_share(max(below, above) / abs(value))}"
+    return f"{text} -{format_share(below / abs(value))}/+{format_share(above / abs(value))}"
 
 
 def abridge(names: Sequence[str], most: int) -> str:
@@ -34,9 +63,13 @@ class Cell:
     decimals: int | None = None
     mark: str = ""
     """The marks of the table's notes that apply to it."""
+    interval: tuple[float, float] | None = None
+    """Of a mean, at 95%."""
 
     @property
     def text(self) -> str:
+        if self.interval and isinstance(self.value, int | float):
+            return format_estimate(self.value, *self.interval)
         if self.decimals is None or self.value is None:
             return format_value(self.value)
         return f"{self.value:,.{self.decimals}f}"
@@ -149,7 +182,7 @@ _TONES = {
     **dict.fromkeys(("fail", "failed", "slower", "regression", "out of service"), "bad"),
     **dict.fromkeys(DISCREDITED, "bad"),
     **dict.fromkeys(("inconclusive", "error", "suspect", "offline", "self-declared"), "wary"),
-    **dict.fromkeys(("other version", "published"), "wary"),
+    **dict.fromkeys(("other version", "published", "undecided"), "wary"),
     **dict.fromkeys(("running", "delivered", "busy"), "busy"),
 }
 

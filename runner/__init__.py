@@ -6,6 +6,7 @@ Imports run one way: worker, engine, jobs, hil, host and sim, firmware, harness,
 # ruff: noqa: F401
 # pyright: reportUnusedImport=false
 from .engine.baseline import extend_baseline, traced_sites
+from .engine.code_size import code_sizes
 from .engine.compare import compare
 from .engine.evaluate import evaluate
 from .engine.gate import counterpart, gate

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from ...core import catalog
 from ...core.errors import InputError
 from ...core.model import Record
-from ...core.ranking import LeaderboardEntry, Measure, ranked
+from ...core.ranking import LeaderboardEntry, Measure, Statistic, ranked
 from ...core.results import Status
 from ...core.service.tasks import Line
 from ...core.text import folded
@@ -109,6 +109,7 @@ def leaderboard(
     environment: Annotated[str | None, Query(pattern=ID)] = None,
     operation: Line = "sign",
     measure: Measure = "cycles",
+    statistic: Statistic = "median",
     scheme: Line | None = None,
     level: int | None = None,
     limit: Limit = 50,
@@ -116,7 +117,8 @@ def leaderboard(
 ) -> Leaderboard:
     """The latest source of each implementation, ranked within one environment of the target.
 
-    That is the one with the most entries, unless `environment` names another. Cycles are medians.
+    That is the one with the most entries, unless `environment` names another.
+    `statistic` is that of cycles. The pages rank by the mean.
     """
     with service.store.reading() as connection:
         environments = summaries.environments(connection, caller, target)
@@ -128,11 +130,11 @@ def leaderboard(
         if level in (None, each.scheme.level)
         and (not scheme or folded(scheme) == folded(each.scheme.parameter_set))
     ]
-    page, following = paged(ranked(wanted, operation, measure), cursor, limit)
+    page, following = paged(ranked(wanted, operation, measure, statistic), cursor, limit)
     rows = [
         Row(
             rank=rank,
-            value=each.figure(operation, measure),
+            value=each.figure(operation, measure, statistic),
             unranked=None if rank else each.unranked_reason or "it has no such figure",
             standing=each,
         )

@@ -23,6 +23,7 @@ _Target = Annotated[
 @options.takes_request(
     "bundled_hash",
     *options.SAMPLING,
+    *options.TIMING,
     "keys",
     "op",
     targets=_Target,

@@ -17,7 +17,9 @@ from ...papers.sources import Checkout
 from .. import context, options, table_output, terminal
 
 
+@table_output.takes_latex
 def command(
+    latex: table_output.Latex,
     paper: Annotated[
         str | None,
         Argument(
@@ -62,7 +64,7 @@ def command(
     bundle: table_output.BundleFile = None,
     json: options.Json = False,
 ) -> None:
-    out = table_output.Output.chosen(format, json, output, bundle)
+    out = table_output.Output.chosen(format, json, output, bundle, latex)
     if paper is None:
         if out.bundle or out.format not in ("text", "json"):
             raise InputError(f"name a paper: {', '.join(papers())}")

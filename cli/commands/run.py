@@ -18,6 +18,7 @@ from .. import context, options, run_output, terminal
     "leak_matrix",
     "jobs",
     *options.SAMPLING,
+    *options.TIMING,
     "cases",
     "keys",
     "op",

@@ -18,13 +18,16 @@ from ...papers.paper import find_paper
 from ...papers.reproduce import Reproduction
 from ...papers.sources import Checkout
 from ...report.pqm4 import writing
+from ...report.run_view import describe_timing
 from ...runner.sources import bundled
 from .. import context, options, table_output
 
 _PQM4_FORMATS = {"pqm4-csv": writing.as_csv, "pqm4-md": writing.as_markdown}
 
 
+@table_output.takes_latex
 def command(
+    latex: table_output.Latex,
     subjects: Annotated[
         list[str] | None,
         Argument(
@@ -45,11 +48,12 @@ def command(
     columns: Annotated[
         list[str] | None,
         Option(
-            metavar="C,C", help="Such as sign, sign.stack, verify.cycles.mean, signature, code."
+            metavar="C,C",
+            help="Such as sign, sign.stack, verify.flash, sign.cycles.median, signature.",
         ),
     ] = None,
     statistic: Annotated[
-        str | None, Option(metavar="NAME", help="Of cycles: mean, min, …. [default: median]")
+        str | None, Option(metavar="NAME", help="Of cycles: median, min, …. [default: mean]")
     ] = None,
     format: Annotated[
         str | None,
@@ -65,7 +69,7 @@ def command(
     ] = None,
     json: options.Json = False,
 ) -> None:
-    out = table_output.Output.chosen(format, json, output, bundle, list(_PQM4_FORMATS))
+    out = table_output.Output.chosen(format, json, output, bundle, latex, list(_PQM4_FORMATS))
     subjects = subjects or []
     is_described = any(subject.endswith(".toml") for subject in subjects)
     is_pqm4 = out.format in _PQM4_FORMATS
@@ -118,4 +122,5 @@ def in_pqm4_layout(runs: Sequence[Run], format: str) -> str:
 
 def _describe(run: Run) -> str:
     environment = run.provenance.environment
-    return f"{environment.basis}, target {run.target}: {environment.machine}; {environment.counter}"
+    timing = describe_timing(environment)
+    return f"{environment.basis}, target {run.target}: {environment.machine}; {timing}"

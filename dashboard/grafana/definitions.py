@@ -14,7 +14,9 @@ FOLDER = Path(__file__).parent / "dashboards"
 
 # A variable may hold a submitter's words, so each is quoted by Grafana's format `sqlstring`.
 _HERE = "environment = ${environment:sqlstring}"
-_NAME = "s.scheme || '/' || s.implementation || ' (' || s.owner || ', ' || s.build || ')'"
+_NAME = """s.scheme || '/' || s.implementation
+    || ' (' || concat_ws(', ', s.owner, s.build, 'hash: ' || s.hash_library) || ')'"""
+_MEAN = ("cycles_mean", "cycles_mean_low", "cycles_mean_high")
 _ONLINE = "seen > now() - interval '1 minute'"
 _BARS = 25
 _ENVIRONMENTS = "SELECT label AS __text, id AS __value FROM public_environments WHERE"
@@ -55,17 +57,17 @@ def _comparison() -> Dashboard:
     everything = f"""SELECT {_NAME} AS name, s.standing, level, ranked,
             CASE WHEN taint_excludes::jsonb ? ${{operation:sqlstring}} THEN 'no, as declared'
                 ELSE taint END AS taint, dudect,
-            {_figures("cycles", "stack", "memory", "code", "public_key", "signature")}
-        {chosen} GROUP BY s.id, 1, 2, 3, 4, 5, 6 ORDER BY ranked DESC, cycles"""
+            {_figures(*_MEAN, "stack", "memory", "ram", "flash", "code", "public_key", "signature")}
+        {chosen} GROUP BY s.id, 1, 2, 3, 4, 5, 6 ORDER BY ranked DESC, cycles_mean"""
     return (
         _board("comparison", "size, speed and stack", "now-30d")
         .description(f"The best {_BARS} in one environment. What failed a check is not ranked.")
         .with_variable(_environment())
         .with_variable(_operation())
-        .with_panel(bars("Speed: median cycles or ticks", "short", least("cycles")))
-        .with_panel(bars("Stack, and all memory", "bytes", least("stack", "memory")))
+        .with_panel(bars("Speed: mean cycles or ticks, and its interval", "short", least(*_MEAN)))
+        .with_panel(bars("Stack, memory and all RAM", "bytes", least("stack", "memory", "ram")))
         .with_panel(bars("Size", "bytes", least("signature", "public_key", "ciphertext")))
-        .with_panel(bars("Code", "bytes", least("code")))
+        .with_panel(bars("Flash as linked, and own code", "bytes", least("flash", "code")))
         .with_panel(rows("Every implementation", everything))
     )
 
@@ -122,9 +124,7 @@ def _history() -> Dashboard:
         .with_variable(_environment())
         .with_variable(variable("scheme", schemes))
         .with_variable(_operation())
-        .with_panel(
-            series("Median cycles or ticks", "short", over_time("cycles")).description(drift)
-        )
+        .with_panel(series("Mean cycles or ticks", "short", over_time("cycles")).description(drift))
         .with_panel(series("Stack", "bytes", over_time("stack")))
         .with_panel(series("Memory", "bytes", over_time("memory")))
         .with_panel(series("Code", "bytes", over_time("code")))

@@ -18,7 +18,7 @@ from ...core.service.tasks import Line
 from ...db import runs
 from ...report import links, run_view
 from ...report.run_view import environment_facts, format_time
-from ...report.table import Cell, Column, Table, badge, columns, format_value
+from ...report.table import Cell, Column, Table, badge, columns
 from .. import charts
 from ..context import FormFields, ThePageContext
 from ..measures import MEASURES, SIZES, measure_heading
@@ -94,18 +94,23 @@ def _commit(run: Run) -> str:
 def _table(newest: Run, steps: Sequence[Step], title: str) -> Table:
     environment = newest.provenance.environment
     basis = environment.basis
+    builds = run_view.build_labels([run_view.build_of(step.run) for step in steps])
     rows = [
         [
             Cell(_commit(step.run), "mono", links.run(step.run.id)),
             Cell(step.run.provenance.revision.branch, "name"),
             Cell(format_time(step.run.provenance.started)),
-            Cell(step.run.provenance.build.label),
-            Cell(step.value, f"{basis} void" if step.judgement == "failed" else basis),
+            Cell(", ".join(dict.fromkeys([step.run.provenance.build.label, *differences]))),
+            Cell(
+                step.value,
+                f"{basis} void" if step.judgement == "failed" else basis,
+                interval=step.interval,
+            ),
             badge(step.judgement),
             Cell(step.reason, "prose"),
             Cell(step.run.id),
         ]
-        for step in steps
+        for step, differences in zip(steps, builds, strict=True)
     ]
     branch = Column("branch", hidden=not any(row[1].value for row in rows))
     headings = [Column("commit"), branch, *columns("started (UTC)", "build", title)]
@@ -129,7 +134,8 @@ def _chart(every: Sequence[Step], title: str) -> charts.Part | None:
             "y": [step.value for step in some],
             "hoverinfo": "text",
             "hovertext": [
-                charts.text(_commit(s.run), format_value(s.value), s.reason) for s in some
+                charts.text(_commit(s.run), Cell(s.value, interval=s.interval).text, s.reason)
+                for s in some
             ],
             "customdata": [links.run(step.run.id) for step in some],
             **style,

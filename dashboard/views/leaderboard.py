@@ -44,7 +44,7 @@ def leaderboard(context: ThePageContext, view: Annotated[View, Query()]) -> Resp
     rows = [
         [
             Cell(rank, "rank", note="" if rank else "unranked"),
-            *leaderboard_cells.names(entry),
+            *leaderboard_cells.names(entry, chosen.differs_in_hash),
             *leaderboard_cells.verdicts(entry, chosen.operation),
             *leaderboard_cells.figures(entry, chosen.operation, measures, chosen.environment.basis),
             Cell(None if rank else entry.unranked_reason or "it has no such figure"),

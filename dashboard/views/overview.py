@@ -9,7 +9,7 @@ from ...core.manifest import DISCREDITED
 from ...core.ranking import LeaderboardEntry, Measure
 from ...core.service.tasks import Line
 from ...report import links
-from ...report.table import Cell, Table, columns, format_value
+from ...report.table import Cell, Table, columns
 from .. import caveats, charts, leaderboard_cells, published
 from ..charts import scatter
 from ..charts.scatter import Point
@@ -117,8 +117,12 @@ def _points(chosen: Selection, axes: Sequence[Measure]) -> Iterator[tuple[Point,
             family = scheme.family
             if scheme.standing in DISCREDITED:
                 family += f" ({scheme.standing})"
-            lines = (f"{chosen.heading(m)}: {format_value(value)}" for m, value in figures.items())
-            hint = charts.text(name, entry.build, *lines)
+            cells = leaderboard_cells.figures(
+                entry, chosen.operation, axes, chosen.environment.basis
+            )
+            lines = (f"{chosen.heading(m)}: {c.text}" for m, c in zip(axes, cells, strict=True))
+            build = leaderboard_cells.build_of(entry, chosen.differs_in_hash)
+            hint = charts.text(name, build, *lines)
             href = links.run(leaderboard_cells.run_of(entry))
             yield Point(name, family, chosen.environment.basis, figures, hint, href, fits), entry
 
@@ -130,7 +134,7 @@ def _table(
     headings = [*NAME_COLUMNS, *columns("Pareto", *map(chosen.heading, measures)), *VERDICT_COLUMNS]
     rows = [
         [
-            *leaderboard_cells.names(entry),
+            *leaderboard_cells.names(entry, chosen.differs_in_hash),
             Cell("on the front", "badge busy") if at < front else Cell(None),
             *leaderboard_cells.figures(entry, chosen.operation, measures, chosen.environment.basis),
             *leaderboard_cells.verdicts(entry, chosen.operation),

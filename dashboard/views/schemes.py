@@ -106,8 +106,8 @@ def _environment_section(
     entries.sort(key=lambda each: (each.owner != BUNDLED_OWNER, each.implementation != "ref"))
     entries = entries[:limit]
     titles = [run_view.with_owner(each.implementation, each.owner) for each in entries]
-    if len({each.build for each in entries}) > 1:
-        titles = [f"{title}, {each.build}" for title, each in zip(titles, entries, strict=True)]
+    builds = run_view.build_labels([(each.build, each.hash_name) for each in entries])
+    titles = [", ".join([title, *build]) for title, build in zip(titles, builds, strict=True)]
     verdicts = zip(*(leaderboard_cells.verdicts(e, deciding) for e in entries), strict=True)
     rows = [
         [Cell(column.heading), *cells]
@@ -134,7 +134,7 @@ def _environment_section(
         t: [e.figure(operation, "cycles") for operation in timed] for t, e in rankable.items()
     }
     description = f"Speed on {environment.target}"
-    chart = charts.bars(description, f"median {unit}", environment.basis, timed, series)
+    chart = charts.bars(description, f"mean {unit}", environment.basis, timed, series)
     return _EnvironmentSection(environment, table, chart, runs, len(every) - len(entries))
 
 

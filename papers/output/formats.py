@@ -1,5 +1,7 @@
 """Filled tables as a document: text, Markdown, LaTeX or CSV."""
 
+import re
+import sys
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,7 +11,7 @@ from ...core.results import BUNDLED_OWNER
 from ...core.text import counted, printable
 from ...report.table import Table, Value
 from ...report.writers.csv import csv_rows
-from ...report.writers.latex import as_latex, latex_text
+from ...report.writers.latex import Style, as_latex, comment
 from ...report.writers.markdown import as_markdown, markdown_text
 from ...report.writers.text import text_lines
 from ..cells import Absence, Cell, Counterpart, Filled, FilledTable, Verdict
@@ -56,21 +58,26 @@ def as_markdown_page(filled: Filled) -> str:
     return "\n".join([*blocks, *(f"{markdown_text(text)}\n" for text in summary(filled))])
 
 
-def as_latex_tables(filled: Filled) -> str:
-    """To be read by \\input. Each table has its own note of provenance, and so stands alone."""
-    comments = [
-        r"It needs \usepackage{booktabs}.",
-        *map(latex_text, (*_preamble(filled), *_provenance(filled))),
-    ]
-    blocks = ["".join(f"% {text}\n" for text in comments)]
+def as_latex_tables(filled: Filled, style: Style | None = None, caption: str = "") -> str:
+    """To be read by \\input. Provenance is in comments, so that nothing needs editing."""
+    style = replace(style or Style(), small=True)
+    comments = map(comment, (*_preamble(filled), *_provenance(filled)))
+    blocks = ["\n".join([r"% It needs \usepackage{booktabs}.", *comments, ""])]
     for table in filled.tables:
         # LaTeX numbers its tables itself, so the paper's number goes with the citation.
-        *first, last = for_document(table, _LATEX_WIDTH, table.title)
+        width = sys.maxsize if style.bare else _LATEX_WIDTH
+        *first, last = for_document(table, width, caption or table.title or table.name)
         has_published = filled.citation and any(cell.figure for cell in table.cells)
         where = ", ".join(filter(None, [filled.citation, table.number.lower()]))
         credit = [f"Published: {where}."] if has_published else []
-        notes = [*last.notes, *(("", text) for text in (*table.legend, *credit, *table.provenance))]
-        blocks += (as_latex(each, small=True) for each in (*first, replace(last, notes=notes)))
+        notes = [*last.notes, *(("", text) for text in (*table.legend, *credit))]
+        label = style.label or "tab:" + re.sub(r"[^\w.-]", "-", filled.name, flags=re.A)
+        if len(filled.tables) > 1 or not style.label:
+            label += f"-{table.name}"
+        origin = "".join(f"{comment(text)}\n" for text in table.provenance)
+        for number, part in enumerate((*first, replace(last, notes=notes)), 1):
+            own = replace(style, label=label if number == 1 else f"{label}-{number}")
+            blocks.append(origin + as_latex(part, own))
     return "\n".join(blocks)
 
 

@@ -2,8 +2,8 @@
 
 import math
 
+from ...report.table import NOTICEABLE, format_share, rounded_to
 from ..cells import Absence, Cell, Counterpart, Verdict
-from ..provenance import NOTICEABLE_MARGIN
 
 _SIGNS = {"percent": "%", "x": "\N{MULTIPLICATION SIGN}"}
 _IMPLICIT_UNITS = ("", "bool", "level", *_SIGNS)
@@ -31,16 +31,18 @@ def counterpart(cell: Cell, ours: Counterpart | None) -> str:
         return ""
     if ours.value is None:
         return _ABSENT.get(ours.absent, ours.absent.value) if ours.absent else ""
-    return _number(ours.value, cell)
+    if not ours.margin or cell.unit in _SIGNS:
+        return _number(ours.value, cell)
+    return _number(rounded_to(ours.value, abs(ours.value) * ours.margin), cell)
 
 
 def margin(cell: Cell, ours: Counterpart | None) -> str:
     """In the figure's own points, if that is a percentage."""
-    if not (ours and ours.value and ours.margin and ours.margin >= NOTICEABLE_MARGIN):
+    if not (ours and ours.value and ours.margin and ours.margin > NOTICEABLE):
         return ""
     if cell.unit == "percent":
         return f"±{math.ceil(abs(ours.value) * ours.margin):,}"
-    return f"±{ours.margin:,.0%}"
+    return f"±{format_share(ours.margin)}"
 
 
 def ratio(ours: Counterpart | None) -> str:

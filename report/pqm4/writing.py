@@ -4,10 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ...core import current
-from ...core.catalog import FindingKind
+from ...core.catalog import FindingKind, job_of
 from ...core.manifest import Scheme
 from ...core.published import FigureKey, PublishedResult
 from ...core.results import Run
@@ -135,6 +135,13 @@ def from_runs(
         remarks += (f"{label} {gap}" for gap in _gaps(result))
         rows.append((result, newest))
     _disambiguate(rows)
+    libraries = {
+        f"{r.scheme}/{r.implementation}": run.provenance.build.hash_name
+        for r, run in rows
+        if not current.is_imported(run)
+    }
+    if len(set(libraries.values())) > 1:
+        remarks += (f"{name} has the hash library {each}" for name, each in libraries.items())
     return [result for result, _ in rows], list(dict.fromkeys(remarks))
 
 
@@ -147,7 +154,8 @@ def _traits(run: Run) -> tuple[str, ...]:
 
 
 def _result(scheme: str, runs: Sequence[Run]) -> PublishedResult:
-    """A row has one count of executions, so each section is from one run: the fullest."""
+    """A row has one count of executions, so each section is from one run: the fullest,
+    and among those the one with the most samples."""
     kind = runs[0].provenance.scheme.kind
     result = PublishedResult(scheme, runs[0].implementation, kind=kind)
     for section in SECTIONS:
@@ -156,12 +164,17 @@ def _result(scheme: str, runs: Sequence[Run]) -> PublishedResult:
             (run, {key: value for key in keys if (value := run.figure(*key)) is not None})
             for run in current.by_precedence(runs, section.job)
         ]
-        run, found = max(offers, key=lambda offer: len(offer[1]))
+        run, found = max(offers, key=lambda offer: (len(offer[1]), _fewest_samples(*offer)))
         result.figures |= found
         if section is SPEED:
             counts = (run.figure(key.operation, "cycles", "count") for key in found)
             result.samples = int(min(filter(None, counts), default=0)) or None
     return result
+
+
+def _fewest_samples(run: Run, figures: Iterable[FigureKey]) -> int:
+    counts = (run.samples_behind(key.operation, job_of(key.metric)) for key in figures)
+    return min(counts, default=0)
 
 
 def _gaps(result: PublishedResult) -> Iterator[str]:

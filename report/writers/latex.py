@@ -1,7 +1,8 @@
 """A table in LaTeX. It needs the package booktabs, and no other font encoding than the default."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from pylatexenc import latexencode  # pyright: ignore[reportMissingTypeStubs]
@@ -44,44 +45,76 @@ def latex_text(text: str) -> str:
     return _ENCODER.unicode_to_latex(" ".join(printable(text).split()))
 
 
-def as_latex(table: Table, small: bool = False) -> str:
-    lines = [r"\begin{table}", r"  \centering"]
+@dataclass(frozen=True)
+class Style:
+    label: str = ""
+    """For \\ref. LaTeX reads it as it is."""
+    bare: bool = False
+    """Only the tabular, with its caption and its notes as comments."""
+    small: bool = False
+    raw: Mapping[str, str] = field(default_factory=dict[str, str])
+    """LaTeX to write wherever these words occur, such as a citation."""
+
+    def text(self, text: str) -> str:
+        if not self.raw:
+            return latex_text(text)
+        words = "|".join(map(re.escape, sorted(self.raw, key=len, reverse=True)))
+        parts = re.split(rf"(?<![\w-])({words})(?![\w-])", " ".join(printable(text).split()))
+        return "".join(
+            self.raw[part] if at % 2 else _ENCODER.unicode_to_latex(part)
+            for at, part in enumerate(parts)
+        )
+
+
+def comment(text: str) -> str:
+    return f"% {latex_text(text)}"
+
+
+def as_latex(table: Table, style: Style | None = None) -> str:
+    style = style or Style(label=table.key and f"tab:{table.key}")
+    tabular = [
+        rf"\begin{{tabular}}{{{''.join('r' if n else 'l' for n in table.numeric)}}}",
+        *(f"  {line}" for line in _tabular(table, style)),
+        r"\end{tabular}",
+    ]
+    if style.bare:
+        notes = (f"[{mark}] {text}" if mark else text for mark, text in table.notes)
+        return "\n".join([*map(comment, filter(None, [table.caption, *notes])), *tabular]) + "\n"
+    lines = [r"\centering"]
     if table.caption:
-        lines.append(rf"  \caption{{{latex_text(table.caption)}}}")
-    if small:
-        lines.append(r"  \smallskip\footnotesize\setlength{\tabcolsep}{4pt}")
-    lines.append(rf"  \begin{{tabular}}{{{''.join('r' if n else 'l' for n in table.numeric)}}}")
-    lines += (f"    {line}" for line in _tabular(table))
-    lines.append(r"  \end{tabular}")
+        lines.append(rf"\caption{{{style.text(table.caption)}}}")
+        lines += [rf"\label{{{style.label}}}"] if style.label else []
+    if style.small:
+        lines.append(r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}")
+    lines += tabular
     if table.notes:
-        lines.append(r"  \par\smallskip\raggedright\scriptsize")
-    lines += (rf"  {_superscript(mark)}{latex_text(text)}\par" for mark, text in table.notes)
-    return "\n".join([*lines, r"\end{table}"]) + "\n"
+        lines.append(r"\par\smallskip\raggedright\scriptsize")
+    lines += (rf"{_superscript(mark)}{style.text(text)}\par" for mark, text in table.notes)
+    return "\n".join([r"\begin{table}", *(f"  {line}" for line in lines), r"\end{table}"]) + "\n"
 
 
-def _tabular(table: Table) -> Iterator[str]:
+def _tabular(table: Table, style: Style) -> Iterator[str]:
+    def cell(each: Cell, numeric: bool) -> str:
+        mark = _superscript(each.mark)
+        # A mark that takes no room leaves the digits aligned.
+        return style.text(each.text) + (rf"\rlap{{{mark}}}" if mark and numeric else mark)
+
     yield r"\toprule"
     if groups := table.column_groups:
         yield _row(
-            rf"\multicolumn{{{len(span)}}}{{c}}{{{latex_text(c.group)}{_superscript(c.group_mark)}}}"
+            rf"\multicolumn{{{len(span)}}}{{c}}{{{style.text(c.group)}{_superscript(c.group_mark)}}}"
             for c, span in groups
         )
         yield "".join(rf"\cmidrule(lr){{{at.start + 1}-{at.stop}}}" for c, at in groups if c.group)
-    yield _row(latex_text(column.heading) + _superscript(column.mark) for column in table.columns)
+    yield _row(style.text(column.heading) + _superscript(column.mark) for column in table.columns)
     yield r"\midrule"
     numeric = table.numeric
-    yield from (_row(map(_cell, row, numeric)) for row in table.rows)
+    yield from (_row(map(cell, row, numeric)) for row in table.rows)
     yield r"\bottomrule"
 
 
 def _row(cells: Iterable[str]) -> str:
     return rf"{' & '.join(cells)} \\"
-
-
-def _cell(cell: Cell, numeric: bool) -> str:
-    mark = _superscript(cell.mark)
-    # A mark that takes no room leaves the digits aligned.
-    return latex_text(cell.text) + (rf"\rlap{{{mark}}}" if mark and numeric else mark)
 
 
 def _superscript(mark: str) -> str:

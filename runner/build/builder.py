@@ -10,19 +10,20 @@ from functools import cached_property
 from ...core.errors import RigError
 from ...core.text import excerpt
 from ..sources.tree import Tree
-from . import glue
+from . import glue, own_hash
+from .alone import LinkedAlone
 from .elf import Footprint, ObjectFile, read_object, section_content
 from .errors import BuildError
 from .image import Image
 from .objects import CompiledObjects
-from .platform import Flavour
+from .platform import THREAD_FUNCTIONS, Flavour
 from .recipe import SANITIZE, Recipe
 from .steps import BuildSteps, Step, StepResult, StepRunner
 from .toolchain import Toolchain
 
 MAX_VALUE_BYTES = 64 << 20
 
-_OWN_HASH = re.compile(r"shake|sha3|keccak", re.I)
+_HASH_NAME = re.compile(r"shake|sha3|keccak", re.I)
 
 logger = logging.getLogger(__name__)
 
@@ -59,6 +60,23 @@ class Builder:
                 self._own = CompiledObjects(self._steps, self.recipe)
                 return self.image(flavour)
         return self._images[flavour]
+
+    def linked_alone(self, operations: Sequence[str]) -> list[LinkedAlone]:
+        """What the harness provides, such as randombytes, is the caller's, and takes no room."""
+        self.image(Flavour.PLAIN)
+        recipe, own = self.recipe, self._own.files(Flavour.PLAIN)
+        library, provided, harness = self._steps.objects(*self._library_steps(Flavour.PLAIN))
+        objects = [*own, *_needed(own, library + provided)]
+        supplied = _union(file.defined for file in harness) | {*self._own.generators()}
+        missing = _union(f.undefined for f in objects) - _union(f.defined for f in objects)
+        steps: list[Step] = []
+        for name in operations:
+            entry = f"pqrig_operation_{name}"
+            flags = ["-nostartfiles", f"-Wl,--entry={entry},--allow-multiple-definition"]
+            flags += (f"-Wl,--defsym={symbol}={entry}" for symbol in sorted(missing & supplied))
+            linked = [*objects, self._binding.operations[name]]
+            steps.append(self._link_step(recipe.toolchain, linked, flags))
+        return list(map(LinkedAlone.of, self._steps.contents(steps)))
 
     def _require_working_toolchain(self) -> None:
         """A failure to build is the code's fault only if pqrig's own code builds."""
@@ -120,17 +138,21 @@ class Builder:
                 raise BuildError(f"error: {expression} is {size:,}; it must be from 0 to {limit}")
         return dict(zip(names, sizes, strict=True))
 
+    def _library_steps(self, flavour: Flavour) -> list[list[Step]]:
+        recipe = self.recipe
+        return [recipe.hash_steps(flavour), recipe.provided_steps(), recipe.harness_steps(flavour)]
+
     def _link(self, flavour: Flavour) -> Image:
         recipe, own = self.recipe, self._own.files(flavour)
-        library, provided, harness = self._steps.objects(
-            recipe.hash_steps(flavour), recipe.provided_steps(), recipe.harness_steps(flavour)
-        )
+        library, provided, harness = self._steps.objects(*self._library_steps(flavour))
         binding = self._binding
         members = _needed(own, library + provided)
         own_symbols = _union(file.defined for file in own)
         cross_file_calls = _union(file.undefined for file in own)
         called = cross_file_calls - own_symbols
         hash_functions = sorted(called & _union(file.functions for file in library))
+        code = self._implementation
+        hashing = own_hash.find(self._own.by_unit(), code.hash_sources, code.api.namespace)
 
         toolchain, flags, padding = recipe.toolchain_for(flavour), list[str](), list[ObjectFile]()
         if flavour is Flavour.SANITIZED:
@@ -140,10 +162,14 @@ class Builder:
             (padding,) = self._steps.objects([recipe.table_step(source, "padding.s")])
             flags.append("-Wl,--sort-section=name,--undefined=pqrig_padding")
         metered = None
-        if flavour is Flavour.METERED:
-            # Where code brings its own hashing, those calls still tell dudect what took the time.
-            own_hash = cross_file_calls & _union(file.functions for file in own)
-            counted = hash_functions or sorted(filter(_OWN_HASH.search, own_hash))
+        if flavour is Flavour.PLAIN and THREAD_FUNCTIONS[0] in called and recipe.thread_steps():
+            harness += self._steps.objects(recipe.thread_steps())[0]
+            flags += (f"-Wl,--wrap={name}" for name in THREAD_FUNCTIONS)
+        if flavour.is_metered:
+            # Failing those, any call that is named like hashing tells dudect what took the time.
+            own_calls = cross_file_calls & _union(file.functions for file in own)
+            counted = [*hash_functions, *hashing.functions]
+            counted = counted or sorted(filter(_HASH_NAME.search, own_calls))
             metered = [*filter(str.isidentifier, counted), "pqrig_empty_hash"]
             flags += [f"-Wl,--wrap={name}" for name in (*metered, *glue.ALLOCATORS)]
             if recipe.platform.metered_link_flags:
@@ -151,6 +177,9 @@ class Builder:
         if any(file.defined & own_symbols for file in members):
             flags.append("-Wl,--allow-multiple-definition")  # the first wins: the package's own
         sources = [glue.table_source(list(binding.operations), self._own.generators(), metered)]
+        if flavour is Flavour.COUNTED:
+            sources.append(glue.COUNTING_SOURCE)
+            flags.append("-Wl,--wrap=pqrig_counter")
         if flavour is Flavour.TRACED:
             declassify = self._implementation.waivers.declassify
             live = [entry for entry in declassify if entry.function in cross_file_calls]
@@ -164,28 +193,32 @@ class Builder:
             implementation=self._implementation,
             flavour=flavour,
             toolchain=toolchain,
-            elf=self._link_objects(toolchain, objects, flags),
+            elf=self._linked(self._link_step(toolchain, objects, flags)),
             operations=tuple(binding.operations),
             sizes=binding.sizes,
             footprint=sum((file.footprint for file in own), Footprint()),
             hash_functions=tuple(hash_functions),
+            own_hash=hashing,
             cross_file_calls=cross_file_calls,
             uses_heap=any(file.undefined & {*glue.ALLOCATORS} for file in (*own, *members)),
             log="\n".join(self._steps.log),
         )
 
-    def _link_objects(
+    def _link_step(
         self, toolchain: Toolchain, objects: Sequence[ObjectFile], flags: Sequence[str]
-    ) -> bytes:
+    ) -> Step:
         platform = self.recipe.platform
         files = {f"{index:04}.o": file.content for index, file in enumerate(objects)}
         arguments = [*platform.flags, *(f"objects/{name}" for name in files), "-Wl,--gc-sections"]
         arguments += [*flags, *platform.link_flags]
-        step = Step(toolchain, arguments, {"objects": Tree(files), "port": platform.port})
+        return Step(toolchain, arguments, {"objects": Tree(files), "port": platform.port})
+
+    def _linked(self, step: Step) -> bytes:
         try:
             return self._steps.contents([step])[0]
         except BuildError as error:
-            raise BuildError(platform.explain(re.sub(r"/\S*\bld: ", "", error.log))) from None
+            log = re.sub(r"/\S*\bld: ", "", error.log)
+            raise BuildError(self.recipe.platform.explain(log)) from None
 
 
 def _union(sets: Iterable[frozenset[str]]) -> frozenset[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ...core.operations import Interface, Operation
 from ..sources.description import Implementation
 from .elf import Footprint
+from .own_hash import OwnHash
 from .platform import Flavour
 from .toolchain import Toolchain
 
@@ -29,6 +30,7 @@ class Image:
     """Of the implementation's own objects, before linking."""
     hash_functions: tuple[str, ...]
     """Those of the hash library that the implementation calls."""
+    own_hash: OwnHash
     cross_file_calls: frozenset[str] = field(repr=False)
     """What its objects need from elsewhere. Only these calls can the linker redirect."""
     uses_heap: bool

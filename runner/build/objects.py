@@ -35,6 +35,9 @@ class CompiledObjects:
             steps += self._recipe.source_steps(flavour, [unit], *extra)
         return self._steps.objects(steps)[0]
 
+    def by_unit(self) -> dict[str, ObjectFile]:
+        return dict(zip(self._units, self._plain, strict=True))
+
     def generators(self) -> Mapping[str, str]:
         """The names of randombytes, each with the C type of its length."""
         return self._generators[0]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .image import Image
 
 HARNESS = Tree.of_own_folder(Path(__file__).parent.parent / "harness")
+THREAD_FUNCTIONS = ("pthread_create", "pthread_join")
 
 
 class Flavour(Enum):
@@ -20,11 +21,17 @@ class Flavour(Enum):
     """The only one that speed and stack are taken from."""
     METERED = "metered"
     """The same objects, with calls to the hash library and the allocator counted."""
+    COUNTED = "counted"
+    """Like the metered one, but its cycles are the basic blocks that its own code has run."""
     SANITIZED = "sanitized"
     TRACED = "traced"
     """The same objects, with the manifest's declassifications, for a session that tracks taint."""
     MISALIGNED = "misaligned"
     """Each piece of static data has the alignment that its source declares, and no more."""
+
+    @property
+    def is_metered(self) -> bool:
+        return self in (Flavour.METERED, Flavour.COUNTED)
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class Platform:
     metered_link_flags: "Callable[[Image], Sequence[str]] | None" = None
     """More of them for that flavour, given the plain image."""
     sanitizers: bool = False
+    thread_units: tuple[str, ...] = ()
+    """More of the port, for code that starts threads. They wrap `THREAD_FUNCTIONS`."""
     tracing_units: tuple[str, ...] = ()
     """More of the port, for the traced flavour."""
     tracing_headers: Tree = field(default_factory=Tree)

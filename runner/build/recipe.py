@@ -163,11 +163,11 @@ class Recipe:
             )
             for unit in code.units
             if not any(re.search(topic, unit) for topic in unused)
-            for own in [_flavour_of(unit, flavour)]
+            for own in [Flavour.PLAIN if flavour.is_metered else _flavour_of(unit, flavour)]
         ]
 
     def harness_steps(self, flavour: Flavour) -> list[Step]:
-        core = [u for u in HARNESS.units if u != "meter.c" or flavour is Flavour.METERED]
+        core = [u for u in HARNESS.units if u != "meter.c" or flavour.is_metered]
         units = [f"harness/{unit}" for unit in core]
         units += [f"port/{unit}" for unit in self.platform.port_units]
         trees = {"harness": HARNESS, "port": self.platform.port}
@@ -177,6 +177,10 @@ class Recipe:
             trees = trees | {"harness": Tree({**HARNESS, **self.platform.tracing_headers})}
             steps += (self._in_harness(f"port/{u}", trees) for u in self.platform.tracing_units)
         return steps
+
+    def thread_steps(self) -> list[Step]:
+        trees = {"harness": HARNESS, "port": self.platform.port}
+        return [self._in_harness(f"port/{unit}", trees) for unit in self.platform.thread_units]
 
     def control_step(self) -> Step:
         """Builds an empty program. If that fails, no failure to build is the code's."""
@@ -213,14 +217,15 @@ class Recipe:
         return Tree({**headers, unit: tree[unit]})
 
     def _flags(self, code: Code, flavour: Flavour) -> list[str]:
-        sanitized = flavour is Flavour.SANITIZED
+        sanitized, counted = flavour is Flavour.SANITIZED, flavour is Flavour.COUNTED
         return [
-            "-O1" if sanitized else f"-{self.options.optimisation}",
+            "-O1" if sanitized or counted else f"-{self.options.optimisation}",
             *_DIALECT,
             *self.platform.flags,
             *self.platform.tuning,
             *x86_features.enabling(self.implementation.requires),
             *code.flags,
+            *(("-fsanitize-coverage=trace-pc", "-g0") if counted else ()),
             # Line numbers are enough there, and tracking variables doubles the time to compile.
             *((*SANITIZE, "-g1") if sanitized else ()),
             *([_CLANG_EXEMPTIONS] if sanitized and self.toolchain_for(flavour).is_clang else ()),

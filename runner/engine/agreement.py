@@ -13,16 +13,19 @@ from ..jobs.outcome import Outcome, note
 from .evaluate import Evaluation
 from .interleave import Side
 
-_SAMPLE = SampleId(0)
-"""Timing has made its inputs already."""
+
+def _first_sample(side: Side, operation: str) -> SampleId:
+    """Timing makes its inputs anyway."""
+    return side.sampling.samples(operation, [0])[0]
 
 
 def try_refusals(side: Side, operations: Sequence[str]) -> None:
     """Code that checks nothing has the right outputs on honest inputs, and is the fastest."""
     context = side.evaluation.context
-    for operation in operations:
+    for operation in map(context.called_for, operations):
         if context.interface.operations[operation].hostile:
-            hostile = HostileInputs(context, side.evaluation.inputs, operation, _SAMPLE, None)
+            sample = _first_sample(side, operation)
+            hostile = HostileInputs(context, side.sampling.inputs, operation, sample, None)
             assorted, _, kinds = hostile.assorted()
             wrong, changed = hostile.substitutes()[:2], list(islice(assorted, kinds))
             replies = context.run([*wrong, *changed])
@@ -86,7 +89,7 @@ def _cross_check(first: Evaluation, second: Evaluation, difference: str) -> Outc
     operation = first.context.interface.kat_operations[-1]
     for maker, checker in ((second, first), (first, second)):
         calls, expected = maker.inputs.calls, maker.inputs.expected
-        (call,), (outputs,) = calls(operation, [_SAMPLE]), expected(operation, [_SAMPLE])
+        (call,), (outputs,) = calls(operation, [SampleId(0)]), expected(operation, [SampleId(0)])
         try:
             require_success(call, checker.context.run([call])[0], outputs)
         except Fault:

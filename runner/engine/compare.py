@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ...core.catalog import BUILD, INTERLEAVED_SERIES, SPEED
-from ...core.comparison import Ratio, paired_ratio
+from ...core.comparison import LAYOUT_BIAS, Ratio, guided_ratio, independent_ratio, paired_ratio
 from ...core.errors import InputError, RigError
+from ...core.estimate import mean_of
 from ...core.request import Request
-from ...core.results import Run, Series
+from ...core.results import Finding, Run, Series
 from ..harness.target import Reply
-from ..jobs.context import Progress
+from ..jobs.context import PRECISION_SECONDS, Progress
 from ..jobs.inputs import SampleId
 from ..jobs.outcome import Outcome
+from ..jobs.sampling import calibration_for
+from ..jobs.speed_figures import imprecision
 from . import agreement
 from .evaluate import Evaluation
 from .interleave import BLOCK, Batch, Side, interleave
@@ -32,7 +35,7 @@ _Pairs = list[tuple[int, int]]
 class Comparison:
     runs: tuple[Run, Run]
     ratios: Sequence[Ratio]
-    """Empty unless both runs passed."""
+    """Empty if either run failed."""
 
 
 def compare(
@@ -48,48 +51,139 @@ def compare(
         a.skip_reason = b.skip_reason = next(reasons, None)
         a.run_job(BUILD)
         b.run_job(BUILD)
-        ratios = _ratios([Side(a), Side(b)], progress) if a.is_sound and b.is_sound else []
+        ratios = _compare_all(a, b, progress) if a.is_sound and b.is_sound else []
         for side in (a, b):
             if SPEED.name not in side.outcomes:
                 side.skip(SPEED.name, side.skip_reason or "the comparison did not take place")
         return Comparison((a.record(command), b.record(command)), ratios)
 
 
-def _ratios(sides: Sequence[Side], progress: Progress) -> list[Ratio]:
+def _compare_all(a: Evaluation, b: Evaluation, progress: Progress) -> list[Ratio]:
     """Empty if a side failed, which that side then has as its outcome."""
-    a, b = (side.evaluation for side in sides)
     operations = [op for op in a.context.measured_operations if op in b.context.measured_operations]
     if not operations:
         among = f" among {', '.join(a.request.op)}" if a.request.op else ""
         raise InputError(f"the two have no operation in common{among}")
-    # On a board every change of sides costs a flashing, so A alone decides on keys and samples.
-    deciding = sides[:1] if a.spec.target.traits.board else sides
-    reused: list[bool] = []
-    for each in (side.evaluation for side in deciding):
-        each.attempt(SPEED.name, lambda each=each: reused.append(each.inputs.reuses_keys))
-    a.inputs.reuses_keys = b.inputs.reuses_keys = any(reused)
-    sides[0].samples = sides[1].samples = {op: _sample_count(deciding, op) for op in operations}
-    # In this order, a board is flashed once for each side.
-    for step in (
-        lambda: a.attempt(SPEED.name, partial(agreement.try_refusals, sides[0], operations)),
-        lambda: interleave(sides, progress, _PASSES, needs_all=True),
-        lambda: b.attempt(SPEED.name, partial(agreement.try_refusals, sides[1], operations)),
-        lambda: agreement.check_refusals(*sides),
-    ):
-        if a.is_sound and b.is_sound:
-            step()
-    notes = agreement.check_outputs(*sides) if a.is_sound and b.is_sound else []
+    if unlike := [op for op in operations if a.context.called_for(op) != b.context.called_for(op)]:
+        raise InputError(
+            f"only one of the two can {unlike[0]} without copying a long message; "
+            "leave its detached operations out of `operations` in pqrig.toml"
+        )
+    concerned = [name for name in operations if a.context.interface.depends_on_message(name)]
+    pairs: list[_Pair] = []
+    for length in a.context.message_lengths:
+        pairs.append(_Pair(a, b, length, concerned if pairs else operations, progress))
+        pairs[-1].time()
+        if not (a.is_sound and b.is_sound):
+            return []
+    ratios = [ratio for pair in pairs for ratio in pair.ratios(labelled=len(pairs) > 1)]
+    for position, evaluation in enumerate((a, b)):
+        evaluation.attempt(SPEED.name, partial(_outcome, pairs, position))
     if not (a.is_sound and b.is_sound):
         return []
+    timed, notes = b.outcomes[SPEED.name], [note for pair in pairs for note in pair.notes]
+    doubts = [each for r in ratios for each in imprecision(b.context, r.operation, r.margin)]
+    judged = Outcome.of(timed.detail, [*timed.findings, *notes, *doubts])
+    b.outcomes[SPEED.name] = replace(
+        timed, status=judged.status, detail=judged.detail, findings=judged.findings
+    )
+    return ratios
 
-    groups = {operation: _independent_groups(sides, operation) for operation in operations}
-    for position, side in enumerate(sides):
-        side.evaluation.attempt(SPEED.name, partial(_outcome, side, position, groups))
-    if not (a.is_sound and b.is_sound):
-        return []
-    timed = b.outcomes[SPEED.name]
-    b.outcomes[SPEED.name] = replace(timed, findings=[*timed.findings, *notes])
-    return [paired_ratio(operation, groups[operation]) for operation in operations]
+
+class _Pair:
+    """The two sides, at one length of message."""
+
+    def __init__(
+        self, a: Evaluation, b: Evaluation, length: int, operations: list[str], progress: Progress
+    ) -> None:
+        self._operations, self._progress, self._traits = operations, progress, a.spec.target.traits
+        calibrations = [calibration_for(each.context, length) for each in (a, b)]
+        first, second = calibrations if all(calibrations) else (None, None)
+        self.sides = Side(a, length, first), Side(b, length, second)
+        self._shares_inputs = first is second
+        self.notes: list[Finding] = []
+
+    def time(self) -> None:
+        a, b = self.sides
+        # On a board every change of sides costs a flashing, so A alone decides on keys and samples.
+        deciding = self.sides[:1] if self._traits.board else self.sides
+        if not a.sampling.calibration:
+            reused: list[bool] = []
+            for each in (side.evaluation for side in deciding):
+                each.attempt(SPEED.name, lambda each=each: reused.append(each.inputs.reuses_keys))
+            a.evaluation.inputs.reuses_keys = b.evaluation.inputs.reuses_keys = any(reused)
+        counts = {name: _sample_count(deciding, name) for name in self._operations}
+        a.samples = b.samples = {name: range(count) for name, count in counts.items()}
+
+        def try_refusals(side: Side) -> None:
+            step = partial(agreement.try_refusals, side, self._operations)
+            side.evaluation.attempt(SPEED.name, step)
+
+        # In this order, a board is flashed once for each side.
+        for step in (
+            lambda: try_refusals(a),
+            self._interleave,
+            lambda: try_refusals(b),
+            lambda: agreement.check_refusals(a, b),
+            lambda: self.notes.extend(agreement.check_outputs(a, b)),
+        ):
+            if self._is_sound:
+                step()
+
+    def ratios(self, labelled: bool = False) -> list[Ratio]:
+        label = {"message_bytes": self.sides[0].message_length} if labelled else {}
+        return [self._ratio(name).model_copy(update=label) for name in self._operations]
+
+    def groups(self, operation: str) -> list[_Pairs]:
+        """Independent ones. On a noisy target the pairs of one round share a bias."""
+        a, b = self.sides
+        groups: list[_Pairs] = []
+        for of_a, of_b in zip(a.rounds[operation], b.rounds[operation], strict=True):
+            both = ((_least(a, x), _least(b, y)) for x, y in zip(of_a, of_b, strict=True))
+            pairs = [(x, y) for x, y in both if x is not None and y is not None]
+            groups += [pairs] if self._traits.noisy else [[pair] for pair in pairs]
+        if len(groups := [group for group in groups if group]) < 2:
+            raise RigError(f"the counter gave too few possible samples of {operation}")
+        return groups
+
+    @property
+    def _is_sound(self) -> bool:
+        return all(side.evaluation.is_sound for side in self.sides)
+
+    def _interleave(self) -> None:
+        """With --precision, an operation's samples double until they give it, or take too long."""
+        a, b = self.sides
+        request, taken = a.evaluation.request, dict[str, int]()
+        start = a.evaluation.context.effort + b.evaluation.context.effort
+        while a.samples:
+            interleave(self.sides, self._progress, _PASSES, needs_all=True)
+            taken |= {name: positions.stop for name, positions in a.samples.items()}
+            spent = a.evaluation.context.effort + b.evaluation.context.effort - start
+            if not (self._is_sound and request.precision):
+                return
+            ratios = self.ratios() if 2 * spent < PRECISION_SECONDS * request.budget else []
+            goal, most = request.precision / 100, min(side.sampling.most for side in self.sides)
+            a.samples = b.samples = {
+                each.operation: range(count, min(2 * count, most))
+                for each in ratios
+                if self._bias < goal < each.margin and (count := taken[each.operation]) < most
+            }
+
+    @property
+    def _bias(self) -> float:
+        return LAYOUT_BIAS if self._traits.noisy else 0
+
+    def _ratio(self, operation: str) -> Ratio:
+        groups = self.groups(operation)
+        pairs = [pair for group in groups for pair in group]
+        guides = [side.guide(operation) for side in self.sides]
+        if not self._shares_inputs:
+            a, b = map(mean_of, zip(*pairs, strict=True), guides)
+            assert a and b
+            return independent_ratio(operation, a, b, len(pairs))
+        if guides[0] and guides[1]:
+            return guided_ratio(operation, pairs, guides[0])
+        return paired_ratio(operation, groups, self._bias)
 
 
 def _sample_count(sides: Sequence[Side], operation: str) -> int:
@@ -98,6 +192,8 @@ def _sample_count(sides: Sequence[Side], operation: str) -> int:
     request, traits = evaluations[0].request, evaluations[0].spec.target.traits
     if request.samples:
         return request.samples
+    if sides[0].sampling.calibration:
+        return sides[0].sampling.usual_count
     if not traits.board and any(each.context.scheme.is_slow(operation) for each in evaluations):
         return _SLOW_SAMPLES
     # A board repeats a call whose length it could not foresee.
@@ -105,7 +201,8 @@ def _sample_count(sides: Sequence[Side], operation: str) -> int:
     budget, spent, tried = _SECONDS * request.budget, 0.0, 0
     while tried < BLOCK and spent < budget / 10 and all(each.is_sound for each in evaluations):
         for side, evaluation in zip(sides, evaluations, strict=True):
-            batch, efforts = Batch(side, operation, [SampleId(-1 - tried)]), list[float]()
+            batch = Batch(side, operation, [SampleId(-1 - tried, side.message_length)])
+            efforts: list[float] = []
             for step in (batch.prepare, batch.time):
                 start = evaluation.context.effort
                 if evaluation.is_sound:
@@ -122,25 +219,12 @@ def _least(side: Side, passes: Sequence[Reply]) -> int | None:
     return min(map(side.evaluation.context.net_cycles, undisturbed or possible), default=None)
 
 
-def _independent_groups(sides: Sequence[Side], operation: str) -> list[_Pairs]:
-    """On a noisy target the pairs of one round share a bias; elsewhere each stands alone."""
-    a, b = sides
-    groups: list[_Pairs] = []
-    for of_a, of_b in zip(a.rounds[operation], b.rounds[operation], strict=True):
-        both = ((_least(a, x), _least(b, y)) for x, y in zip(of_a, of_b, strict=True))
-        pairs = [(x, y) for x, y in both if x is not None and y is not None]
-        groups += [pairs] if a.evaluation.spec.target.traits.noisy else [[pair] for pair in pairs]
-    return [group for group in groups if group]
-
-
-def _outcome(side: Side, position: int, groups: dict[str, list[_Pairs]]) -> Outcome:
-    outcome, unit = side.outcome(), side.evaluation.spec.target.unit
-    samples = list(outcome.samples)
-    for operation, of_operation in groups.items():
-        if len(of_operation) < 2:
-            raise RigError(f"the counter gave too few possible samples of {operation}")
-        values = tuple(pair[position] for group in of_operation for pair in group)
-        samples.append(
-            Series(operation=operation, metric=INTERLEAVED_SERIES, unit=unit, values=values)
-        )
-    return replace(outcome, samples=samples)
+def _outcome(pairs: Sequence[_Pair], position: int) -> Outcome:
+    main, *further = (pair.sides[position] for pair in pairs)
+    outcome, unit = main.outcome(*further), main.evaluation.spec.target.unit
+    paired = (
+        Series(operation=name, metric=INTERLEAVED_SERIES, unit=unit, values=values)
+        for name in main.rounds
+        for values in [tuple(pair[position] for group in pairs[0].groups(name) for pair in group)]
+    )
+    return replace(outcome, samples=[*outcome.samples, *paired])

@@ -10,8 +10,18 @@ from importlib.metadata import version
 
 from ...core.catalog import BUILD, FindingKind, Job
 from ...core.errors import RigError
-from ...core.request import Request
-from ...core.results import Build, Check, Finding, Provenance, Revision, Run, SchemeIdentity, Status
+from ...core.request import USUAL_MESSAGE_BYTES, Request
+from ...core.results import (
+    Build,
+    Check,
+    Environment,
+    Finding,
+    Provenance,
+    Revision,
+    Run,
+    SchemeIdentity,
+    Status,
+)
 from ...core.text import printable
 from .. import jobs
 from ..build.errors import BuildError
@@ -131,7 +141,7 @@ class Evaluation:
                 owner=implementation.owner,
                 revision=Revision(source_hash=implementation.code.digest),
                 build=build,
-                environment=spec.target.environment(),
+                environment=self._environment(),
                 seed=self.request.seed,
                 started=self._started,
                 pqrig=version("pqrig"),
@@ -139,6 +149,7 @@ class Evaluation:
                 conditions={
                     **spec.target.conditions(),
                     "sandbox": self._rig.sandbox.confined,
+                    **{k: v for outcome in outcomes for k, v in outcome.conditions.items()},
                     **conditions,
                 },
             ),
@@ -148,6 +159,12 @@ class Evaluation:
             profiles=tuple(profile for outcome in outcomes for profile in outcome.profiles),
             log=printable(log),
         )
+
+    def _environment(self) -> Environment:
+        environment = self.spec.target.environment()
+        if not self._is_built or (length := self.context.message_lengths[0]) == USUAL_MESSAGE_BYTES:
+            return environment
+        return environment.model_copy(update={"message_bytes": length})
 
     def _check(self, job: str, outcome: Outcome) -> Check:
         repeat = None

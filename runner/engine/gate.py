@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean
 
 from ...core import catalog
 from ...core.catalog import STACK, TAINT, FindingKind, MetricKind
 from ...core.comparison import Ratio
+from ...core.manifest import ParameterSet
 from ...core.request import Request
 from ...core.results import REGRESSION, Check, Finding, Metric, Run, Status
 from ...core.service.tasks import Thresholds
@@ -105,15 +105,11 @@ def _with_figures(run: Run, comparison: Comparison, sizes: Sequence[tuple[Metric
     for ratio in comparison.ratios:
         for name in ("ratio", "low", "high"):
             add(ratio.operation, catalog.INTERLEAVED_RATIO, name, getattr(ratio, name), "ratio")
-    for side, timed in zip(_SIDES, comparison.runs, strict=True):
+    ratios = {ratio.operation: ratio for ratio in comparison.ratios}
+    for at, (side, timed) in enumerate(zip(_SIDES, comparison.runs, strict=True)):
         for series in (each for each in timed.samples if each.metric == catalog.INTERLEAVED_SERIES):
-            add(
-                series.operation,
-                catalog.INTERLEAVED_MEAN,
-                side,
-                round(fmean(series.values)),
-                series.unit,
-            )
+            mean = round(ratios[series.operation].means[at])
+            add(series.operation, catalog.INTERLEAVED_MEAN, side, mean, series.unit)
             samples.append(series.model_copy(update={"metric": f"{side}_cycles"}))
     for pair in sizes:
         metrics += (
@@ -124,7 +120,7 @@ def _with_figures(run: Run, comparison: Comparison, sizes: Sequence[tuple[Metric
 
 def _with_waivers_of(base: Implementation, new: Implementation) -> Implementation:
     """Or a change could waive its own leak, call the secret public, or withdraw a claim."""
-    layouts = {name: getattr(base.scheme.parameters, name) for name in ("secrets", "padding")}
+    layouts = {name: getattr(base.scheme.parameters, name) for name in ParameterSet.EXCUSES}
     parameters = new.scheme.parameters.model_copy(update=layouts)
     claimant = new if base.constant_time is None else base
     return replace(

@@ -10,14 +10,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from ...core.calibration import Calibration
 from ...core.catalog import BUILD, SPEED
-from ...core.request import Request
+from ...core.estimate import Guide
+from ...core.request import USUAL_MESSAGE_BYTES, Request
 from ...core.results import INTERLEAVING, Run
 from ..harness.target import Call, Reply
-from ..jobs import speed
+from ..jobs import speed_figures
 from ..jobs.context import Progress, counted_cycles
-from ..jobs.inputs import SampleId, require_success, sample_ids
+from ..jobs.inputs import SampleId, require_success
 from ..jobs.outcome import Outcome
+from ..jobs.sampling import Sampling
+from ..jobs.speed_figures import Timed
 from .evaluate import Evaluation
 from .rig import Rig, RunSpec
 
@@ -33,12 +37,13 @@ class Batch:
 
     def __init__(self, side: "Side", operation: str, samples: Sequence[SampleId]) -> None:
         self.side, self.operation, self._samples = side, operation, samples
+        self._called = side.evaluation.context.called_for(operation)
         self.replies: list[list[Reply]] = [[] for _ in samples]
 
     @cached_property
     def calls(self) -> list[tuple[Call, Mapping[str, bytes]]]:
         """Each with the outputs that it must recover."""
-        inputs, wanted = self.side.evaluation.inputs, (self.operation, self._samples)
+        inputs, wanted = self.side.sampling.inputs, (self._called, self._samples)
         return list(zip(inputs.calls(*wanted), inputs.expected(*wanted), strict=True))
 
     def prepare(self) -> None:
@@ -69,9 +74,13 @@ class Batch:
 class Side:
     """An implementation that has been built. It drops out at its first failure."""
 
-    def __init__(self, evaluation: Evaluation) -> None:
-        self.evaluation, self.samples = evaluation, dict[str, int]()
-        """How many to take of each operation."""
+    def __init__(
+        self, evaluation: Evaluation, message_length: int, calibration: Calibration | None = None
+    ) -> None:
+        self.evaluation, self.message_length = evaluation, message_length
+        self.sampling = Sampling(evaluation.context, evaluation.inputs, message_length, calibration)
+        self.samples: dict[str, range] = {}
+        """The positions of those to take next, of each operation."""
         self.rounds: dict[str, list[list[list[Reply]]]] = {}
         """Replies by operation, round, input and pass."""
         self.digests: dict[tuple[str, SampleId], int] = {}
@@ -81,20 +90,33 @@ class Side:
         self.too_long_to_warm: set[str] = set()
 
     def batches(self, number: int, rounds: int) -> Iterator[Batch]:
-        for operation, total in self.samples.items():
-            indices = range(total * number // rounds, total * (number + 1) // rounds)
-            batch = Batch(self, operation, sample_ids(indices))
+        for operation, every in self.samples.items():
+            share = every[len(every) * number // rounds : len(every) * (number + 1) // rounds]
+            batch = Batch(self, operation, self.sampling.samples(operation, share))
             self.rounds.setdefault(operation, []).append(batch.replies)
             yield batch
 
-    def outcome(self) -> Outcome:
-        """That of job `speed`, from the first pass: a distribution of single timings."""
-        first_pass = {
-            operation: [passes[0] for replies in rounds for passes in replies]
-            for operation, rounds in self.rounds.items()
+    def first_pass(self, operation: str) -> list[Reply]:
+        """A distribution of single timings."""
+        return [passes[0] for replies in self.rounds[operation] for passes in replies]
+
+    def guide(self, operation: str) -> Guide | None:
+        """Only one that is at hand, since counting would take longer than the comparison."""
+        replies, context = self.first_pass(operation), self.evaluation.context
+        cycles = [context.net_cycles(reply) for reply in replies if reply.possible]
+        is_whole = len(cycles) == len(replies)
+        return self.sampling.shipped_guide(operation, cycles) if is_whole else None
+
+    def outcome(self, *further: "Side") -> Outcome:
+        """That of job `speed`. `further` are of the same code, at other lengths of message."""
+        by_length = {
+            side.message_length: {
+                op: Timed(side.first_pass(op), side.guide(op)) for op in side.rounds
+            }
+            for side in (self, *further)
         }
-        evaluation = self.evaluation
-        return speed.summarise(evaluation.context, first_pass, (), evaluation.inputs.reuses_keys)
+        context = self.evaluation.context
+        return speed_figures.summarise(context, self.sampling, by_length, judges_precision=False)
 
 
 def interleave(
@@ -106,7 +128,7 @@ def interleave(
     change of sides costs a flashing.
     """
     noisy = any(side.evaluation.spec.target.traits.noisy for side in sides)
-    most = max((count for side in sides for count in side.samples.values()), default=0)
+    most = max((len(each) for side in sides for each in side.samples.values()), default=0)
     rounds = min(_ROUNDS, most) if noisy else 1
     for number in range(rounds):
         progress(f"round {number + 1} of {rounds}", number / rounds)
@@ -150,16 +172,17 @@ class Timing:
 def time_together(rig: Rig, timings: Sequence[Timing], progress: Progress) -> list[Run]:
     """A run of job `speed` for each, marked as interleaved with the others."""
     with ExitStack() as stack:
+        evaluations: list[Evaluation] = []
         sides: list[Side] = []
         for timing in timings:
             progress(f"preparing {timing.spec.implementation.label}", 0)
             evaluation = stack.enter_context(Evaluation(rig, timing.spec, timing.request, progress))
             evaluation.run_job(BUILD)
-            sides.append(side := Side(evaluation))
+            evaluations.append(evaluation)
             if evaluation.is_sound:
-                side.samples = {
-                    op: timing.samples[op] for op in evaluation.context.measured_operations
-                }
+                sides.append(side := Side(evaluation, USUAL_MESSAGE_BYTES))
+                operations = evaluation.context.measured_operations
+                side.samples = {name: range(timing.samples[name]) for name in operations}
                 evaluation.attempt(SPEED.name, evaluation.inputs.prepare)
             else:
                 evaluation.run_job(SPEED)  # which is skipped, with the reason
@@ -168,4 +191,4 @@ def time_together(rig: Rig, timings: Sequence[Timing], progress: Progress) -> li
             if side.evaluation.is_sound:
                 side.evaluation.attempt(SPEED.name, side.outcome)
         mark = {INTERLEAVING: uuid.uuid4().hex}
-        return [side.evaluation.record(None, **mark) for side in sides]
+        return [evaluation.record(None, **mark) for evaluation in evaluations]

@@ -101,8 +101,9 @@ class Exchange:
         content = self.call.inputs[names[0]] if names[0] in self._row.inputs else b""
         capacity = max(len(content), self._capacities.get(names[-1], 0))
         writable = names[-1] in self._row.outputs or names[0] in self._row.modifies
-        in_flash = not writable and self._image.interface.values[names[0]].in_flash
-        return BufferSlot(names, capacity, content, not writable, in_flash)
+        value = self._image.interface.values[names[0]]
+        in_flash = value.in_flash or (self.call.message_in_flash and value.drawn == "message")
+        return BufferSlot(names, capacity, content, not writable, in_flash and not writable)
 
     def request(self, addresses: Sequence[int] = ()) -> Mailbox:
         """`addresses` are those of the slots, unless the port places them itself."""

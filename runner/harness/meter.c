@@ -64,7 +64,7 @@ static size_t forget(void *block) {
     }
     memset(trailer_of(block), 0, sizeof trailer);
     if (pqrig_current) {
-        pqrig_current->heap_held -= (int32_t)trailer.size;
+        __atomic_sub_fetch(&pqrig_current->heap_held, (int32_t)trailer.size, __ATOMIC_RELAXED);
     }
     return trailer.size;
 }
@@ -77,9 +77,11 @@ static void *record(void *block, size_t size, size_t kept) {
     struct trailer trailer = {size, ~(uintptr_t)block};
     memcpy(trailer_of(block), &trailer, sizeof trailer);
     if (pqrig_current) {
-        pqrig_current->heap_held += (int32_t)size;
-        if (pqrig_current->heap_held > (int64_t)pqrig_current->heap) {
-            pqrig_current->heap = (uint64_t)pqrig_current->heap_held;
+        /* Other threads may allocate too. */
+        int32_t held =
+            __atomic_add_fetch(&pqrig_current->heap_held, (int32_t)size, __ATOMIC_RELAXED);
+        if (held > (int64_t)pqrig_current->heap) {
+            pqrig_current->heap = (uint64_t)held;
         }
         if ((pqrig_current->flags & PQRIG_PAINT) && kept < size) {
             memset((uint8_t *)block + kept, (int)pqrig_current->fill, size - kept);

@@ -38,6 +38,8 @@ class Call:
     paint: bool = False
     """Fill the stack too (and the heap, in the metered flavour), and report its depth."""
     in_place: bool = False
+    message_in_flash: bool = False
+    """On a microcontroller, even where RAM has room for it."""
     tight: bool = False
     """Put the guard right behind each buffer, aligning it no more than its API promises."""
     clobber_scratch: bool = False
@@ -84,6 +86,8 @@ class Reply:
     possible: bool = False
     """False if the counter cannot have counted that many in the time that passed."""
     stack: int = 0
+    thread_stacks: int = 0
+    """Those of the threads that it started, or kept from an earlier call, together."""
     heap: int = 0
     heap_held: int = 0
     """What it allocated, less what it freed."""
@@ -92,7 +96,7 @@ class Reply:
     lost: float = 0
     """The share of the call's time that went to other processes, yet is counted in `cycles`."""
     concurrent: bool = False
-    """Other threads or processes took part. Their stacks and their hashing were not measured."""
+    """Other threads or processes took part. Their hashing was not measured."""
     forked: bool = False
     """Some of those were processes."""
     uncounted: str | None = None

@@ -86,7 +86,7 @@ class HostSession:
     def _command(self, shared: SharedMemory) -> Command:
         stack = self._image.implementation.stack_mib << 20
         # ASan and Valgrind each follow the process's own stack.
-        has_own_stack = self._image.flavour in (Flavour.PLAIN, Flavour.METERED)
+        has_own_stack = self._image.flavour is Flavour.PLAIN or self._image.flavour.is_metered
         numbers = (shared.descriptor, self._counter.core, stack if has_own_stack else 0)
         return Command(
             ["image/program", *map(str, numbers), self._counter.choice.argument],
@@ -169,6 +169,8 @@ class HostSession:
             _CALLEE_SAVED,
             (entry.nanoseconds + _CLOCK_SLACK_NANOSECONDS) * _MAX_CYCLES_PER_NANOSECOND,
         )
+        if entry.thread_stacks:
+            reply = replace(reply, thread_stacks=entry.thread_stacks)
         if posted.remains_offset:
             reply = replace(reply, remains=shared.read(posted.remains_offset, entry.remains_length))
         if entry.threaded or entry.forked:

@@ -40,6 +40,7 @@ class BatchEntry(ctypes.Structure):
         ("forked", c_uint32),
         ("remains_offset", c_uint64),
         ("remains_length", c_uint64),
+        ("thread_stacks", c_uint64),
     )
 
 

@@ -23,6 +23,7 @@ from .memcheck import MemcheckSession
 from .session import HostSession
 
 PORT = Tree.of_own_folder(Path(__file__).parent / "port")
+_OPTIONAL_UNITS = ("probe.c", "memcheck.c", "threads.c")
 
 
 class HostTarget:
@@ -51,7 +52,8 @@ class HostTarget:
             compiler=host_compiler() or "gcc",
             triple="x86_64",
             port=PORT,
-            port_units=tuple(unit for unit in PORT.units if unit not in ("probe.c", "memcheck.c")),
+            port_units=tuple(unit for unit in PORT.units if unit not in _OPTIONAL_UNITS),
+            thread_units=("threads.c",),
             tracing_units=("memcheck.c",),
             tracing_headers=valgrind.headers(),
             tracing_skip_reason=valgrind.problem(),

@@ -1,24 +1,28 @@
 """One implementation on one target: what a job is handed."""
 
 import statistics
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from ...core.catalog import FindingKind
-from ...core.request import DEFAULT_TIMEOUT, BuildOptions, Request
+from ...core.request import DEFAULT_TIMEOUT, USUAL_MESSAGE_BYTES, BuildOptions, Request
 from ...core.results import Build, Metric
+from ..build.alone import LinkedAlone
 from ..build.builder import Builder
 from ..build.cache import Cache
 from ..build.errors import BuildError
 from ..build.image import EMPTY, Image
 from ..build.platform import Flavour
 from ..build.recipe import Recipe
-from ..harness.target import Call, Fault, Reply, Session, Target
+from ..harness.target import LONGEST_MESSAGE, Call, Fault, Reply, Session, Target
 from ..sources.description import Implementation
 from .key_cache import KeyCache
 
 Progress = Callable[[str, float], None]
 """Is told what is under way, and what share of it is done."""
+
+PRECISION_SECONDS = 600
+"""The budget of each operation, if --precision is given."""
 
 _PATIENCE = 20
 """How many times over its budget a job may go to reach its minimum count."""
@@ -38,13 +42,6 @@ def counted_cycles(reply: Reply) -> int:
     if reply.uncounted:
         raise Unavailable(reply.uncounted)
     return round(reply.cycles * (1 - reply.lost))
-
-
-def require_one_thread(operation: str, replies: Iterable[Reply], figure: str) -> None:
-    if any(reply.concurrent for reply in replies):
-        raise Unavailable(
-            f"{operation} runs with other threads or processes, whose {figure} cannot be measured"
-        )
 
 
 class JobContext:
@@ -104,6 +101,27 @@ class JobContext:
             return [name for name in self.operations if name in self.request.op]
         return [name for name in self.operations if self.interface.operations[name].measured]
 
+    @property
+    def message_lengths(self) -> tuple[int, ...]:
+        """Of the messages to take figures on. The first is that of the main figures."""
+        has_message = any(map(self.interface.depends_on_message, self.interface.operations))
+        return (has_message and self.request.message_bytes) or (USUAL_MESSAGE_BYTES,)
+
+    def is_long_message(self, length: int) -> bool:
+        """One that was asked for, and that a microcontroller would have in flash."""
+        return length > LONGEST_MESSAGE and length in self.request.message_bytes
+
+    def called_for(self, operation: str) -> str:
+        """What is called to measure an operation. A long message is not copied, if that can be."""
+        detached = self.interface.operations[operation].detached
+        is_long = any(map(self.is_long_message, self.message_lengths))
+        return detached if is_long and detached and detached in self.operations else operation
+
+    def linked_alone(self) -> dict[str, LinkedAlone]:
+        """For each measured operation."""
+        linked = self._builder.linked_alone([*map(self.called_for, self.measured_operations)])
+        return dict(zip(self.measured_operations, linked, strict=True))
+
     def size_of(self, value: str) -> int:
         """As declared. The reference knows the values that this implementation never sees."""
         if value in self.image().sizes or not self.reference:
@@ -139,6 +157,12 @@ class JobContext:
         except Fault as fault:
             if fault.kind == FindingKind.TIMEOUT:
                 self._stuck[operation] = fault
+            if (
+                fault.kind == FindingKind.DOES_NOT_FIT
+                and fault.call
+                and fault.call.message_in_flash
+            ):
+                raise Unavailable(f"the message is too long: {fault}") from None
             raise
 
     def try_run(self, call: Call) -> Reply | None:
@@ -229,6 +253,11 @@ class JobContext:
             unit=unit,
             basis=self.target.environment().basis,
         )
+
+    def restart(self, flavour: Flavour) -> None:
+        """The next call in this flavour will be its program's first."""
+        if flavour in self._sessions:
+            self._sessions[flavour].close()
 
     def close(self) -> None:
         """Ends its processes. A later call starts new ones."""

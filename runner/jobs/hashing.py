@@ -1,16 +1,19 @@
-"""Job `hashing`: the share of each operation that is spent in the hash library."""
+"""Job `hashing`: the share of each operation that is spent in hash functions."""
 
 import statistics
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...core.results import Metric, Series, Status
+from ...core.catalog import FindingKind
+from ...core.results import Finding, Metric, Series, Status
 from ...core.text import counted
 from ..build.image import EMPTY, EMPTY_HASH
+from ..build.own_hash import OwnHash
 from ..build.platform import Flavour
 from ..harness.target import Call, Reply
-from .context import JobContext, require_one_thread
-from .inputs import InputGenerator, sample_ids
-from .outcome import Outcome
+from .context import JobContext, Unavailable
+from .inputs import InputGenerator, SampleId
+from .outcome import Outcome, note
 
 
 @dataclass(frozen=True)
@@ -41,29 +44,49 @@ class _MeterCost:
 
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
-    if not context.image().hash_functions:
-        return Outcome(Status.SKIPPED, "it calls none of the hash library")
+    image = context.image()
+    own, gaps = image.own_hash, list(_left_out(image.own_hash))
+    if not (image.hash_functions or own.functions):
+        return Outcome(Status.SKIPPED, "it calls no hash function that pqrig knows", gaps)
     inputs.prepare()
     cost, unit = _MeterCost.of(context), context.target.unit
     metrics: list[Metric] = []
     samples: list[Series] = []
     for operation in context.measured_operations:
-        replies = [
-            result.reply
-            for batch in context.within_budget(
-                f"hashing in {operation}", 0.15, at_least=3, at_most=200
-            )
-            for result in inputs.run(operation, sample_ids(batch), Flavour.METERED)
-        ]
-        require_one_thread(operation, replies, "share of hashing")
-        splits = [cost.split(r) for r in replies if r.possible and r.hash_cycles <= r.cycles]
-        if not splits:
+        if not (splits := [cost.split(reply) for reply in _replies(context, inputs, operation)]):
             return Outcome(Status.ERROR, f"the counter gave no possible sample of {operation}")
         share = statistics.mean(100 * hashing / total for hashing, total in splits)
         metrics.append(context.metric(operation, "hashing", "mean", round(share, 1), "percent"))
+        metrics.append(context.metric(operation, "hashing", "count", len(splits), "samples"))
         columns = zip(("hash_cycles", "metered_cycles"), zip(*splits, strict=True), strict=True)
         samples += (Series(operation=operation, metric=m, unit=unit, values=v) for m, v in columns)
     if not samples:
         return Outcome(Status.SKIPPED, "it offers no operation that is measured")
-    functions = counted(len(context.image().hash_functions), "function")
-    return Outcome.of(f"in {functions} of {context.recipe.hash_library.name}", (), metrics, samples)
+    places = (
+        (image.hash_functions, context.recipe.hash_library.name),
+        (own.functions, f"its own {', '.join(own.units)}"),
+    )
+    counts = (f"{counted(len(names), 'function')} of {place}" for names, place in places if names)
+    return Outcome.of(f"in {' and '.join(counts)}", gaps, metrics, samples)
+
+
+def _left_out(own: OwnHash) -> Iterator[Finding]:
+    if own.left_out:
+        yield note(
+            FindingKind.HASH_CODE,
+            f"the share leaves out the hashing in {', '.join(own.left_out)}. Only calls from C "
+            "into files that only hash are counted; `hash_sources` in pqrig.toml names such files",
+        )
+
+
+def _replies(context: JobContext, inputs: InputGenerator, operation: str) -> Iterator[Reply]:
+    called, length = context.called_for(operation), context.message_lengths[0]
+    for batch in context.within_budget(f"hashing in {operation}", 0.15, at_least=3, at_most=200):
+        for result in inputs.run(called, [SampleId(at, length) for at in batch], Flavour.METERED):
+            if (reply := result.reply).concurrent:
+                raise Unavailable(
+                    f"{operation} runs with other threads or processes, whose share of hashing "
+                    "cannot be measured"
+                )
+            if reply.possible and reply.hash_cycles <= reply.cycles:
+                yield reply

@@ -17,8 +17,8 @@ from ..harness.target import Call, Fault
 from . import spans
 from .context import JobContext
 from .hostile_inputs import OTHER_SAMPLE, SAMPLE, HostileInputs
-from .inputs import InputGenerator
-from .outcome import review
+from .inputs import InputGenerator, SampleId
+from .outcome import note, review
 from .randomness import security_bytes
 
 _DEVIATIONS = 7
@@ -28,6 +28,10 @@ _EQUAL_BY_CHANCE = 4
 """Of 32 random bytes, more are equal to another's in one pair out of five million."""
 _LEAST_SECRET = 16
 _MAX_SEARCH_CALLS = 2000
+_NO_REJECTION = "does not reject: its result does not depend on the rejection secret"
+_FEW_BITS, _MOST_JUDGED = 2, 8
+_REPEATS, _NEARLY_ALWAYS, _SELDOM = 16, 14, 3
+"""In Classic McEliece, two flipped bits give a valid ciphertext about one time in 25."""
 
 
 def check(context: JobContext, inputs: InputGenerator) -> Iterator[Finding]:
@@ -78,7 +82,7 @@ class _Rejections:
                 "it is a hybrid of two KEMs, it mixes in the true key"
             )
             yield review(FindingKind.IMPLICIT_REJECTION, message, hostile.honest.operation)
-        self._require_rejection(secret)
+        yield from self._require_rejection(secret)
 
     def _results(self, calls: Sequence[Call]) -> list[bytes]:
         """Empty for a refusal by status."""
@@ -216,14 +220,47 @@ class _Rejections:
         changed = (self._result_without(s, call, mask) for s in others for mask in masks)
         return any(other not in (result, None) for other in changed)
 
-    def _require_rejection(self, secret: range) -> None:
+    def _accepted(self, secret: range, calls: Sequence[Call]) -> list[tuple[Call, bytes]]:
+        """Those whose results do not depend on the rejection secret."""
+        others = self._results([self._with_key(call, secret) for call in calls])
+        every = zip(calls, self._results(calls), others, strict=True)
+        return [(call, result) for call, result, other in every if result and result == other]
+
+    def _require_rejection(self, secret: range) -> Iterator[Finding]:
         """On a fast target, each byte of the ciphertext has its turn."""
         assorted, count, kinds = self._hostile.assorted()
         at_least = 32 if self._context.target.traits.slow else len(self._hostile.value) + 32
+        accepted: list[tuple[Call, bytes]] = []
         for batch in self._context.within_budget("rejections", 0.3, at_least, count, kinds):
-            calls = list(islice(assorted, len(batch)))
-            others = self._results([self._with_key(call, secret) for call in calls])
-            for call, result, other in zip(calls, self._results(calls), others, strict=True):
-                if result and result == other:
-                    message = "does not reject: its result does not depend on the rejection secret"
-                    raise Fault(FindingKind.IMPLICIT_REJECTION, message, call)
+            accepted += self._accepted(secret, list(islice(assorted, len(batch))))
+        accepted.sort(key=lambda each: each[1] != self._true_secret)
+        doubts = [self._judge(secret, *each) for each in accepted[:_MOST_JUDGED]]
+        yield from sorted(doubts, key=lambda finding: finding.severity == "note")[:1]
+
+    def _judge(self, secret: range, call: Call, result: bytes) -> Finding:
+        """Where encryption is deterministic, as in Classic McEliece and NTRU, a change can give
+        another valid ciphertext. That takes luck, whereas a wrong comparison always accepts."""
+        name = self._hostile.name
+        change = int.from_bytes(call.inputs[name]) ^ int.from_bytes(self._hostile.value)
+        if result == self._true_secret or change.bit_count() > _FEW_BITS:
+            raise Fault(FindingKind.IMPLICIT_REJECTION, _NO_REJECTION, call)
+        samples = [SampleId(100 + number, key=self._hostile.key) for number in range(_REPEATS)]
+        alike = [
+            replace(
+                call, inputs={**call.inputs, name: (int.from_bytes(c) ^ change).to_bytes(len(c))}
+            )
+            for c in self._inputs.values(name, samples)
+        ]
+        if (count := len(self._accepted(secret, alike))) >= _NEARLY_ALWAYS:
+            raise Fault(FindingKind.IMPLICIT_REJECTION, _NO_REJECTION, call)
+        message = (
+            f"{call.operation} takes {count + 1} of {_REPEATS + 1} ciphertexts with {call.about} "
+            "for valid ones, each with a key of its own"
+        )
+        is_declared = self._context.scheme.parameters.deterministic_encryption
+        if is_declared or (count <= _SELDOM and change.bit_count() > 1):
+            return note(FindingKind.IMPLICIT_REJECTION, message, call.operation)
+        advice = (
+            "If they are valid by design, say so in pqrig.toml: deterministic_encryption = true"
+        )
+        return review(FindingKind.IMPLICIT_REJECTION, f"{message}\n{advice}", call.operation)

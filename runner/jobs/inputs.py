@@ -12,15 +12,14 @@ from functools import cached_property
 
 from ...core.catalog import FindingKind
 from ...core.operations import MAX_CONTEXT_BYTES
+from ...core.request import USUAL_MESSAGE_BYTES
 from ...core.vectors.drbg import STATE_BYTES
 from ..build.platform import Flavour
 from ..harness.target import Call, Fault, Reply
 from .context import JobContext
 
-BENCHMARK_MESSAGE_BYTES = 59
-"""As in SUPERCOP and pqm4."""
+REUSED_KEYS = 2
 
-_REUSED_KEYS = 2
 _SLOW_KEY_SECONDS = 0.05
 _SLOW_KEY_RATIO = 5
 _KEPT_BYTES = 256 << 20
@@ -30,7 +29,7 @@ _CONTEXT_LENGTHS = (17, 0, MAX_CONTEXT_BYTES, 1)
 @dataclass(frozen=True)
 class SampleId:
     index: int
-    message_length: int = BENCHMARK_MESSAGE_BYTES
+    message_length: int = USUAL_MESSAGE_BYTES
     key: int | None = None
     """The index of the sample whose keys it uses, if not its own."""
 
@@ -67,8 +66,10 @@ def require_success(call: Call, reply: Reply, expected: Mapping[str, bytes]) -> 
 
 
 class InputGenerator:
-    def __init__(self, context: JobContext) -> None:
+    def __init__(self, context: JobContext, seed: int | None = None) -> None:
+        """`seed` takes the place of the request's."""
         self._context, self._interface = context, context.interface
+        self.seed = context.request.seed if seed is None else seed
         self._made: OrderedDict[tuple[str, SampleId], Mapping[str, bytes]] = OrderedDict()
         self._made_bytes = 0
 
@@ -102,9 +103,9 @@ class InputGenerator:
         """Puts it in one state before each job, so that no job's counts depend on another's."""
         makers = self._key_makers() if self.reuses_keys else []
         for operation in makers:
-            self._outputs(operation, sample_ids(range(_REUSED_KEYS)))
+            self._outputs(operation, sample_ids(range(REUSED_KEYS)))
         for operation, sample in list(self._made):
-            if operation not in makers or sample.index >= _REUSED_KEYS:
+            if operation not in makers or sample.index >= REUSED_KEYS:
                 self._drop((operation, sample))
 
     def _key_makers(self) -> list[str]:
@@ -122,7 +123,7 @@ class InputGenerator:
         """What another sample must have as its `key`, to share this one's."""
         if sample.key is not None:
             return sample.key
-        return sample.index % _REUSED_KEYS if self.reuses_keys else sample.index
+        return sample.index % REUSED_KEYS if self.reuses_keys else sample.index
 
     def values(self, name: str, wanted: Sequence[SampleId]) -> list[bytes]:
         if producer := self._interface.producer(name):
@@ -138,6 +139,7 @@ class InputGenerator:
                 {name: values[position] for name, values in inputs.items()},
                 self._derive(f"coins {operation}", self._own(operation, sample), STATE_BYTES),
                 about=self._about(operation, sample),
+                message_in_flash=self._context.is_long_message(sample.message_length),
             )
             for position, sample in enumerate(wanted)
         ]
@@ -158,7 +160,8 @@ class InputGenerator:
         """Makes honest calls, and raises Fault unless all succeed. `fields` sets Call's fields."""
         calls = [replace(call, **fields) for call in self.calls(operation, wanted)]
         replies = self._context.run(calls, flavour)
-        return self._check(operation, wanted, calls, replies, keep=flavour is Flavour.PLAIN)
+        keep = flavour in (Flavour.PLAIN, Flavour.COUNTED)
+        return self._check(operation, wanted, calls, replies, keep)
 
     def _check(
         self,
@@ -182,7 +185,7 @@ class InputGenerator:
             sample.index and sample.key is None for sample in wanted
         )
         if may_share and self.reuses_keys:
-            keys = [SampleId(key.index % _REUSED_KEYS) for key in keys]
+            keys = [SampleId(key.index % REUSED_KEYS) for key in keys]
         found = {key: self._made[operation, key] for key in keys if (operation, key) in self._made}
         for key in found:
             self._made.move_to_end((operation, key))
@@ -201,7 +204,7 @@ class InputGenerator:
 
     def _is_stand_in(self, operation: str, sample: SampleId) -> bool:
         """A key made only to be measured. If derived, it is not of the key that its index names."""
-        unused = sample.key is None and sample.index not in range(_REUSED_KEYS)
+        unused = sample.key is None and sample.index not in range(REUSED_KEYS)
         return unused and self._interface.makes_reusable(operation) and self.reuses_keys
 
     def _own(self, operation: str, sample: SampleId) -> SampleId:
@@ -211,10 +214,11 @@ class InputGenerator:
         return sample
 
     def _about(self, operation: str, sample: SampleId) -> str:
+        name = "sample" if self.seed == self._context.request.seed else "calibrated input"
         has_message = any(value.drawn == "message" for value in self._interface.values.values())
         if has_message and not self._interface.makes_reusable(operation):
-            return f"sample {sample.index}, {sample.message_length:,}-byte message"
-        return f"sample {sample.index}"
+            return f"{name} {sample.index}, {sample.message_length:,}-byte message"
+        return f"{name} {sample.index}"
 
     def _drawn(self, name: str, sample: SampleId) -> bytes:
         match self._interface.values[name].drawn:
@@ -228,7 +232,7 @@ class InputGenerator:
 
     def _derive(self, purpose: str, sample: SampleId, length: int) -> bytes:
         purpose = f"{purpose} {sample.index} {sample.message_length}"
-        return derive_bytes(self._context.request.seed, purpose, length)
+        return derive_bytes(self.seed, purpose, length)
 
     def _keep(self, key: tuple[str, SampleId], outputs: Mapping[str, bytes]) -> None:
         if key not in self._made:

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from ...core.catalog import FindingKind
 from ...core.manifest import KatVariant
+from ...core.request import USUAL_MESSAGE_BYTES
 from ...core.results import Finding
 from ...core.text import counted
 from ...core.vectors import drbg
@@ -15,14 +16,14 @@ from ..build.errors import BuildError
 from ..harness.target import Call, Fault, Reply
 from .context import JobContext, Unavailable
 from .hostile_inputs import SAMPLE, HostileInputs, Verdict
-from .inputs import BENCHMARK_MESSAGE_BYTES, InputGenerator, SampleId, derive_bytes
+from .inputs import InputGenerator, SampleId, derive_bytes
 from .kat_replay import Mismatch, confirm, difference, mismatch, produce
 from .outcome import note
 
 _FRESH_SEEDS, _FRESH_SEEDS_WHEN_SLOW = 1000, 10
 _FRESH = "fresh seed"
 _MAX_SAMPLES = 50
-_LENGTHS = (BENCHMARK_MESSAGE_BYTES, 300, 0, 136)
+_LENGTHS = (USUAL_MESSAGE_BYTES, 300, 0, 136)
 
 
 @contextmanager
@@ -80,7 +81,7 @@ def _fresh_case(context: JobContext, index: int) -> Case:
     drawn = {
         f.value for f in context.interface.kat_fields if context.interface.values[f.value].drawn
     }
-    values = {n: derive_bytes(seed, f"kat {n} {index}", BENCHMARK_MESSAGE_BYTES) for n in drawn}
+    values = {n: derive_bytes(seed, f"kat {n} {index}", USUAL_MESSAGE_BYTES) for n in drawn}
     return Case(index, derive_bytes(seed, f"kat {index}", drbg.STATE_BYTES), values)
 
 

@@ -1,7 +1,7 @@
 """What a job returns."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ...core.catalog import FindingKind
 from ...core.results import CallStacks, Finding, Metric, Series, Status
@@ -17,6 +17,8 @@ class Outcome:
     samples: Sequence[Series] = ()
     profiles: Sequence[CallStacks] = ()
     self_declared: bool = False
+    conditions: Mapping[str, str] = field(default_factory=dict[str, str])
+    """For the run's provenance."""
 
     @classmethod
     def of(

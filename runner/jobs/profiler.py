@@ -16,6 +16,7 @@ from ..harness.profile import INPUT_FLASH, InstructionCost, Profile
 from ..harness.target import ProfilingSession, Reply
 from .context import JobContext
 from .inputs import InputGenerator, SampleId, require_success
+from .sampling import Sampling
 
 _GENERATOR = "pqrig_random"
 _SECONDS, _MAX_SAMPLES = 2, 10
@@ -111,9 +112,9 @@ class Profiler:
         )
 
     def run(
-        self, inputs: InputGenerator, samples: int | None, picked: Sequence[int] = ()
+        self, inputs: InputGenerator, samples: int | None, picked: Sequence[SampleId] = ()
     ) -> Breakdown:
-        """On the inputs of job `speed`: the first, or those whose indices are `picked`.
+        """On the first inputs of the seed, or on those that are `picked`.
 
         Without `samples`, on as many as a short budget allows.
         """
@@ -125,7 +126,7 @@ class Profiler:
             while done < (samples or _MAX_SAMPLES) and (samples or session.effort < budget):
                 share = done / samples if samples else session.effort / budget
                 context.progress(f"profiling {operation}", share)
-                wanted = [SampleId(picked[done] if picked else done)]
+                wanted = [picked[done] if picked else SampleId(done)]
                 (call,) = inputs.calls(operation, wanted)
                 (reply,) = session.run([call])
                 require_success(call, reply, inputs.expected(operation, wanted)[0])
@@ -182,7 +183,7 @@ class Profiler:
 
 
 def flash_reads(
-    context: JobContext, inputs: InputGenerator, timed: Mapping[str, Sequence[Reply]]
+    context: JobContext, sampling: Sampling, timed: Mapping[str, Sequence[Reply]]
 ) -> list[Metric]:
     """If it is simulated, how much of its keys in flash each operation reads, and at what cost."""
     if not context.target.traits.profiles:
@@ -192,7 +193,7 @@ def flash_reads(
         names = context.interface.operations[operation].inputs
         if any(context.interface.values[name].in_flash for name in names):
             count = _profiled_samples(replies)
-            read = Profiler(context, operation).run(inputs, count).flash_read / count
+            read = _profile(context, sampling, operation, range(count)).flash_read / count
             cycles = sum(map(context.net_cycles, replies[:count])) / count
             least = qspi.least_cycles(cycles, read)
             metrics.append(context.metric(operation, "flash_read", "mean", round(read), "bytes"))
@@ -200,12 +201,20 @@ def flash_reads(
     return metrics
 
 
+def _profile(
+    context: JobContext, sampling: Sampling, operation: str, positions: Sequence[int]
+) -> Breakdown:
+    called = context.called_for(operation)
+    picked = sampling.samples(called, positions)
+    return Profiler(context, called).run(sampling.inputs, len(picked), picked)
+
+
 def _profiled_samples(replies: Sequence[Reply]) -> int:
     return min(max(len(replies) // _KEPT_SHARE, 1), _KEPT_SAMPLES)
 
 
 def call_stacks(
-    context: JobContext, inputs: InputGenerator, timed: Mapping[str, Sequence[Reply]]
+    context: JobContext, sampling: Sampling, timed: Mapping[str, Sequence[Reply]]
 ) -> list[CallStacks]:
     """For a run to keep: the first of each operation's timed samples again, if it is simulated.
 
@@ -221,7 +230,7 @@ def call_stacks(
         picked = (single or range(len(replies)))[: _profiled_samples(replies)]
         count = len(picked)
         if sum(replies[index].cycles for index in picked) <= _KEPT_CYCLES:
-            breakdown = Profiler(context, operation).run(inputs, count, picked)
+            breakdown = _profile(context, sampling, operation, picked)
             if stacks := prune(breakdown.stacks):
                 kept.append(CallStacks(operation=operation, samples=count, stacks=stacks))
     return kept

@@ -2,6 +2,7 @@
 
 import statistics
 
+from ...core.catalog import FLASH
 from ...core.results import Metric, Series
 from ...core.text import counted
 from .context import JobContext
@@ -35,6 +36,10 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     sections["code"] = sum(sections.values())
     metrics += (
         context.metric(None, name, "total", size, "bytes") for name, size in sections.items()
+    )
+    metrics += (
+        context.metric(operation, FLASH.name, "total", linked.flash, "bytes")
+        for operation, linked in context.linked_alone().items()
     )
     return Outcome.of("; ".join(details) or "all lengths are fixed", (), metrics, samples)
 

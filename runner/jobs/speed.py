@@ -1,139 +1,129 @@
 """Job `speed`: cycles for each operation, on fresh inputs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import replace
 
 from ...core import statistics
 from ...core.catalog import FindingKind
-from ...core.results import Finding, Metric, Series, Status
-from ...core.text import counted
+from ...core.estimate import Guide, mean_of
+from ...core.results import Finding
 from ..harness.target import Reply
-from . import profiler
-from .context import JobContext
-from .inputs import InputGenerator, SampleId, sample_ids
-from .outcome import Outcome, note, target_notes
+from . import profiler, speed_figures
+from .context import PRECISION_SECONDS, JobContext
+from .inputs import InputGenerator, SampleId
+from .outcome import Outcome, note
+from .sampling import Sampling, calibration_for, in_small_batches
+from .speed_figures import Timed
 
-_NOISY_SPREAD = _PREEMPTED_SHARE = 0.05
+_NOISY_SPREAD = 0.05
 _SECONDS = 1
-_MIN_SAMPLES, _MIN_SAMPLES_WHEN_SLOW, _MAX_SAMPLES = 200, 10, 500
-_WARM_UP = SampleId(-1)
+_USUAL_PRECISION = 3
+"""In percent. A slow target takes more than its usual samples to reach it, if they are cheap."""
 _WATCH_SECONDS = 0.02
 """Operations that take longer than this are not repeated just to watch the machine."""
 
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
-    inputs.prepare()
-    replies: dict[str, list[Reply]] = {}
-    spreads: list[float] = []
-    is_slow = context.target.traits.slow or context.scheme.slow_keys
-    at_least = _MIN_SAMPLES_WHEN_SLOW if is_slow else _MIN_SAMPLES
-    for operation in context.measured_operations:
-        watch = _Watch(context, inputs, operation)
-        replies[operation] = []
-        batches = context.within_budget(f"timing {operation}", _SECONDS, at_least, _MAX_SAMPLES)
-        if context.request.samples:
-            batches = context.in_batches(f"timing {operation}", context.request.samples)
-        for batch in batches:
-            inputs.calls(operation, sample_ids(batch))  # making inputs would undo the warm-up
-            watch.warm_up()
-            replies[operation] += (r.reply for r in inputs.run(operation, sample_ids(batch)))
-        if len(watch.cycles) > 3:
-            spreads.append(statistics.spread(watch.cycles))
-    findings: list[Finding] = []
-    if (spread := max(spreads, default=0)) > _NOISY_SPREAD:
-        message = f"the machine is noisy: identical calls varied by {spread:.0%}; use `compare`"
-        findings.append(note(FindingKind.NOISE, message))
-    outcome = summarise(context, replies, findings, keys_reused=inputs.reuses_keys)
-    metrics = [*outcome.metrics, *profiler.flash_reads(context, inputs, replies)]
+    first, *further = context.message_lengths
+    with closing(Sampling(context, inputs, first, calibration_for(context, first))) as sampling:
+        timers = _time_all(context, sampling, context.measured_operations)
+    by_length = {first: {name: timer.timed for name, timer in timers.items()}}
+    concerned = [name for name in timers if context.interface.depends_on_message(name)]
+    for length in further:
+        with closing(Sampling(context, inputs, length, calibration_for(context, length))) as other:
+            more = _time_all(context, other, concerned)
+        by_length[length] = {name: timer.timed for name, timer in more.items()}
+    outcome = speed_figures.summarise(context, sampling, by_length, _noise(timers))
+    replies = {name: timer.replies for name, timer in timers.items()}
+    metrics = [*outcome.metrics, *profiler.flash_reads(context, sampling, replies)]
     return replace(
-        outcome, metrics=metrics, profiles=profiler.call_stacks(context, inputs, replies)
+        outcome, metrics=metrics, profiles=profiler.call_stacks(context, sampling, replies)
     )
 
 
-class _Watch:
-    """Warms the caches before each batch with one fixed call, whose time shows any drift."""
+def _time_all(
+    context: JobContext, sampling: Sampling, operations: list[str]
+) -> dict[str, "_Timer"]:
+    if not sampling.calibration:
+        sampling.inputs.prepare()
+    timers = {name: _Timer(context, sampling, context.called_for(name)) for name in operations}
+    for timer in timers.values():
+        timer.run()
+    return timers
 
-    def __init__(self, context: JobContext, inputs: InputGenerator, operation: str) -> None:
-        self._context, self._inputs, self._operation = context, inputs, operation
-        self._active = context.target.traits.noisy and not context.scheme.is_slow(operation)
-        self.cycles: list[int] = []
 
-    def warm_up(self) -> None:
-        if not self._active:
+def _noise(timers: Mapping[str, "_Timer"]) -> list[Finding]:
+    watched = (timer.watched for timer in timers.values() if len(timer.watched) > 3)
+    if (spread := max(map(statistics.spread, watched), default=0)) <= _NOISY_SPREAD:
+        return []
+    message = f"the machine is noisy: identical calls varied by {spread:.0%}; use `compare`"
+    return [note(FindingKind.NOISE, message)]
+
+
+class _Timer:
+    """Samples one operation, until its mean is precise enough or the budget ends."""
+
+    def __init__(self, context: JobContext, sampling: Sampling, operation: str) -> None:
+        self._context, self._sampling, self._operation = context, sampling, operation
+        self._watches = context.target.traits.noisy and not context.scheme.is_slow(operation)
+        self._guide: Guide | None = None
+        self.replies: list[Reply] = []
+        self.watched: list[int] = []
+        """The cycles of one fixed call before each batch, which show any drift."""
+
+    @property
+    def timed(self) -> Timed:
+        return Timed(self.replies, self._guide)
+
+    def run(self) -> None:
+        context, request, start = self._context, self._context.request, self._context.effort
+        activity, usual = f"timing {self._operation}", self._sampling.usual_count
+        batches = context.within_budget(activity, _SECONDS, usual, usual)
+        for batch in context.in_batches(activity, request.samples) if request.samples else batches:
+            self._take(batch)
+        if request.samples or not (request.precision or context.target.traits.slow):
             return
-        self._inputs.calls(self._operation, [_WARM_UP])
+        budget = request.budget * (PRECISION_SECONDS if request.precision else _SECONDS)
+        while more := self._further_samples(budget / max(context.effort - start, 1e-9)):
+            done = len(self.replies)
+            for batch in context.in_batches(activity, more):
+                self._take(range(done + batch.start, done + batch.stop))
+
+    def _further_samples(self, affordable: float) -> int:
+        """`affordable` is a multiple of those that have been taken. It finds the guide too."""
+        context, sampling, count = self._context, self._sampling, len(self.replies)
+        cycles = [context.net_cycles(reply) for reply in self.replies if reply.possible]
+        goal = (context.request.precision or _USUAL_PRECISION) / 100
+        while True:
+            self._guide = sampling.guide(self._operation, cycles) if len(cycles) == count else None
+            if not (estimate := mean_of(cycles, self._guide)):
+                return count if affordable >= 2 else 0
+            if estimate.margin <= goal:
+                return 0
+            if not estimate.needs_longer_run:
+                return min(count, sampling.most - count) if affordable >= 2 else 0
+            factor = 1.2 * (estimate.margin / goal) ** 2
+            if not (
+                context.request.precision and sampling.lengthen_long_run(self._operation, factor)
+            ):
+                return 0
+
+    def _take(self, positions: range) -> None:
+        inputs, operation = self._sampling.inputs, self._operation
+        for samples in in_small_batches(self._sampling.samples(operation, positions)):
+            if self._watches:
+                inputs.calls(operation, samples)  # making inputs would undo the warm-up
+                self._warm_up(SampleId(-1, samples[0].message_length))
+            self.replies += (replace(r.reply, outputs={}) for r in inputs.run(operation, samples))
+
+    def _warm_up(self, sample: SampleId) -> None:
+        inputs, operation = self._sampling.inputs, self._operation
+        inputs.calls(operation, [sample])
         start = self._context.effort
-        self._inputs.run(self._operation, [_WARM_UP])
-        self._active = self._context.effort - start < _WATCH_SECONDS
-        if self._active:
-            replies = [r.reply for r in self._inputs.run(self._operation, [_WARM_UP] * 3)]
+        inputs.run(operation, [sample])
+        self._watches = self._context.effort - start < _WATCH_SECONDS
+        if self._watches:
+            replies = [result.reply for result in inputs.run(operation, [sample] * 3)]
             if cycles := [reply.cycles for reply in replies if reply.possible]:
-                self.cycles.append(min(cycles))
-
-
-def summarise(
-    context: JobContext,
-    replies: Mapping[str, Sequence[Reply]],
-    findings: Sequence[Finding] = (),
-    keys_reused: bool = False,
-) -> Outcome:
-    findings, unit = list(findings), context.target.unit
-    metrics: list[Metric] = []
-    samples: list[Series] = []
-    attempts: dict[str, tuple[int, ...]] = {}
-    for operation, every in replies.items():
-        cycles = tuple(context.net_cycles(reply) for reply in every if reply.possible)
-        if impossible := len(every) - len(cycles):
-            message = f"{impossible:,} of {len(every):,} samples of {operation} were impossible"
-            if impossible >= len(cycles):
-                return Outcome(Status.ERROR, f"the counter cannot be trusted: {message}")
-            findings.append(
-                note(FindingKind.IMPOSSIBLE_SAMPLES, f"{message}, and left out", operation)
-            )
-        if (preempted := sum(reply.lost > 0 for reply in every)) > _PREEMPTED_SHARE * len(every):
-            message = f"other processes interrupted {preempted:,} of {len(every):,} samples"
-            findings.append(
-                note(
-                    FindingKind.NOISE, f"{operation}: {message}; their time is left out", operation
-                )
-            )
-        findings += target_notes(every, operation)
-        samples.append(Series(operation=operation, metric="cycles", unit=unit, values=cycles))
-        metrics += (
-            context.metric(operation, "cycles", name, value, "samples" if name == "count" else unit)
-            for name, value in statistics.summary(cycles).items()
-        )
-        if draws := context.implementation.scheme.draws_per_attempt.get(operation):
-            counts = [reply.request_count for reply in every if reply.possible]
-            if all(count and count % draws == 0 for count in counts):
-                attempts[operation] = tuple(count // draws for count in counts)
-                metrics += _by_attempts(context, operation, cycles, attempts[operation])
-            else:
-                message = (
-                    f"{operation} does not call randombytes {counted(draws, 'time')} an attempt"
-                )
-                findings.append(
-                    note(FindingKind.ATTEMPTS, f"{message}, so none are counted", operation)
-                )
-    if not samples:
-        return Outcome(Status.SKIPPED, "it offers no operation that is measured")
-    metrics.append(context.metric(None, "empty_call", "median", context.overhead, unit))
-    detail = ", ".join(f"{s.operation}: {counted(len(s.values), 'sample')}" for s in samples)
-    samples += (
-        Series(operation=operation, metric="attempts", unit="attempts", values=values)
-        for operation, values in attempts.items()
-    )
-    if keys_reused:
-        detail += "; keys reused"
-    return Outcome.of(detail, findings, metrics, samples)
-
-
-def _by_attempts(
-    context: JobContext, operation: str, cycles: Sequence[int], attempts: Sequence[int]
-) -> Iterator[Metric]:
-    mean = round(sum(attempts) / len(attempts), 3)
-    yield context.metric(operation, "attempts", "mean", mean, "attempts")
-    if single := [spent for spent, count in zip(cycles, attempts, strict=True) if count == 1]:
-        for name, value in statistics.summary(single).items():
-            unit = "samples" if name == "count" else context.target.unit
-            yield context.metric(operation, "single_attempt_cycles", name, value, unit)
+                self.watched.append(min(cycles))

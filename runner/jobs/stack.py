@@ -1,11 +1,18 @@
-"""Job `stack`: the deepest stack, and the most heap, that each operation used."""
+"""Job `stack`: the deepest stack, the most heap, and all the RAM that each operation needs."""
 
-from ...core.results import Finding, Metric, Series, Status
+from collections.abc import Iterator, Sequence
+
+from ...core import catalog
+from ...core.catalog import FindingKind
+from ...core.results import Finding, Location, Metric, Series, Status
 from ...core.text import counted
 from ..build.platform import Flavour
-from .context import JobContext, require_one_thread
-from .inputs import InputGenerator, sample_ids
-from .outcome import Outcome, target_notes
+from ..firmware.stack_bound import StackAnalysis, Unbounded
+from ..harness.mailbox import Exchange
+from ..harness.target import Call, Reply
+from .context import JobContext, Unavailable
+from .inputs import InputGenerator, SampleId
+from .outcome import Outcome, note, target_notes
 
 _PAINTS = (0xA5, 0x5A)
 """The deepest byte written may equal one paint, but not both."""
@@ -13,28 +20,96 @@ _PAINTS = (0xA5, 0x5A)
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     inputs.prepare()
-    footprint = context.image().footprint
+    if not (operations := context.measured_operations):
+        return Outcome(Status.SKIPPED, "it offers no operation that is measured")
+    footprint, alone = context.image().footprint, context.linked_alone()
     findings: list[Finding] = []
     metrics: list[Metric] = []
     samples: list[Series] = []
-    for operation in context.measured_operations:
-        depths: list[int] = []
-        heaps: list[int] = []
-        for batch in context.within_budget(f"stack of {operation}", 0.1, at_least=2, at_most=16):
-            wanted = sample_ids(batch)
-            painted = [inputs.run(operation, wanted, paint=True, fill=fill) for fill in _PAINTS]
-            require_one_thread(operation, (result.reply for result in painted[0]), "stacks")
-            depths += (max(r.reply.stack for r in both) for both in zip(*painted, strict=True))
-            findings += target_notes((result.reply for result in painted[0]), operation)
-            heaps += (r.reply.heap for r in inputs.run(operation, wanted, Flavour.METERED))
-        for name, values in (("stack", depths), ("heap", heaps)):
-            metrics.append(context.metric(operation, name, "max", max(values), "bytes"))
-            series = Series(operation=operation, metric=name, unit="bytes", values=tuple(values))
-            samples.append(series)
-        memory = max(depths) + max(heaps) + footprint.data + footprint.bss
-        metrics.append(context.metric(operation, "memory", "max", memory, "bytes"))
-    if not samples:
-        return Outcome(Status.SKIPPED, "it offers no operation that is measured")
+    depths: dict[str, int] = {}
+    for operation in operations:
+        stacks, heaps, buffers = _measure(context, inputs, operation, findings)
+        depths[operation], used = max(stacks), max(stacks) + max(heaps)
+        figures = {
+            catalog.STACK: max(stacks),
+            catalog.HEAP: max(heaps),
+            catalog.MEMORY: used + footprint.data + footprint.bss,
+            catalog.RAM: used + alone[operation].static_ram + buffers,
+        }
+        metrics += (
+            context.metric(operation, k.name, "max", v, "bytes") for k, v in figures.items()
+        )
+        metrics.append(context.metric(operation, "stack", "count", len(stacks), "samples"))
+        samples += (
+            Series(operation=operation, metric=name, unit="bytes", values=tuple(values))
+            for name, values in (("stack", stacks), ("heap", heaps))
+        )
     fewest = min(len(series.values) for series in samples)
     detail = f"to the byte, the most over at least {counted(fewest, 'input')}"
+    if not context.target.traits.cpu.is_host:
+        for bound, finding in _bounds(context, depths):
+            metrics += bound
+            findings.append(finding)
+        detail += "; `pqrig show` explains the bounds"
     return Outcome.of(detail, list(dict.fromkeys(findings)), metrics, samples)
+
+
+def _measure(
+    context: JobContext, inputs: InputGenerator, operation: str, findings: list[Finding]
+) -> tuple[list[int], list[int], int]:
+    """Stack and heap for each input, and the most that buffers take. It adds to the findings."""
+    called, length = context.called_for(operation), context.message_lengths[0]
+    stacks: list[int] = []
+    heaps: list[int] = []
+    buffers = 0
+
+    def replies(wanted: Sequence[SampleId], flavour: Flavour, **fields: int) -> list[Reply]:
+        if not wanted[0].index and context.target.traits.cpu.is_host:
+            context.restart(flavour)  # a first call may set up what later ones only use
+        return [result.reply for result in inputs.run(called, wanted, flavour, **fields)]
+
+    for batch in context.within_budget(f"stack of {operation}", 0.1, at_least=2, at_most=16):
+        wanted = [SampleId(index, length) for index in batch]
+        buffers = max(buffers, *(_buffer_bytes(context, c) for c in inputs.calls(called, wanted)))
+        painted = [replies(wanted, Flavour.PLAIN, paint=True, fill=fill) for fill in _PAINTS]
+        depths = ([_all_stacks(operation, reply) for reply in each] for each in painted)
+        stacks += map(max, *depths)
+        heaps += (reply.heap for reply in replies(wanted, Flavour.METERED))
+        findings += target_notes(painted[0], operation)
+    return stacks, heaps, buffers
+
+
+def _all_stacks(operation: str, reply: Reply) -> int:
+    if reply.forked or (reply.concurrent and not reply.thread_stacks):
+        raise Unavailable(
+            f"{operation} runs with other processes, or with threads that pthread_create did not "
+            "start for it, and their stacks cannot be measured"
+        )
+    return reply.stack + reply.thread_stacks
+
+
+def _buffer_bytes(context: JobContext, call: Call) -> int:
+    has_flash = not context.target.traits.cpu.is_host
+    slots = Exchange(context.image(), call).slots
+    return sum(slot.capacity for slot in slots if not (has_flash and slot.in_flash))
+
+
+def _bounds(context: JobContext, depths: dict[str, int]) -> Iterator[tuple[list[Metric], Finding]]:
+    """For each operation, the static bound if there is one, and a note that explains it."""
+    analysis = StackAnalysis(context.sandbox, context.image())
+    for operation, depth in depths.items():
+        try:
+            bound, chain = analysis.bound(context.called_for(operation))
+            if bound < depth:
+                raise Unbounded("it was seen to go deeper than its instructions show")
+        except Unbounded as reason:
+            message = f"{operation} has no static bound on its stack: {reason}"
+            yield [], note(FindingKind.STACK_BOUND, message, operation)
+            continue
+        message = f"{operation} needs at most {bound:,} bytes of stack: {' > '.join(chain)}"
+        innermost, *callers = (Location(function=name) for name in reversed(chain))
+        place = {"location": innermost, "path": tuple(callers)}
+        yield (
+            [context.metric(operation, catalog.STACK_BOUND.name, "max", bound, "bytes")],
+            note(FindingKind.STACK_BOUND, message, operation).model_copy(update=place),
+        )

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import RootModel
 
 from ... import schemes
+from ...core.calibration import Calibration
 from ...core.catalog import Architecture
 from ...core.manifest import Manifest, Scheme
 from ...core.model import read_toml
@@ -112,6 +113,22 @@ def own_program(
     scheme = Scheme(name="self-test", family="self-test", interface=interface)
     api = Api(operations=tuple(operations))
     return Implementation(scheme, "ref", BUNDLED_OWNER, (), Code(sources, sources.units), api)
+
+
+def calibration_file(family: str) -> Path:
+    return ROOT / family / "calibration.json"
+
+
+@cache
+def calibrations(family: str) -> Mapping[str, Calibration]:
+    """By parameter set."""
+    if not (path := calibration_file(family)).exists():
+        return {}
+    return RootModel[dict[str, Calibration]].model_validate_json(path.read_bytes()).root
+
+
+def calibration(scheme: Scheme) -> Calibration | None:
+    return calibrations(scheme.family).get(scheme.name)
 
 
 def case_lists_file(family: str) -> Path:

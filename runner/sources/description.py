@@ -85,6 +85,8 @@ class Implementation:
         default_factory=dict[Architecture, HashLibrary]
     )
     """The hash library of its checkout, to use in place of ours."""
+    hash_sources: tuple[str, ...] | None = None
+    """Its own units that do nothing but hash. If None, they are guessed."""
     reference: "Implementation | None" = None
     """Portable code that must agree with it, and supplies the operations that it lacks."""
     vectors: tuple[VectorFile, ...] = ()

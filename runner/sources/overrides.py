@@ -12,7 +12,7 @@ from pydantic import Field
 
 from ...core.catalog import Architecture
 from ...core.errors import InputError
-from ...core.manifest import Claim, CpuFeature, Define, Kind
+from ...core.manifest import Claim, CpuFeature, Define, Kind, ParameterSet
 from ...core.model import MAX_DOCUMENT_BYTES, read_toml
 from ...core.operations import Interface, Name
 from ...core.secrecy import BuildName, SecretLayout, Span, Waivers
@@ -37,6 +37,7 @@ class Overrides(Waivers):
     requires: tuple[CpuFeature, ...] | None = None
     sources: tuple[_Relative, ...] | None = None
     exclude: tuple[_Relative, ...] = ()
+    hash_sources: tuple[_Relative, ...] | None = None
     include: tuple[_Relative, ...] = ()
     defines: tuple[Define, ...] | None = None
     flags: tuple[Annotated[str, Field(pattern=SAFE_FLAG)], ...] = ()
@@ -53,6 +54,7 @@ class Overrides(Waivers):
     wipes: bool | None = None
     padding: Mapping[Name, tuple[Span, ...]] = Field(default_factory=dict[str, tuple[Span, ...]])
     secrets: Mapping[Name, SecretLayout] = Field(default_factory=dict[str, SecretLayout])
+    deterministic_encryption: bool = False
     kat: _Relative | None = None
 
 
@@ -104,6 +106,8 @@ def apply(overrides: Overrides, guess: Implementation, folder: Path) -> Implemen
         waivers=Waivers() + overrides,
         settings_folder=folder,
     )
+    if overrides.hash_sources is not None:
+        result = replace(result, hash_sources=tuple(matching(overrides.hash_sources)))
     if overrides.requires is not None:
         result = replace(result, declares_features=True)
     if overrides.architecture:
@@ -116,7 +120,7 @@ def apply(overrides: Overrides, guess: Implementation, folder: Path) -> Implemen
         raise InputError(
             f"{folder}: {FILE}: unknown key padding.{min(unknown)}; there are: {known}"
         )
-    layouts = {"secrets": overrides.secrets, "padding": overrides.padding}
+    layouts = {name: getattr(overrides, name) for name in ParameterSet.EXCUSES}
     parameters = guess.scheme.parameters.model_copy(update=layouts)
     changes = {"parameters": parameters, "claim": overrides.claim or guess.scheme.claim}
     return replace(result, scheme=guess.scheme.model_copy(update=changes))

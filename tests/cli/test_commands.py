@@ -136,7 +136,9 @@ def test_a_matrix_marks_the_best_build(tmp_path):
 
 def test_show(tmp_path):
     assert "No runs yet" in pqrig("show").out
-    run = run_json(toy.signature(tmp_path, top="#warning mind this"), "speed", "--samples", "4").run
+    run = run_json(
+        toy.signature(tmp_path, top="#warning mind this"), "speed", "--samples", "11"
+    ).run
     assert run.id[:8] in pqrig("show").out
     shown = pqrig("show", run.id[:8]).out
     for words in ("stabilized quartile", run.provenance.revision.source_hash, "pqrig run"):

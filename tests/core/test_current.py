@@ -234,6 +234,6 @@ def test_grafana_s_views_agree(postgresql):
         for group in current.by_build(each for each in runs if each.scheme == SET)
         if not current.failures(group)
         for each in group
-        if each.passed and (cycles := each.figure("sign", "cycles", "median"))
+        if each.passed and (cycles := each.figure("sign", "cycles", "mean"))
     )
     assert sum(bool(entry.unranked_reason) for entry in entries) == 8

@@ -12,12 +12,19 @@ counts = st.integers(1, 10**12)
 def test_summary_of_known_samples():
     figures = statistics.summary([7, 1, 3, 5, 9, 11, 13, 1000])
     assert (figures["min"], figures["median"], figures["max"], figures["count"]) == (1, 8, 1000, 8)
+    assert figures["mean"] == 131.1
+    figures = statistics.summary([7, 1, 3, 5, 9, 11, 13, 1000] * 2)
     assert (figures["q1"], figures["q3"]) == (4.5, 11.5)
     assert (figures["stq1"], figures["stq2"], figures["stq3"]) == (4, 8, 12)
-    assert figures["mean"] == 131.1
 
 
-def test_interval_of_the_mean_uses_students_t():
+@pytest.mark.parametrize(("name", "least"), [("q1", 11), ("stq3", 11), ("p90", 29), ("p99", 299)])
+def test_a_percentile_needs_samples_beyond_it(name, least):
+    assert name in statistics.summary(range(least))
+    assert name not in statistics.summary(range(least - 1))
+
+
+def test_the_interval_of_symmetric_samples_is_students():
     figures = statistics.summary([1000, 1010, 1020, 1030, 1040])
     assert figures["stdev"] == 15.8
     assert (figures["mean_low"], figures["mean_high"]) == (1000.4, 1039.6)  # t(4) = 2.776
@@ -31,10 +38,10 @@ def test_one_sample_has_no_interval():
     assert "mean_low" not in statistics.summary([5])
 
 
-@given(st.lists(counts, min_size=1, max_size=50))
+@given(st.lists(counts, min_size=29, max_size=50))
 def test_statistics_are_ordered(samples):
     f = statistics.summary(samples)
-    assert f["min"] <= f["q1"] <= f["median"] <= f["q3"] <= f["p99"] <= f["max"]
+    assert f["min"] <= f["q1"] <= f["median"] <= f["q3"] <= f["p90"] <= f["max"]
     assert f["min"] <= f["stq1"] <= f["stq2"] <= f["stq3"] <= f["max"]
 
 

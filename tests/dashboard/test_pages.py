@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pages import HOSTILE, SIMULATOR, full_run, history_link, rows_of
 from pqrig.core.errors import InputError
+from pqrig.core.text import parse_amount
 from pqrig.dashboard.charts import samples
-from pqrig.dashboard.filters import parse_amount
 from pqrig.dashboard.views.overview import pareto_front
 from pqrig.db import tables, tokens
 from pqrig.db.engine import embedded_url
@@ -174,8 +174,9 @@ def test_a_comparison_does_not_take_drift_for_a_change(service):
     assert verdicts(d, e) == [("1.01", "slower")]
     (row,) = exported(service, "/compare", "ratios", run=[d.id, e.id])
     released = "run,operation,ratio,95% from,to,pairs,verdict,target,basis,machine,counter"
-    assert list(row)[:-2] == released.split(",") and row["target"] == d.target
-    base_mean, mean = map(int, list(row.values())[-2:])
+    assert list(row)[:-3] == released.split(",") and row["target"] == d.target
+    base_mean, mean, difference = map(int, list(row.values())[-3:])
+    assert difference == mean - base_mean
     assert round(mean / base_mean, 2) == 1.01
     assert "do not compare" in service.http.get(f"/compare?run={a.id}&run={d.id}").text
 
@@ -202,7 +203,7 @@ def test_history_marks_only_what_the_evidence_supports(service):
         ((9, 9, 9), {"statuses": {"regression": "pass"}}, "unknown"),
         ((9, 9, 9), {"branch": "other"}, "unknown"),
         ((100, 200, 300), {}, "improvement"),
-        ((300, 100, 250), {}, "no change"),  # other rejections
+        ((300, 100, 250), {}, "unknown"),  # other rejections
         ((900, 900, 900), {"seed": 2}, "unknown"),
     ]
     runs = [revision(n, c, environment=SIMULATOR, **more) for n, (c, more, _) in enumerate(cases)]

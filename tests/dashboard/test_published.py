@@ -96,7 +96,7 @@ def test_an_empty_store_draws_the_papers_figures(start, url):
         assert drawn(page(service, "/published", source=source)), source
     rows = exported(service, "/published", "published", source="haetae-x86", q="dilithium-2 avx2")
     assert [(r["scheme"], r["cycles"], r["standing"]) for r in rows] == [
-        ("Dilithium-2", "200242", "")
+        ("Dilithium-2", "252905", "")
     ]
     imported(service.store)
     assert drawn(page(service, "/"))[1] == {"published, not ranked": [(4802, 2000004)]}
@@ -132,7 +132,7 @@ def test_a_paper_shows_our_figure_to_those_who_may_see_it(start, url):
     service.store.save(full_run(code.label, (1,) * 2, private=True, **source))
     text = page(service, links.paper("qtesla"))
     assert f'<a class="measured" href="{links.run(run.id)}">4,598.0</a>' in text
-    (row,) = (r for r in exported(service, links.paper("qtesla"), "table-4") if r["ours"])
+    row, _ = (r for r in exported(service, links.paper("qtesla"), "table-4") if r["ours"])
     assert [float(row[name]) for name in ("published", "ours", "ours ratio")] == [2299, 4598, 2]
     latex = page(service, links.paper("qtesla"), export="table-4.tex")
     assert latex.count(r"\caption{Speed of the") == latex.count(r"\begin{table}") > 0

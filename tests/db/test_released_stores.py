@@ -104,6 +104,11 @@ def test_every_run_sample_token_and_submission_of_a_store_opens(restored, tmp_pa
                 assert_contains(now, then, f"{path} for {reader}")
         statuses = {name: Caller(http, tokens[name]).get("/runs").status_code for name in tokens}
         assert statuses == {"ops": 200, "ada": 200, "bob": 200, "gone": 401}
+        rows = Caller(http).json("/leaderboard", target="x86", statistic="mean")["rows"]
+        for row in (each for each in rows if "speed" in each["standing"]["checks"]):
+            run = store.load(row["standing"]["checks"]["speed"]["run"])
+            assert row["value"] == run.figure("sign", "cycles", "mean")
+        assert any(row["value"] for row in rows)
         references = [each["reference"] for each in Caller(http).json("/schemes")["schemes"]]
         assert restored.record["reference"] in references
 

@@ -106,6 +106,8 @@ def test_every_row_survives_and_other_versions_lose_their_rank(url):
             found = [dict(row) for row in connection.execute(select(table)).mappings()]
             for row in found:
                 row.get("entry", {}).pop("other_version", None)
+                assert row.pop("message_bytes", None) is None
+                row.get("entry", {}).get("checks", {}).get("speed", {}).pop("samples", None)
                 assert not row.pop("self_declared", False)
                 if table is tables.tasks:
                     assert row["assignment"]["order"]["timeout"] is None

@@ -84,11 +84,19 @@ def test_the_counter_is_chosen_on_the_core_where_it_is_read(tmp_path, per_thread
 def test_a_counter_of_one_thread_gives_no_figure_of_work_done_elsewhere(
     tmp_path, per_thread_counter, code
 ):
-    result = run_json(signer(tmp_path, code), "speed,stack,hashing", "--samples", 3)
+    result = run_json(signer(tmp_path, code), "speed,hashing", "--samples", 3)
     assert (result.status, result.run.metrics) == (4, ())
     for check in result.run.checks[1:]:
         assert check.status == "inconclusive"
         assert "runs with other threads or processes" in check.detail
+
+
+def test_the_stacks_of_threads_are_measured_and_those_of_processes_are_not(tmp_path):
+    statuses = [
+        run_json(signer(tmp_path / str(at), code), "stack").run.check("stack").status
+        for at, code in enumerate(ELSEWHERE.values())
+    ]
+    assert statuses == ["pass", "pass", "inconclusive", "inconclusive"]
 
 
 def test_nor_a_ratio_or_a_verdict_on_its_timing(tmp_path, per_thread_counter):
@@ -112,7 +120,7 @@ def test_taint_follows_threads_and_gives_no_pass_to_other_processes(tmp_path):
 def test_the_gate_sees_a_slowdown_where_it_cannot_see_the_stack(tmp_path, monkeypatch):
     monkeypatch.setenv("PQRIG_CPUCYCLES", "rdtsc")
     base = toy.signature(tmp_path / "base")
-    new = toy.signature(tmp_path / "new", top=TOP, sign=ELSEWHERE["a joined thread"])
+    new = toy.signature(tmp_path / "new", top=TOP, sign=ELSEWHERE["a child process"])
     options = ("--target", "x86", "--jobs", "size", "--max-growth", 1000, "--samples", 10, *QUICK)
     check = pqrig("gate", base, new, *options, "--json").run.check("regression")
     assert ("slowdown", "sign") in {(each.kind, each.operation) for each in check.findings}

@@ -67,7 +67,7 @@ def test_speed_reports_every_statistic_with_its_raw_samples(tmp_path):
     result = run_json(toy.signature(tmp_path), "speed", "--samples", "37")
     reported = {m.statistic for m in result.run.metrics if m.operation == "sign"}
     assert reported == {
-        *("median", "q1", "q3", "stq1", "stq2", "stq3", "min", "max", "p99"),
+        *("median", "q1", "q3", "stq1", "stq2", "stq3", "min", "max", "p90"),
         *("mean", "mean_low", "mean_high", "stdev", "count"),
     }
     samples = samples_of(result, "sign")

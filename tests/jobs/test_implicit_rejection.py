@@ -48,6 +48,24 @@ def test_without_the_claim_it_is_in_doubt(tmp_path, settings, status):
     assert run_json(folder, "test", target="m4-sim").status == status
 
 
+def test_a_changed_ciphertext_that_is_valid_is_no_failure(tmp_path):
+    """Its plaintexts have a fixed weight, as Classic McEliece's do, and determine no coins."""
+    weight = "int w = 0; for (int i = 0; i < 128; i++) w += plain[i / 8] >> i % 8 & 1;"
+    edits = {
+        "shake256(ct + SEED_BYTES, TAG_BYTES, plain, SEED_BYTES)": "memset(ct + 16, 7, TAG_BYTES)",
+        "randombytes(plain, sizeof plain);": (
+            "randombytes(plain, 16);"
+            f"for (;; shake256(plain, 16, plain, 16)) {{ {weight} if (w == 64) break; }}"
+        ),
+    }
+    folder = toy.fo_kem(tmp_path, edits, CCA, compared=f"{weight} if (w != 64) mask = 0xff;")
+    check = check_of(folder, "test", "--budget", "1", target="m4-sim")
+    assert check.status == "inconclusive" and "each with a key of its own" in check.detail
+    with (tmp_path / "pqrig.toml").open("a") as file:
+        file.write(check.findings[0].message.rpartition("pqrig.toml: ")[2])
+    assert check_of(folder, "test", "--budget", "1", target="m4-sim").status == "pass"
+
+
 def test_a_secret_that_is_derived_must_be_declared(tmp_path):
     edits = {
         "sk, SEED_BYTES);": "sk, 32);",

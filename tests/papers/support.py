@@ -62,6 +62,10 @@ def run_of(label, cycles=None, sizes=None, target="x86", checks=None, stacks=Non
         provenance=source | changes,
         checks=[{"job": job, "status": status, "detail": "so"} for job, status in statuses.items()],
         metrics=[dict(zip(names, figure, strict=True), basis=basis) for figure in figures],
+        samples=[
+            {"operation": operation, "metric": "cycles", "unit": unit, "values": samples}
+            for operation, samples in (cycles or {}).items()
+        ],
     )
 
 

@@ -85,6 +85,21 @@ def test_a_table_of_two_targets_says_which_each_figure_is_from(tmp_path):
     assert "1 ticks" in text and "2 cycles" in text
 
 
+def test_ratios_are_paired_and_a_baseline_against_itself_is_exact(tmp_path):
+    attempts = [1, 7, 2, 1, 12, 3, 1, 5, 2, 4]
+    stored(
+        run_of(REF, {"sign": [1000 * each for each in attempts]}),
+        run_of(AVX2, {"sign": [250 * each for each in (*attempts, 40)]}),
+    )
+    rows = '{ set = "qtesla-p-I", implementation = ["ref", "avx2"] }'
+    column = (
+        '{ operation = "sign", against.implementation = "ref", statistic = ["mean", "median"] }'
+    )
+    result = pqrig("table", described(tmp_path, one_table(rows, column)), "--json")
+    ratios = [(c["ours"]["value"], c["ours"]["margin"]) for c in cells_of(result).values()]
+    assert ratios == [(1, 0), (1, 0), (0.25, 0), (0.25, 0)]
+
+
 def test_a_ratio_prefers_runs_interleaved_and_says_if_they_were_not():
     place = "4-avx2", "qTESLA-p-I", "sign"
     stored(run_of(REF, {"sign": [1000]}), run_of(AVX2, {"sign": [900]}))

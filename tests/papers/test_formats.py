@@ -57,7 +57,23 @@ def test_latex_is_chosen_by_the_file_s_suffix(mine, tmp_path):
     text = (tmp_path / "t.tex").read_text()
     assert r"\begin{tabular}{lrr}" in text and r"\cmidrule(lr){2-2}\cmidrule(lr){3-3}" in text
     assert r"ml-dsa-65 & 56,789 & 3,309 \\" in text
-    assert re.search(r"\\end\{tabular\}.*gcc 12 -O3.*\\end\{table\}", text, re.S)
+    assert re.search(r"\\label\{tab:[\w.-]+\}", text)
+    assert {line[0] for line in text.splitlines() if "gcc 12 -O3" in line} == {"%"}
+
+
+def test_latex_needs_no_editing(mine):
+    def latex(*options):
+        return pqrig("table", mine, "--format", "latex", *options).out
+
+    text = latex(
+        "--label", "tab:m4", "--caption", "50% less", "--raw", r"ml-dsa-65=ML-DSA~\cite{f}"
+    )
+    assert "\\caption{50\\% less}\n  \\label{tab:m4}" in text
+    assert r"ML-DSA~\cite{f} & 56,789" in text and "ml-dsa-44 & " in text
+    body = [line for line in latex("--tabular").splitlines() if line and line[0] != "%"]
+    assert (body[0], body[-1]) == (r"\begin{tabular}{lrr}", r"\end{tabular}")
+    for wrong in (("--format", "latex", "--label", "a}"), ("--tabular",), ("--raw", "x")):
+        assert pqrig("table", mine, *wrong).status == 2
 
 
 def test_csv_has_numbers_in_full_and_provenance_on_every_line(mine):

@@ -34,14 +34,14 @@ def test_each_environment_has_its_table_and_the_newest_figures(runs):
         f"{SIMULATOR}, simulated",
     ]
     assert values() == {
-        ("ml-dsa-44/ref", "sign"): 20,
+        ("ml-dsa-44/ref", "sign"): 30,
         ("ml-dsa-44/ref", "signature"): 2420,
         ("hawk-256/m4", "sign"): 30,
         ("hawk-256/m4", "sign stack"): 4000,
     }
     lines = list(csv.DictReader(io.StringIO(pqrig("table", "--format", "csv").out)))
     assert [(line["sign"], line["provenance"].split(":")[0]) for line in lines] == [
-        ("20", "x86, measured"),
+        ("30", "x86, measured"),
         ("30", "m4-sim"),
     ]
 

@@ -3,6 +3,7 @@
 from pqrig.core import catalog
 from pqrig.core.results import Metric
 from pqrig.report import comparison_view, run_view
+from pqrig.report.table import format_estimate
 from service.support import made_up_run
 
 
@@ -23,10 +24,10 @@ def test_the_catalog_gives_the_order_the_labels_and_the_digits():
         ("sign", "heap", "max", 0, "bytes"),
         ("sign", "memory", "max", 1200, "bytes"),
         ("sign", "cycles", "max", 9999, "ticks"),
-        ("sign", "cycles", "median", 1234.5, "ticks"),
+        ("sign", "cycles", "mean", 1234.5, "ticks"),
     )
     assert texts(run_view.figures(run)) == [
-        ["sign median, ticks", "1,234"],
+        ["sign mean, ticks", "1,234"],
         ["sign memory, bytes", "1,200"],
         ["sign hashing, percent", "77.0"],
         ["own value, bytes", "32"],
@@ -68,3 +69,20 @@ def test_a_folded_column_keeps_its_text_as_a_note():
     index = run_view.index([made_up_run(owner="ada")]).fold("implementation", "owner")
     assert "owner" not in [index.columns[at].heading for at in index.visible]
     assert index.rows[0][3].note == "gcc -O3\nada"
+
+
+def test_a_mean_has_the_digits_that_it_deserves_and_its_interval_if_that_is_wide():
+    cases = {
+        (1_159_842, 1_159_842, 1_159_842): "1,159,842",
+        (1_159_842, 1_159_500, 1_160_184): "1,159,800",
+        (16_234_567, 15_934_567, 16_534_567): "16,200,000 ±1.9%",
+        (8_672_470, 5_000_000, 20_000_000): "8,700,000 -43%/+131%",
+        (70.123, 70.09, 70.156): "70.12",
+    }
+    assert {each: format_estimate(*each) for each in cases} == cases
+
+
+def test_rows_that_differ_in_their_hash_library_say_so():
+    builds = [("gcc -O3", "pqrig m4"), ("gcc -O3", "mupq"), ("gcc -O3", "")]
+    assert run_view.build_labels(builds) == [["hash: pqrig m4"], ["hash: mupq"], []]
+    assert run_view.build_labels([builds[0], builds[2]]) == [[], []]

@@ -29,6 +29,22 @@ def test_gives_the_known_answers(implementation, target):
         assert result.run.check("kat").detail.startswith(f"{every} of {every} case")
 
 
+@pytest.mark.parametrize(
+    PLACEMENT, [each for each in placements(ci="every set") if each.values[1] != "x86"]
+)
+def test_its_verifiers_have_a_close_bound_on_their_stacks(implementation, target):
+    offered = implementation.api.operations
+    verifiers = [name for name in ("verify", "verify_loaded", "cverify") if name in offered]
+    run = run_json(implementation.label, "stack", "--op", ",".join(verifiers), target=target).run
+    depths = {
+        m.operation: m.value for m in run.metrics if (m.metric, m.statistic) == ("stack", "max")
+    }
+    assert depths
+    for operation, depth in depths.items():
+        bound = run.figure(operation, "stack_bound", "max")
+        assert bound and depth <= bound <= 1.15 * depth, run.check("stack").findings
+
+
 @pytest.mark.parametrize(PLACEMENT, placements())
 def test_is_correct_and_constant_time(implementation, target):
     """A family's first set is traced in every build that its claim covers, and the rest in one."""

@@ -13,10 +13,11 @@ from pqrig.runner.sources import bundled
 from schemes.support import placements
 
 FIRST_RELEASE = "b472c99"
+NO_COMMENTS = (".pyc", ".json")
 
 
 def test_every_file_begins_with_its_licence():
-    files = [p for p in bundled.ROOT.rglob("*") if p.is_file() and p.suffix != ".pyc"]
+    files = [p for p in bundled.ROOT.rglob("*") if p.is_file() and p.suffix not in NO_COMMENTS]
     assert len(files) > 400
     first_lines = {path: path.read_text().partition("\n")[0] for path in files}
     assert not [p for p, line in first_lines.items() if "SPDX-License-Identifier: MIT" not in line]

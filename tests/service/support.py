@@ -74,7 +74,10 @@ def made_up_run(label="toy/mine", target="x86", cycles=(100, 110), statuses=None
             )
             for job, status in statuses.items()
         ],
-        metrics=[figure | {"statistic": "median", "value": cycles[0], "basis": "measured"}],
+        metrics=[
+            figure | {"statistic": name, "value": cycles[0], "basis": "measured"}
+            for name in ("median", "mean")
+        ],
         samples=[figure | {"values": cycles}],
         log="secret_line: warning",
     )

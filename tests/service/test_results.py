@@ -58,7 +58,9 @@ def test_filters(service):
     assert found(target="m4-sim") == found(owner="ada") == found(implementation="b") == [b]
     assert (found(branch="it's"), found(scheme="%")) == ([a], [])
     assert service.anyone.get("/runs", schme="s").status_code == 422
-    (row,) = service.anyone.json("/results", owner="ada", metric="cycles")["results"]
+    (row,) = service.anyone.json("/results", owner="ada", metric="cycles", statistic="mean")[
+        "results"
+    ]
     assert (row["run"], row["value"], row["basis"]) == (b, 100, "measured")
     assert service.anyone.json("/results", metric="stack")["results"] == []
     schemes = {each["name"]: each for each in service.anyone.json("/schemes")["schemes"]}

@@ -189,6 +189,9 @@ static void serve_entry(struct pqrig_entry *entry) {
         entry->mailbox.buffers[i].data = memory[entry->slot_of_buffer[i]];
     }
     serve_and_account(entry);
+    if (pqrig_thread_stacks && (entry->mailbox.flags & PQRIG_PAINT)) {
+        entry->thread_stacks = pqrig_thread_stacks();
+    }
     if (entry->remains_offset) {
         collect_remains(entry);
     }

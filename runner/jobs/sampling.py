@@ -1,0 +1,191 @@
+"""Which inputs are timed, and how the long-run mean follows from few of them.
+
+The same coins take the same rejections on every target. So the host counts the work that portable
+code does on many inputs, and a slow target times only a few. For a bundled set the counting was
+done beforehand, and the few were chosen to be representative.
+"""
+
+import logging
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ...core import calibration
+from ...core.calibration import Calibration
+from ...core.estimate import Guide, LongRun, Work
+from ...core.request import MAX_SAMPLES, USUAL_MESSAGE_BYTES
+from ...core.results import CALIBRATED
+from ..build.errors import BuildError
+from ..build.platform import Flavour
+from ..harness.target import Fault
+from ..sources import bundled
+from .context import JobContext, Unavailable
+from .inputs import REUSED_KEYS, InputGenerator, SampleId
+
+STEADY = 0.01
+"""Work whose coefficient of variation is less needs no guide."""
+
+_SAMPLES, _SAMPLES_WHEN_SLOW = 300, calibration.BLOCK
+"""The first are the fewest that support a 99th percentile."""
+_CYCLES_TO_COUNT = 5e9
+"""The slow target's cycles whose work the host counts, in about a second."""
+_LEAST_LONG_RUN, _FIRST_LOOK, _USUAL_LONG_RUN = 50, 300, 5000
+_MOST_LENGTHENING = 256
+_BATCH_BYTES = 32 << 20
+
+logger = logging.getLogger(__name__)
+
+
+def calibration_for(context: JobContext, message_length: int) -> Calibration | None:
+    request, code = context.request, context.implementation
+    is_usual = not request.samples and message_length == USUAL_MESSAGE_BYTES
+    if not (is_usual and context.target.traits.slow and code.is_of_bundled_scheme):
+        return None
+    found = bundled.calibration((code.reference or code).scheme)
+    policy = "reused" if found and found.reuses_keys else "fresh"
+    return found if request.keys in ("auto", policy) else None
+
+
+def calibrated_sample(index: int, reuses_keys: bool) -> SampleId:
+    return SampleId(index, key=index % REUSED_KEYS if reuses_keys else index)
+
+
+def count_work(inputs: InputGenerator, operation: str, samples: Sequence[SampleId]) -> list[Work]:
+    """The basic blocks of the code's own that each call runs, and its calls of hash functions."""
+    return [
+        (result.reply.cycles, result.reply.hash_calls)
+        for batch in in_small_batches(samples)
+        for result in inputs.run(operation, batch, Flavour.COUNTED)
+    ]
+
+
+def in_small_batches(samples: Sequence[SampleId]) -> Iterator[Sequence[SampleId]]:
+    """So that long messages do not fill the memory."""
+    longest = max((sample.message_length for sample in samples), default=0)
+    step = min(max(_BATCH_BYTES // max(longest, 1), 1), 256)
+    return (samples[at : at + step] for at in range(0, len(samples), step))
+
+
+class Sampling:
+    """Of one implementation, for one length of message."""
+
+    def __init__(
+        self,
+        context: JobContext,
+        inputs: InputGenerator,
+        message_length: int,
+        calibrated: Calibration | None,
+    ) -> None:
+        self._context, self._length, self.calibration = context, message_length, calibrated
+        self.inputs = inputs
+        if calibrated:
+            self.inputs = InputGenerator(context, calibration.SEED)
+            self.inputs.reuses_keys = calibrated.reuses_keys
+        self._host: _HostCount | None = None
+        self._can_count = not (context.request.samples or context.scheme.slow_keys)
+        self._lengthening: dict[str, int] = {}
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        return {CALIBRATED: self.calibration.outputs} if self.calibration else {}
+
+    @property
+    def usual_count(self) -> int:
+        """It does not depend on the code, so that the rows of a table share their inputs."""
+        context = self._context
+        is_slow = context.target.traits.slow or context.scheme.slow_keys
+        count = _SAMPLES_WHEN_SLOW if is_slow else _SAMPLES
+        return min(count * max(round(context.request.budget), 1), self.most)
+
+    @property
+    def most(self) -> int:
+        return len(self.calibration.inputs) if self.calibration else MAX_SAMPLES
+
+    def samples(self, operation: str, positions: Sequence[int]) -> list[SampleId]:
+        if not (calibrated := self.calibration):
+            return [SampleId(at, self._length) for at in positions]
+        order = calibrated.positions(self._context.request.seed)
+        reuses = calibrated.reuses_keys and not self._context.interface.makes_reusable(operation)
+        return [calibrated_sample(calibrated.inputs[order[at]], reuses) for at in positions]
+
+    def shipped_guide(self, operation: str, cycles: Sequence[int]) -> Guide | None:
+        guide = self.calibration and self.calibration.guide(operation, self._context.request.seed)
+        return guide if guide and guide.explains(cycles) else None
+
+    def guide(self, operation: str, cycles: Sequence[int]) -> Guide | None:
+        """For the cycles of the first samples. None if no count of work explains them."""
+        if not self._context.target.traits.slow:
+            return None
+        if operation not in self._lengthening:
+            if guide := self.shipped_guide(operation, cycles):
+                return guide
+            # Counting anew helps only if the work varies, and there is other code to count.
+            if self.calibration and (
+                operation not in self.calibration.operations
+                or self._context.implementation.architecture
+            ):
+                return None
+        guide = self._counted_guide(operation, cycles)
+        return guide if guide and guide.explains(cycles) else self.shipped_guide(operation, cycles)
+
+    def lengthen_long_run(self, operation: str, factor: float) -> bool:
+        """By at least this factor, for the next guide. False if that would take too long."""
+        known = self.calibration and self.calibration.operations.get(operation)
+        shipped = known.long_run.count / _USUAL_LONG_RUN if known else 1
+        wanted = math.ceil(max(factor, 2) * self._lengthening.get(operation, shipped))
+        if not self._can_count or wanted > _MOST_LENGTHENING:
+            return False
+        self._lengthening[operation] = wanted
+        return True
+
+    def close(self) -> None:
+        if self._host:
+            self._host.context.close()
+
+    def _counted_guide(self, operation: str, cycles: Sequence[int]) -> Guide | None:
+        context = self._context
+        affordable = _CYCLES_TO_COUNT * len(cycles) / max(sum(cycles), 1)
+        scale = context.request.budget * self._lengthening.get(operation, 1)
+        count = min(int(scale * min(affordable, _USUAL_LONG_RUN)), MAX_SAMPLES)
+        if not self._can_count or count < max(_LEAST_LONG_RUN, 2 * len(cycles)):
+            return None
+        try:
+            if not (host := self._host or _HostCount.of(context, self.inputs)):
+                return None
+            self._host = host
+            if not (long_run := host.long_run(operation, self._length, count)):
+                return None
+            timed = self.samples(operation, range(len(cycles)))
+            return Guide(long_run, count_work(host.inputs, operation, timed))
+        except (Fault, BuildError, Unavailable) as problem:
+            logger.debug("the host cannot count the work of %s: %s", operation, problem)
+            self._can_count = False
+            return None
+
+
+class _HostCount:
+    """Portable code on the host, on the inputs of the code that is being timed."""
+
+    def __init__(self, context: JobContext, like: InputGenerator) -> None:
+        self.context, self.inputs = context, InputGenerator(context, like.seed)
+        self.inputs.reuses_keys = like.reuses_keys
+        self._work: dict[str, list[Work]] = {}
+
+    @classmethod
+    def of(cls, context: JobContext, like: InputGenerator) -> "_HostCount | None":
+        own = context.implementation
+        code = own if own.architecture is None else own.reference
+        on_host = code and context.for_portable(replace(code, reference=own.reference))
+        return cls(on_host, like) if on_host and on_host.target.traits.cpu.is_host else None
+
+    def long_run(self, operation: str, message_length: int, count: int) -> LongRun | None:
+        """None if the work is steady, or is not this code's to do."""
+        if operation not in self.context.operations:
+            return None
+        work = self._work.setdefault(operation, [])
+        for goal in (min(_FIRST_LOOK, count), count):
+            samples = [SampleId(index, message_length) for index in range(len(work), goal)]
+            work += count_work(self.inputs, operation, samples)
+            if LongRun.of(work).variation < STEADY:
+                return None
+        return LongRun.of(work)

@@ -1,0 +1,31 @@
+"""The bundled sets' calibrated inputs."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from driver import pqrig
+
+
+@pytest.mark.ci
+def test_they_are_current():
+    command = [sys.executable, "-m", "tools.calibrate", "--check"]
+    result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.ci
+def test_seeds_agree_on_the_mean_and_rows_share_their_inputs():
+    options = ("--target", "m4-sim", "--jobs", "speed", "--op", "sign", "--json")
+    first, other = pqrig("run", "ml-dsa-44/m4", "ml-dsa-44/m4-stack", *options).runs
+    again = pqrig("run", "ml-dsa-44/m4", *options, "--seed", 2).run
+    assert [run.figure("sign", "cycles", "count") for run in (first, other, again)] == [12] * 3
+    means, longest = (
+        [r.figure("sign", "cycles", s) for r in (first, again)] for s in ("mean", "max")
+    )
+    assert means[0] == pytest.approx(means[1], rel=0.03) and longest[0] != longest[1]
+    compared = pqrig("compare", "ml-dsa-44/m4", "ml-dsa-44/m4-stack", *options[:2], *options[4:])
+    (ratio,) = compared.document["ratios"]
+    assert ratio["base"] == means[0] and ratio["high"] / ratio["low"] < 1.1
+    assert ratio["ratio"] == pytest.approx(other.figure("sign", "cycles", "mean") / means[0])
