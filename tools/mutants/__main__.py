@@ -100,6 +100,9 @@ def main() -> int:
     parser.add_argument("--target", default="x86")
     parser.add_argument("--match", default="", metavar="REGEX", help="only mutants of such names")
     parser.add_argument("--list", action="store_true", help="print their names, and run nothing")
+    parser.add_argument(
+        "--quick", action="store_true", help="count the explained survivors without running them"
+    )
     arguments = parser.parse_args()
     scope = read_scope(arguments.family)
     chosen = [each for each in mutants_of(scope) if re.search(arguments.match, each.name)]
@@ -117,6 +120,9 @@ def main() -> int:
         for mutant in chosen:
             if mutant.name in scope.equivalent:
                 tally["equivalent"] += 1
+                continue
+            if arguments.quick and mutant.name in scope.survivors:
+                tally["survived"] += 1
                 continue
             spec = RunSpec(as_submitted(scope, target, mutant), target)
             fate, _ = try_mutant(rig, spec, request, original)
