@@ -108,7 +108,10 @@ class Output:
         elif self.format == "text" and not self.file:
             self.write(formats.as_text(filled, terminal.out.width))
         elif self.format == "latex":
-            self.write(formats.as_latex_tables(filled, self.latex.style, self.latex.caption))
+            style = self.latex.style
+            self.write(text := formats.as_latex_tables(filled, style, self.latex.caption))
+            for words in (words for words, latex in style.raw.items() if latex not in text):
+                terminal.note(f"--raw changed nothing for {words}, which no table has.")
         else:
             self.write(formats.WRITERS[self.format](filled))
 

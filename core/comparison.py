@@ -94,12 +94,16 @@ def paired_ratio(
     return _ratio(operation, total_b / total_a, margin, samples, total_a / samples, difference)
 
 
-def guided_ratio(operation: str, pairs: Sequence[tuple[int, int]], guide: Guide) -> Ratio:
-    """The ratio of long-run means, for code whose cycles both follow one guide."""
+def guided_ratio(
+    operation: str, pairs: Sequence[tuple[int, int]], guide: Guide, other: Guide
+) -> Ratio:
+    """The ratio of long-run means, for code whose guides have the same rare paths."""
     a, b = np.array(pairs, dtype=np.float64).T
-    base, other = guide.mean(a).mean, guide.mean(b).mean
-    margin = guide.mean(b - other / base * a).half_width / other
-    return _ratio(operation, other / base, margin, len(pairs), base, guide.mean(b - a))
+    rare_a, rare_b = np.array(guide.rare_cycles), np.array(other.rare_cycles)
+    base = guide.mean(a).mean
+    ratio = guide.mean(b, rare_b).mean / base
+    margin = guide.mean(b - ratio * a, rare_b - ratio * rare_a).half_width / (ratio * base)
+    return _ratio(operation, ratio, margin, len(pairs), base, guide.mean(b - a, rare_b - rare_a))
 
 
 def independent_ratio(operation: str, a: Estimate, b: Estimate, samples: int) -> Ratio:

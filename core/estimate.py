@@ -1,7 +1,7 @@
 """The long-run mean of an operation's cycles, from few samples, with a 95% interval."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -102,6 +102,11 @@ class LongRun(Record):
         """The greatest coefficient of variation among its counts."""
         return float(np.max(np.sqrt(np.diag(self.covariance)) / self._scale))
 
+    def without_variation(self) -> Self:
+        """For cycles that do not follow the work."""
+        zeros = tuple((0.0,) * len(self.mean) for _ in self.mean)
+        return self.model_copy(update={"covariance": zeros, "p99": None})
+
     @property
     def _scale(self) -> _Vector:
         return np.maximum(self.mean, 1.0)
@@ -119,11 +124,29 @@ class LongRun(Record):
 
 
 @dataclass(frozen=True)
+class RarePath:
+    """Inputs of the long run that reach code which no ordinary sample reached."""
+
+    count: int
+    mean: Work
+    inputs: tuple[int, ...]
+    """The indices of one or two of them, which were timed too."""
+    work: tuple[Work, ...]
+    cycles: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Guide:
     """The work of the inputs that were timed, in their order, and that of a long run."""
 
     long_run: LongRun
+    """Without the rare paths."""
     work: Sequence[Work]
+    rare: Sequence[RarePath] = ()
+
+    @property
+    def rare_cycles(self) -> list[int]:
+        return [each for path in self.rare for each in path.cycles]
 
     def explains(self, cycles: Sequence[int]) -> bool:
         """It does not for code that takes other rejections than the code that was counted."""
@@ -133,25 +156,48 @@ class Guide:
         limit = max(_MOST_UNEXPLAINED * float(values.std(ddof=1)), _HARMLESS * float(values.mean()))
         return _Regression(self, values).residual <= limit
 
-    def mean(self, samples: ArrayLike) -> Estimate:
-        """The regression estimator in double sampling (Cochran, "Sampling Techniques", 12.6)."""
+    def mean(self, samples: ArrayLike, of_rare_paths: ArrayLike | None = None) -> Estimate:
+        """The regression estimator in double sampling (Cochran, "Sampling Techniques", 12.6), with
+        a stratum for each rare path. `of_rare_paths` takes the place of their own cycles."""
         values = np.asarray(samples, dtype=np.float64)
-        fit, count = _Regression(self, values), self.long_run.count
-        variance = float(fit.slopes @ fit.slopes)
+        fit = _Regression(self, values)
+        rare = self.rare_cycles if of_rare_paths is None else np.asarray(of_rare_paths).tolist()
+        strata = [(fit.mean, fit.half_width), *self._rare_means(fit, iter(rare))]
+        counts = np.array([self.long_run.count, *(path.count for path in self.rare)])
+        count, shares = int(counts.sum()), counts / counts.sum()
+        means, halves = np.array(strata).T
+        mean = float(shares @ means)
+        variance = float(shares[0] * fit.slopes @ fit.slopes + shares @ (means - mean) ** 2)
         of_long_run = _Z * math.sqrt(variance / count)
-        half = math.hypot(fit.half_width, of_long_run) + fit.assumed
+        half = math.hypot(*(shares * halves), of_long_run) + fit.assumed
         plain = _Z**2 * (variance + fit.residual**2) / half**2 if half else 0
-        p99 = None
-        if self.long_run.p99 and not fit.assumed:
-            p99 = fit.mean + float(self.long_run.components(self.long_run.p99)[0] @ fit.slopes)
         return Estimate(
-            fit.mean,
-            fit.mean - half,
-            fit.mean + half,
+            mean,
+            mean - half,
+            mean + half,
             effective_count=min(max(round(plain), len(values)), count),
-            p99=p99,
+            p99=self._p99(fit, means[1:], shares[1:]),
             needs_longer_run=of_long_run > half / math.sqrt(2),
         )
+
+    def _predicted(self, fit: "_Regression", work: Work) -> float:
+        return fit.mean + float(self.long_run.components(work)[0] @ fit.slopes)
+
+    def _rare_means(self, fit: "_Regression", cycles: Iterator[float]) -> list[tuple[float, float]]:
+        """Each with half its interval."""
+        found: list[tuple[float, float]] = []
+        for path in self.rare:
+            excess = [next(cycles) - self._predicted(fit, work) for work in path.work]
+            mean = self._predicted(fit, path.mean) + sum(excess) / len(excess)
+            found.append((mean, _Z * (max(excess) - min(excess)) / 2))
+        return found
+
+    def _p99(self, fit: "_Regression", rare_means: _Vector, shares: _Vector) -> float | None:
+        """None if rare paths would move it."""
+        if not self.long_run.p99 or fit.assumed:
+            return None
+        p99 = self._predicted(fit, self.long_run.p99)
+        return p99 if shares[rare_means > p99].sum() < 1 - _TAIL[1] else None
 
 
 class _Regression:

@@ -82,6 +82,8 @@ def of_sources(runs: Iterable[Run]) -> list[str]:
 def _method(taken: Sequence[tuple[Quantity, Reading]]) -> str:
     timed = [(quantity, reading) for quantity, reading in taken if quantity.is_timing]
     words = [where(taken[0][1].run).removesuffix(".")]
+    lengths = {reading.run.provenance.environment.message_bytes for _, reading in taken} - {None}
+    words += (f"on {length:,}-byte messages" for length in lengths)
     if any(reading.unit == "ticks" for _, reading in timed):
         words.append("in ticks of its counter")
     if counts := {r.samples if q.steps else q.samples_in(r.run) for q, r in timed} - {0}:

@@ -17,8 +17,9 @@ from pqrig.core.estimate import LongRun, Work
 from pqrig.core.request import Request
 from pqrig.runner import Implementation, RunSpec, open_rig
 from pqrig.runner.jobs.context import JobContext
+from pqrig.runner.jobs.host_count import count_work
 from pqrig.runner.jobs.inputs import InputGenerator
-from pqrig.runner.jobs.sampling import STEADY, calibrated_sample, count_work
+from pqrig.runner.jobs.sampling import STEADY, calibrated_sample
 from pqrig.runner.sources import bundled
 
 BLOCKS = 20

@@ -66,7 +66,10 @@ def as_latex_tables(filled: Filled, style: Style | None = None, caption: str = "
     for table in filled.tables:
         # LaTeX numbers its tables itself, so the paper's number goes with the citation.
         width = sys.maxsize if style.bare else _LATEX_WIDTH
-        *first, last = for_document(table, width, caption or table.title or table.name)
+        title = table.title or table.name
+        if caption:
+            title = f"{caption}: {title}" if len(filled.tables) > 1 else caption
+        *first, last = for_document(table, width, title)
         has_published = filled.citation and any(cell.figure for cell in table.cells)
         where = ", ".join(filter(None, [filled.citation, table.number.lower()]))
         credit = [f"Published: {where}."] if has_published else []

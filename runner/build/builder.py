@@ -66,7 +66,9 @@ class Builder:
         self.image(Flavour.PLAIN)
         recipe, own = self.recipe, self._own.files(Flavour.PLAIN)
         library, provided, harness = self._steps.objects(*self._library_steps(Flavour.PLAIN))
-        objects = [*own, *_needed(own, library + provided)]
+        # The C library needs the port's system calls, which alone have none of pqrig's names.
+        system = (f for f in harness if not any(name.startswith("pqrig_") for name in f.defined))
+        objects = [*own, *_needed(own, library + provided), *system]
         supplied = _union(file.defined for file in harness) | {*self._own.generators()}
         missing = _union(f.undefined for f in objects) - _union(f.defined for f in objects)
         steps: list[Step] = []
@@ -178,7 +180,6 @@ class Builder:
             flags.append("-Wl,--allow-multiple-definition")  # the first wins: the package's own
         sources = [glue.table_source(list(binding.operations), self._own.generators(), metered)]
         if flavour is Flavour.COUNTED:
-            sources.append(glue.COUNTING_SOURCE)
             flags.append("-Wl,--wrap=pqrig_counter")
         if flavour is Flavour.TRACED:
             declassify = self._implementation.waivers.declassify

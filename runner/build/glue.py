@@ -17,12 +17,6 @@ SIZES_SECTION = ".pqrig_sizes"
 RANDOM_FUNCTIONS = ("randombytes", "PQCLEAN_randombytes")
 ALLOCATORS = ("malloc", "calloc", "realloc", "free", "memalign", "aligned_alloc", "posix_memalign")
 
-COUNTING_SOURCE = """#include <stdint.h>
-static uint64_t blocks;
-void __sanitizer_cov_trace_pc(void) { blocks++; }
-uint64_t __wrap_pqrig_counter(void) { return blocks; }
-"""
-"""With the linker's --wrap, it makes the harness count basic blocks in place of cycles."""
 
 _TOKEN = re.compile(r"(?P<address>&?)len\((?P<measured>\w+)\)|(?P<name>[A-Za-z_]\w*)")
 _POINTER_AND_LENGTH = r"\s*\([^(),]*\*[^(),]*,([^(),]*)\)\s*;"

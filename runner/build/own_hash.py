@@ -21,7 +21,7 @@ class OwnHash:
     functions: tuple[str, ...] = ()
     """Theirs that the rest calls, and around which the linker can put the meter."""
     left_out: tuple[str, ...] = ()
-    """Units with hashing that the meter cannot see."""
+    """Units with hashing that the meter cannot see, and functions that may be hashing."""
 
 
 def find(
@@ -41,12 +41,12 @@ def find(
     called = {name for file in others.values() for name in file.undefined} & offered
     # Assembly may call with a convention of its own, which a wrapper would break.
     by_assembly = {n for u, file in files.items() if not u.endswith(".c") for n in file.undefined}
-    left_out = (
-        unit
-        for unit, file in others.items()
-        if _has_round_constants(file) or file.undefined & called & by_assembly
-    )
-    return OwnHash(tuple(units), tuple(sorted(called - by_assembly)), tuple(left_out))
+    doubtful = {
+        n for n in called if declared is None and not _NAME.search(n.removeprefix(namespace))
+    }
+    left_out = [unit for unit, file in others.items() if _has_round_constants(file)]
+    left_out += sorted(called & by_assembly | doubtful)
+    return OwnHash(tuple(units), tuple(sorted(called - by_assembly - doubtful)), tuple(left_out))
 
 
 def _has_round_constants(file: ObjectFile) -> bool:

@@ -53,6 +53,8 @@ class Platform:
     sanitizers: bool = False
     thread_units: tuple[str, ...] = ()
     """More of the port, for code that starts threads. They wrap `THREAD_FUNCTIONS`."""
+    counting_units: tuple[str, ...] = ()
+    """More of the port, for the counted flavour. They wrap `pqrig_counter`."""
     tracing_units: tuple[str, ...] = ()
     """More of the port, for the traced flavour."""
     tracing_headers: Tree = field(default_factory=Tree)

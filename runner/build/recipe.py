@@ -170,6 +170,8 @@ class Recipe:
         core = [u for u in HARNESS.units if u != "meter.c" or flavour.is_metered]
         units = [f"harness/{unit}" for unit in core]
         units += [f"port/{unit}" for unit in self.platform.port_units]
+        if flavour is Flavour.COUNTED:
+            units += (f"port/{unit}" for unit in self.platform.counting_units)
         trees = {"harness": HARNESS, "port": self.platform.port}
         traced = ["-DPQRIG_TRACED"] if flavour is Flavour.TRACED else []
         steps = [self._in_harness(u, trees, *(traced if u.endswith(".S") else ())) for u in units]

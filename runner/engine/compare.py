@@ -157,6 +157,8 @@ class _Pair:
         start = a.evaluation.context.effort + b.evaluation.context.effort
         while a.samples:
             interleave(self.sides, self._progress, _PASSES, needs_all=True)
+            for side in self.sides if self._is_sound else ():
+                side.evaluation.attempt(SPEED.name, side.find_guides)
             taken |= {name: positions.stop for name, positions in a.samples.items()}
             spent = a.evaluation.context.effort + b.evaluation.context.effort - start
             if not (self._is_sound and request.precision):
@@ -176,13 +178,14 @@ class _Pair:
     def _ratio(self, operation: str) -> Ratio:
         groups = self.groups(operation)
         pairs = [pair for group in groups for pair in group]
-        guides = [side.guide(operation) for side in self.sides]
-        if not self._shares_inputs:
+        first, second = guides = [side.guides.get(operation) for side in self.sides]
+        rare = [[path.inputs for path in guide.rare] if guide else [] for guide in guides]
+        if not self._shares_inputs or rare[0] != rare[1]:
             a, b = map(mean_of, zip(*pairs, strict=True), guides)
             assert a and b
             return independent_ratio(operation, a, b, len(pairs))
-        if guides[0] and guides[1]:
-            return guided_ratio(operation, pairs, guides[0])
+        if first and second and (first.rare or first.explains([b for _, b in pairs])):
+            return guided_ratio(operation, pairs, first, second)
         return paired_ratio(operation, groups, self._bias)
 
 

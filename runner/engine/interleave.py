@@ -6,7 +6,7 @@ the same stretch of time, the drift affects all of them alike, and their ratios 
 
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -83,6 +83,7 @@ class Side:
         """The positions of those to take next, of each operation."""
         self.rounds: dict[str, list[list[list[Reply]]]] = {}
         """Replies by operation, round, input and pass."""
+        self.guides: dict[str, Guide | None] = {}
         self.digests: dict[tuple[str, SampleId], int] = {}
         """Of the outputs of each call."""
         self.changed: dict[str, tuple[Call, object]] = {}
@@ -100,18 +101,21 @@ class Side:
         """A distribution of single timings."""
         return [passes[0] for replies in self.rounds[operation] for passes in replies]
 
-    def guide(self, operation: str) -> Guide | None:
-        """Only one that is at hand, since counting would take longer than the comparison."""
-        replies, context = self.first_pass(operation), self.evaluation.context
-        cycles = [context.net_cycles(reply) for reply in replies if reply.possible]
-        is_whole = len(cycles) == len(replies)
-        return self.sampling.shipped_guide(operation, cycles) if is_whole else None
+    def find_guides(self) -> None:
+        """For the samples so far, of the operations that were timed last."""
+        context = self.evaluation.context
+        with closing(self.sampling):
+            for operation in self.samples:
+                replies = self.first_pass(operation)
+                cycles = [context.net_cycles(reply) for reply in replies if reply.possible]
+                is_whole, called = len(cycles) == len(replies), context.called_for(operation)
+                self.guides[operation] = self.sampling.guide(called, cycles) if is_whole else None
 
     def outcome(self, *further: "Side") -> Outcome:
         """That of job `speed`. `further` are of the same code, at other lengths of message."""
         by_length = {
             side.message_length: {
-                op: Timed(side.first_pass(op), side.guide(op)) for op in side.rounds
+                op: Timed(side.first_pass(op), side.guides.get(op)) for op in side.rounds
             }
             for side in (self, *further)
         }

@@ -1,7 +1,8 @@
 """A static upper bound on an operation's stack, from the instructions of the linked image.
 
 Every path through each function is followed, with the stack pointer and those registers whose
-values are known: constants, addresses in the stack, and the return address.
+values are known: constants, addresses in the stack, and the return address. That, and any address
+of code, is followed through the stack too.
 """
 
 import bisect
@@ -37,7 +38,9 @@ class _Value(NamedTuple):
     """In the stack, the offset from the function's first stack pointer, or a lower one."""
 
 
-_Registers = Mapping[str, _Value]
+_Registers = Mapping[str | int, _Value]
+"""A number stands for the word at that offset in the stack."""
+_RETURN = _Value("return")
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ class _Walk:
 
     def run(self) -> _Summary:
         seen: dict[int, dict[int, _Registers]] = {}
-        waiting = [(self._entry, {SP: _Value("stack"), LR: _Value("return")})]
+        waiting = [(self._entry, dict[str | int, _Value]({SP: _Value("stack"), LR: _RETURN}))]
         while waiting:
             address, registers = waiting.pop()
             by_depth, offset = seen.setdefault(address, {}), registers[SP].number
@@ -153,16 +156,18 @@ class _Walk:
     def _jump(
         self, address: int, instruction: Instruction, before: _Registers
     ) -> Iterator[tuple[int, _Registers]]:
-        source, moved = instruction.operands[-1], instruction.write_back
-        is_copy = instruction.mnemonic in ("bx", "mov")
-        if moved and moved[0] == SP:
-            self._return(before[SP].number + moved[1])
-        elif is_copy and (source == LR or before.get(source) == _Value("return")):
-            self._return(before[SP].number)
-        elif is_copy:
-            yield self._target(address, source, before), before
-        elif source.endswith("lsl #2]") or source.startswith("[pc"):
+        source = instruction.operands[-1]
+        if source.endswith("lsl #2]"):
             yield from ((at, before) for at in self._cases(address, instruction))
+            return
+        after = (
+            before if instruction.mnemonic == "bx" else self._execute(address, instruction, before)
+        )
+        target = after.get(source if instruction.mnemonic == "bx" else PC)
+        if target == _RETURN:
+            self._return(after[SP].number)
+        elif target and target.kind == "constant":
+            yield target.number & ~1, {name: each for name, each in after.items() if name != PC}
         else:
             raise self._unbounded(address, "jumps to an address that it computes")
 
@@ -195,11 +200,41 @@ class _Walk:
         after = {name: value for name, value in before.items() if name not in written}
         if len(written) == 1 and (value := self._result(address, instruction, before)):
             after[written[0]] = value
+        elif LR in written and instruction.transfer:
+            after[LR] = _RETURN  # wherever it was kept, unless that is seen to be the stack
+        if (
+            (transfer := instruction.transfer)
+            and (base := before.get(transfer[0]))
+            and base.kind == "stack"
+        ):
+            self._through_stack(address, instruction, base.number + transfer[1], before, after)
         if (moved := instruction.write_back) and (base := after.get(moved[0])):
             after[moved[0]] = base._replace(number=base.number + moved[1])
         if SP not in after or after[SP].kind != "stack":
             raise self._unbounded(address, "has a frame of variable size")
         return after
+
+    def _through_stack(
+        self,
+        address: int,
+        instruction: Instruction,
+        start: int,
+        before: _Registers,
+        after: dict[str | int, _Value],
+    ) -> None:
+        """Updates `after` for a load or a store from this offset on."""
+        assert instruction.transfer
+        if instruction.is_store:
+            self._reach(address, -start)
+        for number, register in enumerate(instruction.transfer[2]):
+            word = start + 4 * number & ~3
+            source, target = (register, word) if instruction.is_store else (word, register)
+            # Above its own frame, a routine that was branched to finds its caller's return address.
+            value = before.get(source) or (_RETURN if word >= 0 and target in (LR, PC) else None)
+            after.pop(target, None)
+            is_code = value and value.kind == "constant" and value.number % 2
+            if value and instruction.moves_words and (value == _RETURN or is_code):
+                after[target] = value
 
     def _result(self, address: int, instruction: Instruction, before: _Registers) -> _Value | None:
         name, operands = instruction.mnemonic, instruction.operands
@@ -211,6 +246,8 @@ class _Walk:
         if name == "ldr" and (literal := re.fullmatch(r"\[pc(?:, #(-?\d+))?\]", operands[1])):
             at = (address + 4 & ~3) + int(literal[1] or 0)
             return _Value("constant", self._analysis.read(at, 4))
+        if name in _SIGNS and operands[1:2] == (PC,):
+            before = {**before, PC: _Value("constant", address + 4 & ~3)}
         if name in _COPIES and len(operands) == 2:
             return value(operands[1])
         if len(operands) not in (2, 3):

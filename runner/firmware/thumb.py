@@ -53,6 +53,28 @@ class Instruction:
         return [each for name in self.operands[:count] for each in _singles(name)]
 
     @property
+    def transfer(self) -> tuple[str, int, list[str]] | None:
+        """Of a load or a store at a constant offset: its base, that offset, and its registers."""
+        name, operands = self.mnemonic, self.operands
+        if self.has_list:
+            base = SP if name.endswith(("push", "pop")) else operands[0].removesuffix("!")
+            return base, -4 * len(self.listed) * name.endswith(("push", "db")), self.listed
+        count = next((at for at, each in enumerate(operands) if each.startswith("[")), 0)
+        address = re.fullmatch(r"\[(\w+)(?:, #(-?\d+))?\]!?", operands[count]) if count else None
+        if not (address and re.fullmatch(r"v?(ld|st)r(?!ex)\w*", name)):
+            return None
+        registers = [each for operand in operands[:count] for each in _singles(operand)]
+        return address[1], int(address[2] or 0), registers
+
+    @property
+    def is_store(self) -> bool:
+        return self.mnemonic.removeprefix("v").startswith(("st", "push"))
+
+    @property
+    def moves_words(self) -> bool:
+        return not re.fullmatch(r"(ld|st)rs?[bh]", self.mnemonic)
+
+    @property
     def write_back(self) -> tuple[str, int] | None:
         """A base register that a load or a store moves, and by how much."""
         if self.has_list:

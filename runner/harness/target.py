@@ -93,6 +93,8 @@ class Reply:
     """What it allocated, less what it freed."""
     hash_cycles: int = 0
     hash_calls: int = 0
+    newest_block: int = 0
+    """From the counted flavour, which ranks basic blocks as it first runs them: its highest."""
     lost: float = 0
     """The share of the call's time that went to other processes, yet is counted in `cycles`."""
     concurrent: bool = False

@@ -169,8 +169,10 @@ class HostSession:
             _CALLEE_SAVED,
             (entry.nanoseconds + _CLOCK_SLACK_NANOSECONDS) * _MAX_CYCLES_PER_NANOSECOND,
         )
-        if entry.thread_stacks:
-            reply = replace(reply, thread_stacks=entry.thread_stacks)
+        if entry.thread_stacks or entry.newest_block:
+            reply = replace(
+                reply, thread_stacks=entry.thread_stacks, newest_block=entry.newest_block
+            )
         if posted.remains_offset:
             reply = replace(reply, remains=shared.read(posted.remains_offset, entry.remains_length))
         if entry.threaded or entry.forked:

@@ -41,6 +41,7 @@ class BatchEntry(ctypes.Structure):
         ("remains_offset", c_uint64),
         ("remains_length", c_uint64),
         ("thread_stacks", c_uint64),
+        ("newest_block", c_uint64),
     )
 
 

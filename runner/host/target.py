@@ -23,7 +23,7 @@ from .memcheck import MemcheckSession
 from .session import HostSession
 
 PORT = Tree.of_own_folder(Path(__file__).parent / "port")
-_OPTIONAL_UNITS = ("probe.c", "memcheck.c", "threads.c")
+_OPTIONAL_UNITS = ("probe.c", "memcheck.c", "threads.c", "blocks.c")
 
 
 class HostTarget:
@@ -54,6 +54,7 @@ class HostTarget:
             port=PORT,
             port_units=tuple(unit for unit in PORT.units if unit not in _OPTIONAL_UNITS),
             thread_units=("threads.c",),
+            counting_units=("blocks.c",),
             tracing_units=("memcheck.c",),
             tracing_headers=valgrind.headers(),
             tracing_skip_reason=valgrind.problem(),

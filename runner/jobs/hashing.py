@@ -74,8 +74,8 @@ def _left_out(own: OwnHash) -> Iterator[Finding]:
     if own.left_out:
         yield note(
             FindingKind.HASH_CODE,
-            f"the share leaves out the hashing in {', '.join(own.left_out)}. Only calls from C "
-            "into files that only hash are counted; `hash_sources` in pqrig.toml names such files",
+            f"the share leaves out any hashing in {', '.join(own.left_out)}. It counts calls "
+            "from C into files that only hash, which `hash_sources` in pqrig.toml can name",
         )
 
 

@@ -6,7 +6,7 @@ the seed and the sample, so two implementations, or two runs, get the same ones.
 
 import hashlib
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,7 +22,7 @@ REUSED_KEYS = 2
 
 _SLOW_KEY_SECONDS = 0.05
 _SLOW_KEY_RATIO = 5
-_KEPT_BYTES = 256 << 20
+_KEPT_BYTES, _BATCH_BYTES = 256 << 20, 32 << 20
 _CONTEXT_LENGTHS = (17, 0, MAX_CONTEXT_BYTES, 1)
 
 
@@ -42,6 +42,13 @@ class CallResult:
 
 def sample_ids(indices: range) -> list[SampleId]:
     return [SampleId(index) for index in indices]
+
+
+def in_small_batches(samples: Sequence[SampleId]) -> Iterator[Sequence[SampleId]]:
+    """So that long messages do not fill the memory."""
+    longest = max((sample.message_length for sample in samples), default=0)
+    step = min(max(_BATCH_BYTES // max(longest, 1), 1), 256)
+    return (samples[at : at + step] for at in range(0, len(samples), step))
 
 
 def derive_bytes(seed: int, purpose: str, length: int) -> bytes:

@@ -7,19 +7,20 @@ done beforehand, and the few were chosen to be representative.
 
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from ...core import calibration
 from ...core.calibration import Calibration
-from ...core.estimate import Guide, LongRun, Work
+from ...core.estimate import Guide, LongRun, RarePath, Work
 from ...core.request import MAX_SAMPLES, USUAL_MESSAGE_BYTES
 from ...core.results import CALIBRATED
 from ..build.errors import BuildError
-from ..build.platform import Flavour
 from ..harness.target import Fault
 from ..sources import bundled
 from .context import JobContext, Unavailable
+from .host_count import HostCount
 from .inputs import REUSED_KEYS, InputGenerator, SampleId
 
 STEADY = 0.01
@@ -29,9 +30,8 @@ _SAMPLES, _SAMPLES_WHEN_SLOW = 300, calibration.BLOCK
 """The first are the fewest that support a 99th percentile."""
 _CYCLES_TO_COUNT = 5e9
 """The slow target's cycles whose work the host counts, in about a second."""
-_LEAST_LONG_RUN, _FIRST_LOOK, _USUAL_LONG_RUN = 50, 300, 5000
+_LEAST_LONG_RUN, _USUAL_LONG_RUN = 50, 5000
 _MOST_LENGTHENING = 256
-_BATCH_BYTES = 32 << 20
 
 logger = logging.getLogger(__name__)
 
@@ -50,22 +50,6 @@ def calibrated_sample(index: int, reuses_keys: bool) -> SampleId:
     return SampleId(index, key=index % REUSED_KEYS if reuses_keys else index)
 
 
-def count_work(inputs: InputGenerator, operation: str, samples: Sequence[SampleId]) -> list[Work]:
-    """The basic blocks of the code's own that each call runs, and its calls of hash functions."""
-    return [
-        (result.reply.cycles, result.reply.hash_calls)
-        for batch in in_small_batches(samples)
-        for result in inputs.run(operation, batch, Flavour.COUNTED)
-    ]
-
-
-def in_small_batches(samples: Sequence[SampleId]) -> Iterator[Sequence[SampleId]]:
-    """So that long messages do not fill the memory."""
-    longest = max((sample.message_length for sample in samples), default=0)
-    step = min(max(_BATCH_BYTES // max(longest, 1), 1), 256)
-    return (samples[at : at + step] for at in range(0, len(samples), step))
-
-
 class Sampling:
     """Of one implementation, for one length of message."""
 
@@ -81,7 +65,7 @@ class Sampling:
         if calibrated:
             self.inputs = InputGenerator(context, calibration.SEED)
             self.inputs.reuses_keys = calibrated.reuses_keys
-        self._host: _HostCount | None = None
+        self._host: HostCount | None = None
         self._can_count = not (context.request.samples or context.scheme.slow_keys)
         self._lengthening: dict[str, int] = {}
 
@@ -108,7 +92,7 @@ class Sampling:
         reuses = calibrated.reuses_keys and not self._context.interface.makes_reusable(operation)
         return [calibrated_sample(calibrated.inputs[order[at]], reuses) for at in positions]
 
-    def shipped_guide(self, operation: str, cycles: Sequence[int]) -> Guide | None:
+    def _shipped_guide(self, operation: str, cycles: Sequence[int]) -> Guide | None:
         guide = self.calibration and self.calibration.guide(operation, self._context.request.seed)
         return guide if guide and guide.explains(cycles) else None
 
@@ -117,7 +101,7 @@ class Sampling:
         if not self._context.target.traits.slow:
             return None
         if operation not in self._lengthening:
-            if guide := self.shipped_guide(operation, cycles):
+            if guide := self._shipped_guide(operation, cycles):
                 return guide
             # Counting anew helps only if the work varies, and there is other code to count.
             if self.calibration and (
@@ -125,8 +109,7 @@ class Sampling:
                 or self._context.implementation.architecture
             ):
                 return None
-        guide = self._counted_guide(operation, cycles)
-        return guide if guide and guide.explains(cycles) else self.shipped_guide(operation, cycles)
+        return self._counted_guide(operation, cycles) or self._shipped_guide(operation, cycles)
 
     def lengthen_long_run(self, operation: str, factor: float) -> bool:
         """By at least this factor, for the next guide. False if that would take too long."""
@@ -150,42 +133,30 @@ class Sampling:
         if not self._can_count or count < max(_LEAST_LONG_RUN, 2 * len(cycles)):
             return None
         try:
-            if not (host := self._host or _HostCount.of(context, self.inputs)):
-                return None
-            self._host = host
-            if not (long_run := host.long_run(operation, self._length, count)):
-                return None
+            self._host = self._host or HostCount.of(context, self.inputs)
             timed = self.samples(operation, range(len(cycles)))
-            return Guide(long_run, count_work(host.inputs, operation, timed))
+            counts = self._host and self._host.count(operation, timed, count)
         except (Fault, BuildError, Unavailable) as problem:
             logger.debug("the host cannot count the work of %s: %s", operation, problem)
             self._can_count = False
             return None
-
-
-class _HostCount:
-    """Portable code on the host, on the inputs of the code that is being timed."""
-
-    def __init__(self, context: JobContext, like: InputGenerator) -> None:
-        self.context, self.inputs = context, InputGenerator(context, like.seed)
-        self.inputs.reuses_keys = like.reuses_keys
-        self._work: dict[str, list[Work]] = {}
-
-    @classmethod
-    def of(cls, context: JobContext, like: InputGenerator) -> "_HostCount | None":
-        own = context.implementation
-        code = own if own.architecture is None else own.reference
-        on_host = code and context.for_portable(replace(code, reference=own.reference))
-        return cls(on_host, like) if on_host and on_host.target.traits.cpu.is_host else None
-
-    def long_run(self, operation: str, message_length: int, count: int) -> LongRun | None:
-        """None if the work is steady, or is not this code's to do."""
-        if operation not in self.context.operations:
+        if not counts:
             return None
-        work = self._work.setdefault(operation, [])
-        for goal in (min(_FIRST_LOOK, count), count):
-            samples = [SampleId(index, message_length) for index in range(len(work), goal)]
-            work += count_work(self.inputs, operation, samples)
-            if LongRun.of(work).variation < STEADY:
-                return None
-        return LongRun.of(work)
+        rare = [self._rare_path(operation, each) for each in counts.rare]
+        guide = Guide(LongRun.of(counts.common), counts.timed, rare)
+        if guide.explains(cycles) and (rare or guide.long_run.variation >= STEADY):
+            return guide
+        return replace(guide, long_run=guide.long_run.without_variation()) if rare else None
+
+    def _rare_path(self, operation: str, members: Mapping[int, Work]) -> RarePath:
+        """It is timed on the inputs at the quartiles of its work."""
+        ordered = sorted(members, key=members.__getitem__)
+        chosen = tuple(dict.fromkeys(ordered[len(ordered) * at // 4] for at in (1, 3)))
+        results = self.inputs.run(operation, [SampleId(index, self._length) for index in chosen])
+        return RarePath(
+            count=len(members),
+            mean=tuple(map(fmean, zip(*members.values(), strict=True))),
+            inputs=chosen,
+            work=tuple(members[index] for index in chosen),
+            cycles=tuple(self._context.net_cycles(result.reply) for result in results),
+        )

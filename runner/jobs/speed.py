@@ -11,9 +11,9 @@ from ...core.results import Finding
 from ..harness.target import Reply
 from . import profiler, speed_figures
 from .context import PRECISION_SECONDS, JobContext
-from .inputs import InputGenerator, SampleId
+from .inputs import InputGenerator, SampleId, in_small_batches
 from .outcome import Outcome, note
-from .sampling import Sampling, calibration_for, in_small_batches
+from .sampling import Sampling, calibration_for
 from .speed_figures import Timed
 
 _NOISY_SPREAD = 0.05

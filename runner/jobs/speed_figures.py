@@ -16,6 +16,8 @@ from .outcome import Outcome, note, review, target_notes
 from .sampling import Sampling
 
 _PREEMPTED_SHARE = 0.05
+_LEAST_SPAN, _LONGEST_BLOCK = 1000, 168
+"""A hash function takes whole blocks, so a difference in length may count for one more or less."""
 
 
 @dataclass(frozen=True)
@@ -95,10 +97,16 @@ class _Figures:
         shortest, longest = estimates[min(estimates)], estimates[max(estimates)]
         if not ((span := max(estimates) - min(estimates)) and shortest and longest):
             return
+        if span < _LEAST_SPAN:
+            message = f"the cost of each byte needs lengths that are {_LEAST_SPAN:,} bytes apart"
+            self.findings.append(note(FindingKind.PRECISION, message))
+            return
         mean = (longest.mean - shortest.mean) / span
+        of_blocks = abs(mean) * _LONGEST_BLOCK / span
         below = math.hypot(longest.mean - longest.low, shortest.high - shortest.mean) / span
         above = math.hypot(longest.high - longest.mean, shortest.mean - shortest.low) / span
-        figures = {"mean": mean, "mean_low": mean - below, "mean_high": mean + above}
+        figures = {"mean": mean, "mean_low": mean - below - of_blocks}
+        figures["mean_high"] = mean + above + of_blocks
         rounded = {name: round(value, 3) for name, value in figures.items()}
         self._add_summary(operation, catalog.PER_BYTE.name, rounded, self._unit)
 

@@ -50,7 +50,12 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
         for bound, finding in _bounds(context, depths):
             metrics += bound
             findings.append(finding)
+        bounded = {each.operation for each in metrics if each.metric == catalog.STACK_BOUND.name}
+        unbounded = ", ".join(name for name in operations if name not in bounded)
+        detail += f"; no static bound for {unbounded}" if unbounded else ""
         detail += "; `pqrig show` explains the bounds"
+    elif mapping := sorted(context.image().cross_file_calls & {"mmap", "mmap64", "sbrk"}):
+        findings.append(note(FindingKind.TARGET, f"memory from {mapping[0]} is not counted"))
     return Outcome.of(detail, list(dict.fromkeys(findings)), metrics, samples)
 
 

@@ -110,7 +110,7 @@ class _TestRound:
 
     def round_trips(self) -> None:
         """The first batch has several, so that every operation meets keys in turn."""
-        for batch in self._batches("round trips", seconds=1, kinds=4, at_most=_ROUND_TRIPS):
+        for batch in self._batches("round trips", seconds=1, kinds=5, at_most=_ROUND_TRIPS):
             for operation in self._quick:
                 results = zip(batch, self._run(operation, batch), strict=True)
                 self._apart |= {(operation, s): t for s, t in results if s.index < _IN_PLACE_TRIPS}

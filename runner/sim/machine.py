@@ -170,7 +170,7 @@ class Machine:
 
         The stack overflows when a store through SP goes below the limit, or when `sub sp` takes SP
         across it. Merely moving a value to SP does not, since assembly may borrow the register.
-        A stack write is one at or above the limit that goes through SP or is at or above SP.
+        A stack write is any at or above the limit.
         """
         self._ask("watch the stack", _Command.WATCH_STACK, (limit,))
 

@@ -70,7 +70,9 @@ def test_a_constant_added_to_a_rejection_sampler_is_found_exactly():
     rng = np.random.default_rng(5)
     attempts = rng.geometric(0.2, 20_000)
     guide = Guide(LongRun.of(work_of(attempts)), work_of(attempts))
-    ratio = guided_ratio("sign", [(c, c + 2100) for c in cycles_of(rng, attempts[:12])], guide)
+    ratio = guided_ratio(
+        "sign", [(c, c + 2100) for c in cycles_of(rng, attempts[:12])], guide, guide
+    )
     assert (ratio.difference_low, ratio.difference, ratio.difference_high) == (2100,) * 3
     assert 1.0029 < ratio.low < 1.003 < ratio.high < 1.0031
 

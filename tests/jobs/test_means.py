@@ -43,6 +43,30 @@ def test_twelve_samples_give_the_long_run_mean(tmp_path, truth):
     assert "±" in pqrig("show", run.id).out and "±" in pqrig("table").out
 
 
+def with_rare_path(folder, divisions):
+    """One call in 64 does what costs the host next to nothing, and the Cortex-M4 a lot."""
+    slow = f"static volatile double x = 3; {'x = 7 / x; ' * divisions}"
+    return toy.signature(folder, sign=f"uint8_t c; randombytes(&c, 1); if (c < 4) {{ {slow} }}")
+
+
+def test_a_path_that_no_sample_took_is_found_on_the_host_and_timed(tmp_path):
+    folder = with_rare_path(tmp_path, 1000)
+    plain, run = timed(folder, *SIM, "--samples", 300).run, timed(folder, *SIM).run
+    usual, rare = (plain.figure("sign", "cycles", name) for name in ("min", "max"))
+    low, high = run.interval("sign", "cycles")
+    assert run.figure("sign", "cycles", "max") == usual
+    assert 1.1 * usual < low <= usual + (rare - usual) / 64 <= high
+
+
+@pytest.mark.ci
+def test_compare_sees_a_slowdown_on_such_a_path(tmp_path):
+    a, b = with_rare_path(tmp_path / "a", 1), with_rare_path(tmp_path / "b", 1000)
+    options = ("--target", "m4-sim", "--op", "sign", "--budget", 0.05, "--json")
+    (slower,), (same,) = (pqrig("compare", x, b, *options).document["ratios"] for x in (a, b))
+    assert (slower["verdict"], same["verdict"]) == ("slower", "no difference")
+    assert slower["samples"] < 20 and same["low"] == same["high"] == 1
+
+
 @pytest.mark.ci
 def test_precision_is_reached_or_the_run_is_in_doubt(tmp_path, truth):
     folder = rejecting(tmp_path / "a")

@@ -101,16 +101,25 @@ def test_the_stacks_and_heap_of_threads_are_counted(tmp_path, at_once, stacks):
     assert run.figure("sign", "heap", "max") >= 7000
 
 
-def with_own_keccak(folder, rename=lambda name: name, **more):
+def with_own_keccak(folder, rename=lambda name: name, extra="", **more):
     common = bundled.hash_library("x86", avx2=False).code.tree
     names = (name for name in common if name.startswith(("fips202", "keccak", "pqrig_")))
     files = {rename(name) if name.endswith(".c") else name: common[name] for name in names}
+    files[rename("keccak_constants.c")] += extra.encode()
     return run_json(toy.signature(folder, files=files, **more), "hashing", target=SIM).run
 
 
 def test_a_folders_own_keccak_is_found_or_declared_or_said_to_be_left_out(tmp_path):
     found = with_own_keccak(tmp_path / "a")
     assert found.figure("sign", "hashing", "mean") > 80 and not found.check("hashing").findings
+
+    mixed = with_own_keccak(
+        tmp_path / "mixed",
+        extra="void work(void) { for (volatile int i = 0; i < 99999; i++) {} }",
+        sign="void work(void); work();",
+    )
+    assert mixed.figure("sign", "hashing", "mean") < 20
+    assert "hashing in work" in mixed.check("hashing").findings[0].message
 
     def obscure(name):
         return f"util{len(name)}{name[-4:]}"

@@ -30,6 +30,19 @@ BOUNDED = {
         "push {r4, lr}; mov r4, sp; sub r1, sp, #64; bic r1, #31; mov sp, r1; mov sp, r4;" + RETURN,
         8 + 64 + 31,
     ),
+    "a jump through the stack": (
+        "cbnz r0, 1f; ldr r1, =deep; push {r1}; pop {pc}; 1: movs r0, #0; bx lr",
+        400,
+    ),
+    "a return to other code": (
+        "cbnz r0, 1f; mov r3, lr; adr lr, 2f + 1; bx lr; 1: movs r0, #0; bx lr;"
+        ".balign 4; 2: sub sp, #800; add sp, #800; bx r3",
+        800,
+    ),
+    "a store below the stack pointer": (
+        "cbnz r0, 1f; sub r1, sp, #4000; str r0, [r1]; 1: movs r0, #0; bx lr",
+        4000,
+    ),
     "registers of the FPU": (
         "vmov s0, lr; vpush {d8-d11}; str r4, [sp, #-8]!; ldr r4, [sp], #8; vpop {s16-s23};"
         "movs r0, #0; vmov r1, s0; bx r1",
@@ -45,7 +58,9 @@ UNBOUNDED = {
     "has a frame that grows in a loop": (
         f"push {{r4, lr}}; mov r4, sp; 1: push {{r0}}; {NEVER}; beq 1b; mov sp, r4; {RETURN}"
     ),
-    "jumps to an address that it computes": "cbnz r0, 1f; add pc, r1; 1: movs r0, #0; bx lr",
+    "jumps to an address that it computes": (
+        f"push {{r4, lr}}; cbnz r0, 1f; str r1, [sp, #4]; 1: {RETURN}"
+    ),
 }
 
 
@@ -61,6 +76,11 @@ def test_the_bound_is_that_of_the_deepest_path(tmp_path, body, bound):
     assert (
         run.figure("keygen", "stack", "max") <= run.figure("keygen", "stack_bound", "max") == bound
     )
+
+
+def test_a_store_below_the_stack_pointer_is_measured(tmp_path):
+    run = stack_of(tmp_path, "sub r1, sp, #4000; str r0, [r1]; movs r0, #0; bx lr")
+    assert run.figure("keygen", "stack", "max") == 4000
 
 
 def test_the_chain_of_calls_is_shown(tmp_path):

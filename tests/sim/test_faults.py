@@ -150,13 +150,15 @@ def test_the_stack_may_be_filled_and_sp_borrowed(machine):
 
 def test_lowest_stack_write(machine):
     Program("""
-        str r0, [r0]; sub r1, sp, #200; str r1, [r1]; bkpt     @ neither is on the stack
+        str r0, [r0]; bkpt     @ below the limit, as static data is
         push {r4-r7}; bkpt
         sub sp, #100; add r1, sp, #7; strb r1, [r1]; add sp, #116; bkpt
+        sub r1, sp, #200; str r1, [r1]; bkpt
         push {r4}; bkpt
     """).load(machine, r0=RAM)
-    lowest = [run_to_breakpoint(machine).lowest_stack_write for _ in range(3)]
-    assert lowest == [None, STACK_TOP - 16, STACK_TOP - 109]
+    machine.watch_stack(RAM + 4)
+    lowest = [run_to_breakpoint(machine).lowest_stack_write for _ in range(4)]
+    assert lowest == [None, STACK_TOP - 16, STACK_TOP - 109, STACK_TOP - 200]
     machine.watch_stack()
     assert run_to_breakpoint(machine).lowest_stack_write == STACK_TOP - 4
 

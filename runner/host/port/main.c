@@ -192,6 +192,7 @@ static void serve_entry(struct pqrig_entry *entry) {
     if (pqrig_thread_stacks && (entry->mailbox.flags & PQRIG_PAINT)) {
         entry->thread_stacks = pqrig_thread_stacks();
     }
+    entry->newest_block = pqrig_newest_block ? pqrig_newest_block() : 0;
     if (entry->remains_offset) {
         collect_remains(entry);
     }

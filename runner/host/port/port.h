@@ -25,7 +25,7 @@ struct pqrig_entry {
     uint32_t threaded, forked; /* whether another thread took part, or a child process */
     uint64_t remains_offset;   /* if not 0, where its stack and registers go afterwards */
     uint64_t remains_length;
-    uint64_t thread_stacks;
+    uint64_t thread_stacks, newest_block;
 };
 
 /* Why the process ended in the middle of a batch. */
@@ -66,6 +66,9 @@ extern uint8_t pqrig_left_registers[8 * 8 + 16 * 32], pqrig_has_avx;
 
 /* threads.c: the sum of the other threads' stack depths, since it was last asked. */
 size_t pqrig_thread_stacks(void) __attribute__((weak));
+
+/* blocks.c: blocks are ranked as they are first run. The highest rank since it was last asked. */
+uint32_t pqrig_newest_block(void) __attribute__((weak));
 
 /* main.c */
 _Noreturn void pqrig_give_up(const char *what);

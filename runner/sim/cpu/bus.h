@@ -16,9 +16,9 @@ INLINE void enter_bank(Cpu *cpu, const Step *step, uint32_t bank, unsigned laten
     cpu->last_bank = bank;
 }
 
-/* A store belongs to the stack if it goes through SP, or to an address at or above SP. */
+/* A store belongs to the stack if it goes through SP, or to free memory, as painting would show. */
 INLINE bool deepens_stack(const Cpu *cpu, const Step *step, uint32_t address) {
-    return address < cpu->stack_low && (address >= cpu->r[SP] || step->insn.rn == SP);
+    return address < cpu->stack_low && (address >= cpu->stack_limit || step->insn.rn == SP);
 }
 
 INLINE bool within(const Region *region, uint32_t size, uint32_t address, unsigned bytes) {

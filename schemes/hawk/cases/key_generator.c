@@ -12,7 +12,7 @@
 
 #define BETA ((int64_t)(FIXED_ONE / Q00_INVERSE_BOUND))
 
-typedef enum { NORM, INVERSE, SOLVER, RANGE, LENGTH } test;
+typedef enum { NORM, INVERSE, SOLVER, RANGE, Q11, LENGTH } test;
 
 /* A test's excess is by how much a candidate fails it. It passes if that is 0 or less. */
 typedef struct {
@@ -78,6 +78,7 @@ static bool turns_on(uint32_t seed, void *argument) {
     int32_t excess = range_excess(INT32_MIN, &q00, 1, Q00_BITS);
     excess = range_excess(range_excess(excess, &q01, 0, Q01_BITS), &q11, 1, Q11_BITS);
     return w->deciding != SOLVER && allows(w, RANGE, excess) &&
+           (w->deciding != Q11 || allows(w, Q11, range_excess(INT32_MIN, &q11, 1, Q11_BITS))) &&
            allows(w, LENGTH, (int64_t)pk.bits - 8 * PK_BYTES);
 }
 
@@ -103,6 +104,8 @@ void craft_key_generator_cases(void) {
     generate((wish){SOLVER, 1, 1}, "the solver gives up");
     generate((wish){LENGTH, 0, 0}, "the code of q01 fills the key");
     generate((wish){LENGTH, 1, 1}, "the code of q01 is a bit too long");
+    if (N == 256)
+        generate((wish){Q11, 1 - (1 << (Q11_BITS - 1)), 0}, "q11 needs all of its bits");
     /* In the smaller sets no search comes near these bounds. */
     if (N == 1024)
         generate((wish){RANGE, 1, INT32_MAX}, "a coefficient of the Gram matrix is too large");
