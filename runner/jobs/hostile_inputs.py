@@ -47,6 +47,10 @@ class HostileInputs:
         """Refusals prove nothing unless the honest call is accepted, so that is made first, in
         this flavour. None is for a sample that has been seen to be accepted."""
         self._context, self._inputs, self.key = context, inputs, inputs.key_of(sample)
+        others = (SampleId(OTHER_SAMPLE.index + step) for step in range(4))
+        self._other = next(
+            s for s in others if s.index != sample.index and inputs.key_of(s) != self.key
+        )
         self.row = context.interface.operations[operation]
         self.name = self.row.hostile or ""
         if flavour:
@@ -105,7 +109,7 @@ class HostileInputs:
         calls: list[Call] = []
         for name, honest in self.honest.inputs.items():
             if name != self.name:
-                (other,) = self._inputs.values(name, [SampleId(OTHER_SAMPLE.index)])
+                (other,) = self._inputs.values(name, [self._other])
                 if other == honest and honest:
                     message = f"is given the same {name} in two samples: is randombytes ignored?"
                     raise Fault(FindingKind.CONSTANT, message, self.honest)

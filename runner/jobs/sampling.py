@@ -16,6 +16,7 @@ from ...core.calibration import Calibration
 from ...core.estimate import Guide, LongRun, RarePath, Work
 from ...core.request import MAX_SAMPLES, USUAL_MESSAGE_BYTES
 from ...core.results import CALIBRATED
+from ...core.statistics import spread
 from ..build.errors import BuildError
 from ..harness.target import Fault
 from ..sources import bundled
@@ -32,6 +33,7 @@ _CYCLES_TO_COUNT = 5e9
 """The slow target's cycles whose work the host counts, in about a second."""
 _LEAST_LONG_RUN, _USUAL_LONG_RUN = 50, 5000
 _MOST_LENGTHENING = 256
+_WIDE_SPREAD = 0.1
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +68,7 @@ class Sampling:
             self.inputs = InputGenerator(context, calibration.SEED)
             self.inputs.reuses_keys = calibrated.reuses_keys
         self._host: HostCount | None = None
-        self._can_count = not (context.request.samples or context.scheme.slow_keys)
+        self._can_count = not context.request.samples
         self._lengthening: dict[str, int] = {}
 
     @property
@@ -127,6 +129,11 @@ class Sampling:
 
     def _counted_guide(self, operation: str, cycles: Sequence[int]) -> Guide | None:
         context = self._context
+        # Where keys are slow, so is the host: it counts only what needs none, and is seen to vary.
+        if context.scheme.slow_keys and (
+            context.interface.prerequisites(operation) or spread(cycles) < _WIDE_SPREAD
+        ):
+            return None
         affordable = _CYCLES_TO_COUNT * len(cycles) / max(sum(cycles), 1)
         scale = context.request.budget * self._lengthening.get(operation, 1)
         count = min(int(scale * min(affordable, _USUAL_LONG_RUN)), MAX_SAMPLES)

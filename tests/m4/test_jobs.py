@@ -30,7 +30,7 @@ def test_both_types_of_length(tmp_path, length):
     run = run_json(folder, ALL, "--kat", vectors, target=SIM).run
     assert set(verdicts(run).values()) == {"pass"}, run.checks
     assert 80 < run.figure("sign", "hashing", "mean") < 100
-    assert not any(check.findings for check in run.checks)
+    assert {f.kind for check in run.checks for f in check.findings} == {"stack bound"}
 
 
 def test_a_kem(tmp_path):

@@ -143,7 +143,7 @@ def test_a_bundle_is_remade_elsewhere_from_its_own_sources(
         (reach_outside, "is not here"),
         (lambda manifest: manifest["code"][0].update(name="../x"), "code.0.name"),
         (lambda manifest: manifest["filled"].update(tables=[]), "do not fit"),
-        (lambda manifest: manifest.update(format=2), "newer pqrig"),
+        (lambda manifest: manifest.update(format=3), "newer pqrig"),
     ):
         result = pqrig("reproduce", rewritten(bundle, change))
         assert result.status == 2 and message in result.err

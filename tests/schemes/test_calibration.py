@@ -29,3 +29,11 @@ def test_seeds_agree_on_the_mean_and_rows_share_their_inputs():
     (ratio,) = compared.document["ratios"]
     assert ratio["base"] == means[0] and ratio["high"] / ratio["low"] < 1.1
     assert ratio["ratio"] == pytest.approx(other.figure("sign", "cycles", "mean") / means[0])
+
+
+@pytest.mark.ci
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wrong_key_is_never_the_calibrated_inputs_own(seed):
+    """HAWK's inputs have two keys between them."""
+    options = ("--target", "m4-sim", "--op", "verify", "--seed", seed)
+    assert pqrig("compare", "hawk-512/m4", "hawk-512/m4", *options).status == 0
