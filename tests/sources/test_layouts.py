@@ -274,8 +274,8 @@ def test_nist_package(tmp_path):
     result = run_json(nist(tmp_path), "test,kat,hashing")
     # Its own SHA-3 wins over ours, so nothing of ours is called.
     assert set(statuses(result).items()) == {
-        ("Toy_1/opt", "pass pass pass skipped"),
-        ("Toy_1/ref", "pass pass pass skipped"),
+        ("Toy_1/opt", "pass pass pass pass"),
+        ("Toy_1/ref", "pass pass pass pass"),
     }
     assert (
         result.runs[0].check("kat").detail.startswith("5 of 5 cases in PQCsignKAT_64.rsp; agrees")
