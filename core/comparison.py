@@ -14,8 +14,8 @@ from .results import CALIBRATED, Run
 
 NARROW = 1.02
 """An interval that holds 1 shows no difference only if it lies within this factor of 1."""
-LAYOUT_BIAS = 0.005
-"""On a noisy target, where two programs lie in the caches can favour one in every process."""
+SHARED_BIAS = 0.002
+"""On a noisy target, an allowance for what favours one side in every round, such as its turn."""
 _RESAMPLES = 400
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ...core.catalog import BUILD, INTERLEAVED_SERIES, SPEED
-from ...core.comparison import LAYOUT_BIAS, Ratio, guided_ratio, independent_ratio, paired_ratio
+from ...core.comparison import SHARED_BIAS, Ratio, guided_ratio, independent_ratio, paired_ratio
 from ...core.errors import InputError, RigError
 from ...core.estimate import mean_of
 from ...core.request import Request
@@ -173,7 +173,7 @@ class _Pair:
 
     @property
     def _bias(self) -> float:
-        return LAYOUT_BIAS if self._traits.noisy else 0
+        return SHARED_BIAS if self._traits.noisy else 0
 
     def _ratio(self, operation: str) -> Ratio:
         groups = self.groups(operation)

@@ -151,13 +151,17 @@ def interleave(
 def _steps(
     batches: Sequence[Batch], number: int, passes: int
 ) -> Iterator[tuple[Batch, Callable[[], None]]]:
-    """Inputs are all made first. The order of the sides is then reversed at every turn."""
+    """Inputs are all made first. The order of the sides is then reversed at every turn.
+
+    That of the operations is not, or one side of the first and of the last would always run twice
+    in a row, and be half a percent faster for it.
+    """
     yield from ((batch, batch.prepare) for batch in batches)
     operations = list(dict.fromkeys(batch.operation for batch in batches))
-    order = sorted(batches, key=lambda batch: operations.index(batch.operation))
     turns = -(-max(len(batch.replies) for batch in batches) // BLOCK)
     for step in range(passes * turns):
-        for batch in reversed(order) if (number + step) % 2 else order:
+        order = reversed(batches) if (number + step) % 2 else batches
+        for batch in sorted(order, key=lambda each: operations.index(each.operation)):
             # A call of seconds is neither spoilt by an interruption nor helped by a warm cache.
             is_slow = batch.side.evaluation.context.scheme.is_slow(batch.operation)
             if step < turns or not is_slow:
