@@ -94,6 +94,7 @@ def test_compare_samples_until_it_is_as_precise_as_asked(tmp_path):
     assert narrow["difference_low"] < narrow["difference"] < narrow["difference_high"] < 0
 
 
+@pytest.mark.ci
 def test_fewer_samples_displace_no_figure(tmp_path):
     folder = rejecting(tmp_path)
     timed(folder, "--target", "m4-sim", "--jobs", "test,speed", "--samples", 20, "--budget", 0.05)
@@ -119,6 +120,7 @@ def test_long_messages_give_the_cost_of_each_byte(tmp_path, target):
     assert (60 < per_byte < 80 and not is_in_ram) if target == "m4-sim" else is_in_ram
 
 
+@pytest.mark.ci
 def test_figures_of_other_messages_are_kept_apart(tmp_path):
     folder = toy.signature(tmp_path)
     usual, longer = (timed(folder, *SIM, *more).run for more in ((), ("--message-bytes", 1000)))
@@ -128,6 +130,7 @@ def test_figures_of_other_messages_are_kept_apart(tmp_path):
     assert "--message-bytes 1000" in longer.provenance.command
 
 
+@pytest.mark.ci
 def test_a_message_that_does_not_fit_is_not_the_codes_fault(tmp_path):
     result = timed(toy.signature(tmp_path), *SIM, "--message-bytes", "1MiB")
     assert result.status == 4 and "m4-sim:large has more" in result.run.check("speed").detail
@@ -144,6 +147,7 @@ def test_compare_gives_a_ratio_for_each_length(tmp_path):
     assert result.runs[0].figure("sign", "cycles_per_byte", "mean") > 60
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(("mhz", "metric"), [(16, "milliseconds"), (168, "least_milliseconds")])
 def test_milliseconds_are_a_lower_bound_at_a_faster_clock(tmp_path, mhz, metric):
     run = timed(toy.signature(tmp_path), *SIM, "--clock-mhz", mhz, "--samples", 2).run

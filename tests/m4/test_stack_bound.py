@@ -70,6 +70,7 @@ def stack_of(folder, body):
     return run_json(subject, "stack", target=SIM).run
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(("body", "bound"), BOUNDED.values(), ids=BOUNDED)
 def test_the_bound_is_that_of_the_deepest_path(tmp_path, body, bound):
     run = stack_of(tmp_path, body)
@@ -89,6 +90,7 @@ def test_the_chain_of_calls_is_shown(tmp_path):
     assert "at most 408 bytes of stack: crypto_sign_keypair > deep" in pqrig("show", run.id).out
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(("reason", "body"), UNBOUNDED.items(), ids=UNBOUNDED)
 def test_without_a_bound_the_reason_is_given(tmp_path, reason, body):
     run = stack_of(tmp_path, body)
