@@ -3,45 +3,32 @@
 import hashlib
 import re
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from fastapi import HTTPException
 
-from ..core.catalog import DEFAULT_TARGETS, Architecture
+from ..core.catalog import DEFAULT_TARGETS
 from ..core.errors import InputError
 from ..core.results import BUNDLED_OWNER
 from ..core.service.access import Caller
-from ..core.service.tasks import SourceRef, SubmitOptions, TargetInfo, TaskSpec
-from ..core.text import counted, folded
+from ..core.service.expansion import expand
+from ..core.service.tasks import Listing, SourceRef, SubmitOptions, TargetInfo, TaskSpec
+from ..core.source_options import SourceOptions
 from ..db import fleet, references, submissions
-from ..db.references import Reference
-from ..runner.engine.gate import counterpart
 from ..runner.sources import bundled
-from ..runner.sources.description import Implementation
+from ..runner.sources.discovery import Reading
+from ..runner.sources.listing import listed
 from ..runner.sources.packing import Package
+from ..runner.sources.reader import ReadLog
 from ..runner.sources.subjects import resolve, unknown_name
 from . import queries
 from .context import Service
 
-MAX_IMPLEMENTATIONS = 100
-
-_MAX_LABEL = 200
 _unpacking = threading.Semaphore(2)
 
 Archive = tuple[str, bytes]
 """A file's name and content."""
-
-
-@dataclass(frozen=True)
-class _Found:
-    """What is kept of an implementation, whose sources may be large."""
-
-    label: str
-    architecture: Architecture | None
-    pick: SourceRef
-    reference: SourceRef | None
 
 
 def submit(
@@ -70,22 +57,21 @@ def submit(
         if key and (earlier := submissions.by_idempotency_key(connection, owner, key)):
             return _require_same_submission(earlier, fingerprint), False
         runners = fleet.load(connection, service.policy.patience)
-        registered = references.by_folded_name(connection)
+        registered = references.picks(connection)
     offers = [*(offer for runner in runners for offer in runner.offers), *service.built_in_targets]
     targets = _targets(order, {offer.target: offer for offer in offers}, caller)
+    whole = _whole(owner, order, packages, targets)
     with _unpacking:
-        work = list(_work(owner, order, packages, targets, registered))
-    if not work:
-        names = " or ".join(target.target for target in targets)
-        compilers = ", with these compilers" if order.cc else ""
-        raise InputError(f"none of it is for {names}{compilers}")
+        listing = _listing(order, packages)
+    work = expand(whole, listing, registered) if listing else [(f"{packages[0].name}/*", whole)]
     draft = submissions.NewSubmission(owner, order, picks, [p.data for p in packages], work)
 
     with service.store.writing() as connection:
         submissions.lock(connection)
         if key and (earlier := submissions.by_idempotency_key(connection, owner, key)):
             return _require_same_submission(earlier, fingerprint), False
-        _require_room(service, submissions.open_tasks(connection), owner, len(work))
+        if refusal := service.policy.refusal(submissions.open_tasks(connection), owner, len(work)):
+            raise HTTPException(429, refusal, {"Retry-After": "60"})
         return submissions.add(connection, draft, key, fingerprint), True
 
 
@@ -120,17 +106,6 @@ def _require_same_submission(earlier: tuple[str, str], fingerprint: str) -> str:
     return earlier[0]
 
 
-def _require_room(service: Service, queued: Mapping[str, int], owner: str, count: int) -> None:
-    policy = service.policy
-    for whose, depth, limit in (
-        ("the queue", sum(queued.values()), policy.queue_depth),
-        (f"{owner}'s part of the queue", queued.get(owner, 0), policy.queue_depth_per_owner),
-    ):
-        if depth + count > limit:
-            reason = f"{whose} holds {counted(depth, 'task')}, and {count:,} more pass its limit"
-            raise HTTPException(429, f"{reason} of {limit:,}", {"Retry-After": "60"})
-
-
 def _safe_name(name: str) -> str:
     """It becomes a file's name, and that of an implementation that has no folder of its own."""
     last = re.split(r"[/\\]", name)[-1]
@@ -152,67 +127,40 @@ def _targets(
     return [known[name] for name in names]
 
 
-def _work(
-    owner: str,
-    order: SubmitOptions,
-    packages: Sequence[Package],
-    targets: Sequence[TargetInfo],
-    registered: Mapping[str, Reference],
-) -> Iterator[tuple[str, TaskSpec]]:
-    found = _bundled(order) if order.bundled else _in_package(packages[0], order, registered)
-    is_gated = len(packages) > 1
-    bases = _in_package(packages[1], order, registered) if is_gated else []
-    for each in found:
-        position = counterpart([base.label for base in bases], each.label, len(found) == 1)
-        for target in targets:
-            fits = each.architecture in (None, target.architecture)
-            if fits and order.request(target.target):
-                spec = TaskSpec(
-                    owner=owner,
-                    target=target.target,
-                    order=order,
-                    code=each.pick,
-                    is_gated=is_gated,
-                    base=None if position is None else bases[position].pick,
-                    reference=each.reference,
-                )
-                yield each.label, spec
-
-
-def _bundled(order: SubmitOptions) -> list[_Found]:
-    subject = order.bundled or ""
-    # A name, never a path on this machine.
-    if subject.startswith((".", "/")) or not bundled.matching(subject):
-        raise unknown_name(subject)
-    return [
-        _Found(each.label, each.architecture, SourceRef(upload=None, subject=each.label), None)
-        for each in resolve([subject], order.only, None)
-    ]
-
-
-def _in_package(
-    package: Package, order: SubmitOptions, registered: Mapping[str, Reference]
-) -> list[_Found]:
-    upload = submissions.digest(package.data)
-
-    def kept(implementation: Implementation) -> _Found:
-        name, words = implementation.scheme.name, implementation.arguments
-        if bundled.of_set(name) and not implementation.is_of_bundled_scheme:
-            raise InputError(
-                f"{name} is a bundled scheme's name; rename it, or implement that scheme"
-            )
-        if len(implementation.label) > _MAX_LABEL:
-            raise InputError(f"its name is longer than the limit of {_MAX_LABEL} characters")
-        only = (words[2],) if words[1:2] == ("--only",) else ()
-        pick = SourceRef(upload=upload, subject=package.name, only=only, scheme=order.scheme)
-        reference = None if implementation.is_of_bundled_scheme else registered.get(folded(name))
-        label = f"{reference.name if reference else name}/{implementation.name}"
-        return _Found(label, implementation.architecture, pick, reference and reference.pick)
-
-    found = list(islice(map(kept, package.implementations(order.scheme)), MAX_IMPLEMENTATIONS + 1))
-    if len(found) > MAX_IMPLEMENTATIONS:
-        raise InputError(
-            f"{package.name} holds more than the limit of {MAX_IMPLEMENTATIONS} implementations; "
-            "choose some with `only`"
+def _whole(
+    owner: str, order: SubmitOptions, packages: Sequence[Package], targets: Sequence[TargetInfo]
+) -> TaskSpec:
+    """As a task, it lists the archives. That needs no board, so it avoids their queues."""
+    code, *base = [
+        SourceRef(
+            upload=submissions.digest(each.data),
+            subject=each.name,
+            only=each.only,
+            scheme=order.scheme,
+            options=order.source,
         )
-    return found
+        for each in packages
+    ] or [SourceRef(upload=None, subject=order.bundled or "")]
+    return TaskSpec(
+        owner=owner,
+        target=min(targets, key=lambda each: each.board).target,
+        order=order,
+        code=code,
+        is_gated=bool(base),
+        base=base[0] if base else None,
+        lists_for=tuple(each.target for each in targets),
+    )
+
+
+def _listing(order: SubmitOptions, packages: Sequence[Package]) -> Listing | None:
+    """None if that takes a build system or a compiler, which only a runner may start."""
+    if subject := order.bundled:
+        # A name, never a path on this machine.
+        if subject.startswith((".", "/")) or not bundled.matching(subject):
+            raise unknown_name(subject)
+        if order.source != SourceOptions():
+            raise InputError("bundled code is built as it is; send a copy to vary it")
+        return Listing(found=listed(subject, resolve([subject], order.only, None, Reading())))
+    reading = Reading(order.source, log=(log := ReadLog()))
+    found, *bases = (listed(p.name, p.implementations(order.scheme, reading)) for p in packages)
+    return None if log.needs_survey else Listing(found=found, bases=bases[0] if bases else ())

@@ -37,7 +37,7 @@ def _maintain(service: Service, stopping: threading.Event) -> None:
     next_pruning = time.monotonic()
     while not stopping.wait(_ROUND_SECONDS):
         try:
-            maintenance.store_deliveries(service.store)
+            maintenance.store_deliveries(service.store, service.policy)
             if time.monotonic() >= next_search:
                 maintenance.requeue_lost(service.store, service.policy.patience)
                 next_search = time.monotonic() + patience / 4

@@ -31,6 +31,11 @@ as_root() {
 missing_packages() {
     find_python >/dev/null || echo python3 python3-venv
     compiles gcc || echo gcc libc6-dev
+    compiles g++ || echo g++
+    have make || echo make
+    have cmake || echo cmake
+    have ninja || echo ninja-build
+    have meson || echo meson
     have bwrap || echo bubblewrap
     have valgrind || [ "$(uname -m)" != x86_64 ] || echo valgrind
     compiles arm-none-eabi-gcc --specs=nosys.specs || echo gcc-arm-none-eabi libnewlib-arm-none-eabi
@@ -38,6 +43,8 @@ missing_packages() {
     if $for_tests; then
         have chromium || have chromium-browser || echo chromium
         have git || echo git
+        have cargo || echo cargo
+        compiles gcc -include gmp.h -include openssl/rand.h || echo libgmp-dev libssl-dev
         compiles clang -fsanitize=address || echo clang libclang-rt-dev
         has_postgresql || echo postgresql
     fi

@@ -13,7 +13,7 @@ from ..core.secrecy import Waivers
 from ..core.settings import Settings
 from ..db.engine import embedded_url, postgresql_url
 from ..db.store import Store
-from ..runner import RunSpec
+from ..runner import Reading, RunSpec
 
 
 def store_url() -> URL:
@@ -32,13 +32,14 @@ def command_line(
     request: Request,
     only: list[str] | None,
     scheme: str | None,
+    reading: Reading,
     no_sandbox: bool,
 ) -> str:
     """The command that begins with `words`, with the options that make it repeat."""
     line = ["pqrig", *words, "--target", spec.target.name]
     line += [word for pattern in only or [] for word in ("--only", pattern)]
     line += ["--scheme", scheme] if scheme else []
-    line += request.arguments() + spec.options.arguments()
+    line += reading.arguments() + request.arguments() + spec.options.arguments()
     return shlex.join([*line, "--no-sandbox"] if no_sandbox else line)
 
 

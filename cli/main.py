@@ -29,6 +29,7 @@ COMMANDS = {
     "reproduce": "Reproduce a paper's tables, beside the published figures.",
     "report": "Write stored runs as one self-contained HTML page.",
     "new": "Start a variant of your own from a bundled implementation.",
+    "init": "Write the pqrig.toml that says what pqrig assumes of a folder, to edit.",
     "boards": "List the lab's boards and the attached probes, or test the boards.",
     "gate": "Check NEW, and fail if it is slower, larger or leakier than BASE.",
     "export": "Write every stored run to a file, with its samples and log.",

@@ -5,18 +5,23 @@ from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Option
 
 from ..core import catalog
 from ..core.errors import InputError
-from ..core.model import read_file
+from ..core.model import MAX_DOCUMENT_BYTES, read_file, validate
 from ..core.request import DEFAULT_TIMEOUT, USUAL_MESSAGE_BYTES, Request
 from ..core.service.tasks import MAX_PERCENT, Thresholds
+from ..core.source_options import BuildSystem, SourceOptions
+from ..core.text import decode
 from ..core.vectors import VectorFile
 from ..core.vectors.rsp import MAX_RSP_BYTES
 from . import files
+
+if TYPE_CHECKING:
+    from ..runner import Reading
 
 _JOBS = ", ".join(job.name for job in catalog.OPTIONAL_JOBS)
 _ON_REQUEST = ", ".join(job.name for job in catalog.JOBS if not job.default)
@@ -210,3 +215,45 @@ class Gating:
 
 
 takes_gating = takes_fields("gating", Gating)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Building:
+    """The options that say how a subject is built and called."""
+
+    description: Annotated[
+        str | None, Option(metavar="FILE", help="A pqrig.toml that lies outside the subject.")
+    ] = None
+    build: Annotated[
+        str | None,
+        Option(
+            metavar="SYSTEM", help=f"The build system to ask: {', '.join(get_args(BuildSystem))}."
+        ),
+    ] = None
+    build_option: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="An option or variable of the build system; may repeat."),
+    ] = None
+    define: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Define a macro; may repeat.")
+    ] = None
+    flag: Annotated[
+        list[str] | None,
+        Option("--flag", metavar="FLAG", help="A compiler flag such as --flag=-flto; may repeat."),
+    ] = None
+
+    @property
+    def options(self) -> SourceOptions:
+        given = {name: value for name, value in vars(self).items() if value}
+        if self.description:
+            given["description"] = decode(read_file(Path(self.description), MAX_DOCUMENT_BYTES))
+        return validate(SourceOptions, given, "", of_options=True)
+
+    def reading(self, no_sandbox: bool) -> "Reading":
+        from ..runner import Reading, SandboxedSurveyor  # slow to load, for commands that need none
+
+        surveyor = SandboxedSurveyor(confined=not no_sandbox)
+        return Reading(self.options, surveyor, description_file=self.description or "")
+
+
+takes_building = takes_fields("building", Building)

@@ -231,6 +231,8 @@ def job_of(metric: str) -> Job:
 class FindingKind(StrEnum):
     # Of a build.
     BUILD = "build"
+    ASSUMPTION = "assumption"
+    """It did not build, and what pqrig guessed about it may be why."""
     SIZE = "size"
     WARNINGS = "warnings"
     SANITIZERS = "sanitizers"

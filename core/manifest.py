@@ -1,9 +1,17 @@
 """scheme.toml: a family's parameter sets, known answers and implementations."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
 
 from .catalog import Architecture
 from .model import Record
@@ -19,9 +27,16 @@ SchemeStatus = Literal[
 ]
 DISCREDITED: tuple[SchemeStatus, ...] = ("broken", "withdrawn", "broken and withdrawn")
 
+
+def _define(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*(\([\w,]*\))?(=[^\x00-\x1f]*)?", text):
+        raise ValueError(f"{text[:60]} is neither NAME nor NAME=VALUE")
+    return text
+
+
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-fA-F]{64}$", to_lower=True)]
 Slug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$")]
-Define = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\([\w,]*\))?(=[^\x00-\x1f]*)?$")]
+Define = Annotated[str, AfterValidator(_define)]
 CpuFeature = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
 """As /proc/cpuinfo spells it."""
 

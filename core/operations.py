@@ -4,7 +4,7 @@ Jobs know nothing of signatures or KEMs. They read this table, so a scheme adds 
 by adding a row.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Literal, Self
 
@@ -105,6 +105,14 @@ class Interface(Record):
         row = self.operations[operation]
         producers = (self.producer(value) for value in (*row.inputs, *row.recovers.values()))
         return list(dict.fromkeys(name for name in producers if name))
+
+    def derived(self, offered: Collection[str]) -> dict[str, str]:
+        """The measured operations that code lacks, each with its detached one that it has."""
+        return {
+            name: row.detached
+            for name, row in self.operations.items()
+            if row.measured and name not in offered and row.detached and row.detached in offered
+        }
 
     def depends_on_message(self, operation: str) -> bool:
         inputs = (self.values[name] for name in self.operations[operation].inputs)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field, FiniteFloat, JsonValue, field_validator
 
-from .catalog import CORRECTNESS_JOBS, Job
+from .catalog import CORRECTNESS_JOBS, FindingKind, Job
 from .errors import ExitStatus
 from .model import Record
 
@@ -118,7 +118,7 @@ class Build(Record):
     compiler_version: str
     flags: tuple[str, ...]
     hash_library: str
-    """Its name and digest, or "own"."""
+    """Its name and digest, or "own", or "own+OpenSSL"."""
 
     @property
     def label(self) -> str:
@@ -179,6 +179,12 @@ class Run(Record):
         statuses = {check.status for check in self.checks}
         return Status.PASS in statuses and not statuses & {Status.FAIL, Status.ERROR}
 
+    @property
+    def wrong_guess(self) -> str | None:
+        """What pqrig assumed, if that may be why it did not build."""
+        findings = (finding for check in self.checks for finding in check.findings)
+        return next((f.message for f in findings if f.kind == FindingKind.ASSUMPTION), None)
+
     def check(self, job: str) -> Check | None:
         return next((check for check in self.checks if check.job == job), None)
 
@@ -225,7 +231,9 @@ class FullRun(Record):
 
 def exit_status(runs: Sequence[Run], named_jobs: Collection[str] = ()) -> ExitStatus:
     """`named_jobs` are those that the user asked for, and so expects a verdict from."""
-    return exit_status_of([{c.job: c.status for c in run.checks} for run in runs], named_jobs)
+    status = exit_status_of([{c.job: c.status for c in run.checks} for run in runs], named_jobs)
+    is_guess_wrong = status is ExitStatus.UNDECIDED and any(run.wrong_guess for run in runs)
+    return ExitStatus.BAD_INPUT if is_guess_wrong else status
 
 
 def exit_status_of(runs: Sequence[Mapping[str, Status]], named_jobs: Collection[str]) -> ExitStatus:

@@ -8,15 +8,17 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, case, delete, null, or_, select, update
 from sqlalchemy.exc import DataError
 
-from ..core.errors import ExitStatus
+from ..core.errors import ExitStatus, PqrigError, RigError
 from ..core.results import Run, Status
-from ..core.service.tasks import OPEN, State, TaskError, TaskResult, TaskSpec
+from ..core.service.expansion import expand
+from ..core.service.policy import Policy
+from ..core.service.tasks import OPEN, Listing, State, TaskError, TaskResult, TaskSpec
 from ..core.text import counted, excerpt
-from . import dispatch, fleet, runs
+from . import dispatch, fleet, references, runs
 from .attempts import log_lines
 from .sql import key_of, now
 from .store import Store
-from .submissions import lock
+from .submissions import add_tasks, lock, open_tasks
 from .tables import registered_schemes, submissions, tasks, uploads
 
 MAX_ATTEMPTS = 3
@@ -30,7 +32,7 @@ _AT_A_TIME = 200
 _HOLDERS = (tasks.c.code, tasks.c.base, tasks.c.reference)
 
 
-def store_deliveries(store: Store) -> None:
+def store_deliveries(store: Store, policy: Policy) -> None:
     """Each in one transaction with the end of its task, and so whole and once."""
     with store.reading() as connection:
         ids = connection.scalars(select(tasks.c.id).where(tasks.c.state == State.DELIVERED)).all()
@@ -39,7 +41,7 @@ def store_deliveries(store: Store) -> None:
             for task in _locked(
                 connection, (tasks.c.id == key) & (tasks.c.state == State.DELIVERED)
             ):
-                _process_delivery(connection, task)
+                _process_delivery(connection, task, policy)
 
 
 def requeue_lost(store: Store, patience: timedelta) -> None:
@@ -61,13 +63,17 @@ def _locked(connection: Connection, condition: ColumnElement[bool]) -> list[_Tas
     return list(connection.execute(query))
 
 
-def _process_delivery(connection: Connection, task: _Task) -> None:
+def _process_delivery(connection: Connection, task: _Task, policy: Policy) -> None:
     if task.delivery is None:
         _retry(connection, task, f"{task.runner} gave it back")
         return
     try:
         with connection.begin_nested():
-            _accept(connection, task, _unpack(task.delivery))
+            result, spec = _unpack(task.delivery), TaskSpec.model_validate(task.assignment)
+            if spec.lists_for and result.listing:
+                _queue_listed(connection, task, spec, result.listing, policy)
+            else:
+                _accept(connection, task, result)
     except (ValueError, OverflowError, zlib.error, DataError) as error:
         _retry(connection, task, f"{task.runner} sent damaged results: {excerpt(str(error), 2)}")
 
@@ -76,6 +82,22 @@ def _unpack(packed: bytes) -> TaskResult:
     return TaskResult.model_validate_json(
         zlib.decompressobj().decompress(packed, _MAX_DELIVERY_BYTES)
     )
+
+
+def _queue_listed(
+    connection: Connection, task: _Task, whole: TaskSpec, listing: Listing, policy: Policy
+) -> None:
+    lock(connection)
+    try:
+        work = expand(whole, listing, references.picks(connection))
+        if refusal := policy.refusal(open_tasks(connection), whole.owner, len(work) - 1):
+            raise RigError(refusal)
+    except PqrigError as error:
+        _fail(connection, task, TaskError(message=str(error), status=error.status))
+        return
+    add_tasks(connection, task.submission_id, work)
+    found = counted(len(listing.found), "implementation")
+    _set_state(connection, task, State.DONE, f"found {found}", progress=1)
 
 
 def _accept(connection: Connection, task: _Task, result: TaskResult) -> None:

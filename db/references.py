@@ -31,3 +31,8 @@ def by_folded_name(connection: Connection) -> dict[str, Reference]:
     query = select(*(registered_schemes.c[name] for name in Reference.model_fields))
     found = map(Reference.model_validate, connection.execute(query).mappings())
     return {folded(reference.name): reference for reference in found}
+
+
+def picks(connection: Connection) -> dict[str, tuple[str, SourceRef]]:
+    """By folded name, each scheme's own name and its reference."""
+    return {key: (each.name, each.pick) for key, each in by_folded_name(connection).items()}

@@ -69,7 +69,17 @@ def add(connection: Connection, draft: NewSubmission, key: str | None, fingerpri
             picks=[pick.model_dump(mode="json") for pick in draft.picks],
         )
     )
-    for position, (label, spec) in enumerate(draft.work):
+    add_tasks(connection, submission, draft.work)
+    return submission
+
+
+def add_tasks(
+    connection: Connection, submission: str, work: Sequence[tuple[str, TaskSpec]]
+) -> None:
+    """After those that it has."""
+    moment = now(connection)
+    first = connection.scalar(select(func.count()).where(tasks.c.submission_id == submission)) or 0
+    for position, (label, spec) in enumerate(work, first):
         task = uuid.uuid4().hex
         picks = {name: getattr(spec, name) for name in ("code", "base", "reference")}
         connection.execute(
@@ -90,7 +100,6 @@ def add(connection: Connection, draft: NewSubmission, key: str | None, fingerpri
                 log="",
             )
         )
-    return submission
 
 
 def cancel(connection: Connection, submission: str) -> None:

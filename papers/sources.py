@@ -13,7 +13,7 @@ from ..core import catalog
 from ..core.errors import InputError
 from ..core.results import BUNDLED_OWNER, Run
 from ..core.text import folded
-from ..runner import Implementation
+from ..runner import Implementation, Reading, SandboxedSurveyor
 from ..runner.sources import bundled
 from ..runner.sources.subjects import in_path
 from .description import Keys
@@ -31,7 +31,12 @@ class Checkout:
     """A folder or an archive of other people's code, whose implementations are read on demand."""
 
     def __init__(
-        self, role: Role, path: str, folder: str | None = None, only: Collection[str] = ()
+        self,
+        role: Role,
+        path: str,
+        folder: str | None = None,
+        only: Collection[str] = (),
+        confined: bool = True,
     ) -> None:
         """`folder` is what a description calls it. `only` are labels, escaped as for --only."""
         if not Path(path[:4000]).exists():
@@ -41,13 +46,14 @@ class Checkout:
         self.sought: dict[str, None] = {}
         self.used: dict[Labels, Implementation] = {}
         self._found: list[Labels] = []
+        self._reading = Reading(surveyor=SandboxedSurveyor(confined))
 
         def note(*labels: str) -> bool:
             if not only or any(glob.escape(label) in only for label in labels):
                 self._found.append(labels)
             return False
 
-        list(in_path(path, note, None, None, None))
+        list(in_path(path, note, None, self._reading))
 
     @property
     def summary(self) -> str:
@@ -68,7 +74,7 @@ class Checkout:
 
     def implementation(self, labels: Labels) -> Implementation:
         if labels not in self.used:
-            found = list(in_path(self.path, lambda *given: given == labels, None, None, None))
+            found = list(in_path(self.path, lambda *given: given == labels, None, self._reading))
             self.used[labels] = found[0]
         return self.used[labels]
 
@@ -107,7 +113,7 @@ class Code:
     def has_hash_library_of(self, run: Run) -> bool:
         """Whether the run had the hash library that this source is built with today."""
         used, implementation = run.provenance.build.hash_library, self.implementation
-        if not implementation or used in ("own", ""):
+        if not implementation or used.partition("+")[0] in ("own", ""):
             return True
         architecture = catalog.target(run.target).cpu.name
         library = implementation.own_hash.get(architecture) or bundled.hash_library(

@@ -11,7 +11,7 @@ import tomli_w
 from pqrig.core.request import Request
 from pqrig.core.vectors import crafted
 from pqrig.runner import Implementation, RunSpec, open_rig
-from pqrig.runner.build.builder import MAX_VALUE_BYTES
+from pqrig.runner.build.binding import MAX_VALUE_BYTES
 from pqrig.runner.jobs.kat_crafted import generate
 from pqrig.runner.sources import bundled
 

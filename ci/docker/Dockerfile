@@ -28,8 +28,9 @@ RUN useradd --uid 10001 --create-home pqrig \
 # newlib's C++ library, which it recommends, would add 2 GB.
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        bubblewrap ca-certificates clang gcc gcc-arm-none-eabi git libc6-dev libclang-rt-dev \
-        libcpucycles1 libnewlib-arm-none-eabi openocd python3-venv tini valgrind \
+        bubblewrap ca-certificates clang cmake g++ gcc-arm-none-eabi git libc6-dev \
+        libclang-rt-dev libcpucycles1 libgmp-dev libnewlib-arm-none-eabi libssl-dev make meson \
+        ninja-build openocd python3-venv tini valgrind \
     && rm -rf /var/cache/apt/* /var/lib/apt/lists/*
 COPY ci/requirements.txt /tmp/
 RUN python3 -m venv /opt/pqrig \

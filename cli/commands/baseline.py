@@ -14,8 +14,10 @@ from .. import options, terminal
 
 
 @options.takes_request(*options.MATRIX, "leak_matrix", "seed", "timeout")
+@options.takes_building
 def command(
     request: Request,
+    building: options.Building,
     subject: Annotated[str, Argument(metavar="SUBJECT", help="One implementation.")],
     output: Annotated[
         Path | None,
@@ -25,7 +27,7 @@ def command(
     scheme: options.Scheme = None,
     no_sandbox: options.NoSandbox = False,
 ) -> None:
-    implementation = resolve_one(subject, only or [], scheme)
+    implementation = resolve_one(subject, only or [], scheme, building.reading(no_sandbox))
     if not output:
         if not implementation.is_alone_in_its_folder:
             raise InputError(f"{subject} has no {overrides.FILE} of its own; give --output FILE")

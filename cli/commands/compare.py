@@ -30,8 +30,10 @@ _Target = Annotated[
     cc=options.Compiler,
     opt=options.Optimisation,
 )
+@options.takes_building
 def command(
     request: Request,
+    building: options.Building,
     a: Annotated[str, Argument(metavar="A", help="The baseline: set/implementation, or a folder.")],
     b: Annotated[str, Argument(metavar="B", help="The implementation to compare with it.")],
     fail_above: Annotated[
@@ -45,11 +47,14 @@ def command(
 ) -> None:
     if fail_above is not None and not (math.isfinite(fail_above) and fail_above > -100):
         raise InputError("--fail-above must be a percentage above -100")
-    pair = [resolve_one(subject, only or [], scheme) for subject in (a, b)]
+    reading = building.reading(no_sandbox)
+    pair = [resolve_one(subject, only or [], scheme, reading) for subject in (a, b)]
 
     with context.open_store() as store, open_rig(pair, confined=not no_sandbox) as rig:
         first, second = plan_together(rig, pair, request)
-        line = context.command_line(["compare", a, b], first, request, only, scheme, no_sandbox)
+        line = context.command_line(
+            ["compare", a, b], first, request, only, scheme, reading, no_sandbox
+        )
         with terminal.progress_bar(f"{a} against {b} on {first.target.name}") as progress:
             comparison = compare(rig, (first, second), request, progress, line)
         for run in comparison.runs:

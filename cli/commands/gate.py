@@ -7,14 +7,17 @@ from typer import Argument
 
 from ...core.request import Request
 from ...core.results import Run, exit_status
-from ...runner import counterpart, gate, open_rig, plan, resolve_all
+from ...core.service.expansion import counterpart
+from ...runner import gate, open_rig, plan, resolve_all
 from .. import context, options, run_output, terminal
 
 
 @options.takes_request(*options.MATRIX, "jobs", *options.SAMPLING, "cases")
 @options.takes_gating
+@options.takes_building
 def command(
     request: Request,
+    building: options.Building,
     gating: options.Gating,
     base: Annotated[str, Argument(metavar="BASE", help="The folder of the base revision.")],
     new: Annotated[str, Argument(metavar="NEW", help="The folder of the proposed revision.")],
@@ -23,7 +26,8 @@ def command(
     no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
 ) -> None:
-    olds, news = (resolve_all([each], only or [], scheme) for each in (base, new))
+    reading = building.reading(no_sandbox)
+    olds, news = (resolve_all([each], only or [], scheme, reading) for each in (base, new))
 
     runs: list[Run] = []
     with context.open_store() as store, open_rig(olds + news, confined=not no_sandbox) as rig:

@@ -4,28 +4,47 @@ from typing import Annotated, Any
 
 from typer import Argument
 
+from ...core import catalog
 from ...core.manifest import Scheme
 from ...report.table import Table
+from ...runner import Implementation
 from ...runner.sources import bundled
-from ...runner.sources.subjects import resolve_all
+from ...runner.sources.subjects import resolve
 from .. import options, terminal
 
 
+@options.takes_building
 def command(
+    building: options.Building,
     subjects: Annotated[
         list[str] | None,
         Argument(metavar="[SUBJECT]...", help="Folders or names. [default: the bundled schemes]"),
     ] = None,
     only: options.Only = None,
+    no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
 ) -> None:
     families = dict.fromkeys(each.scheme.family for each in bundled.implementations())
     schemes: dict[str, dict[str, Any]] = {}
-    for each in resolve_all(subjects or list(families), only or [], None):
+    reading = building.reading(no_sandbox)
+    in_paths: list[dict[str, Any]] = []
+    for each in resolve(subjects or list(families), only or [], None, reading):
+        in_paths += [] if each.trusted else [_place(each)]
         scheme = schemes.setdefault(each.scheme.name, _describe(each.scheme))
         scheme["implementations"].append(each.name)
     if json:
-        terminal.print_json(schemes=list(schemes.values()))
+        terminal.print_json(schemes=list(schemes.values()), implementations=in_paths)
+        return
+    if in_paths:
+        columns = ["set", "implementation", "path", "layout", "targets"]
+        rows = [
+            (
+                *(each[key] for key in ("set", "name", "path", "layout")),
+                each["unsupported"] or ", ".join(each["targets"]),
+            )
+            for each in in_paths
+        ]
+        terminal.print_table(Table.of(columns, [], rows))
         return
     labels = list(dict.fromkeys(label for each in schemes.values() for label in each["sizes"]))
     rows = [
@@ -35,6 +54,24 @@ def command(
     ]
     figures = ["level", *(label.replace("_", " ") for label in labels)]
     terminal.print_table(Table.of(["scheme", "implementations", "status"], figures, rows))
+
+
+def _place(implementation: Implementation) -> dict[str, Any]:
+    """The public JSON of an implementation in a folder."""
+    cpus = [cpu for cpu in catalog.CPUS.values() if implementation.is_for(cpu)]
+    there = {cpu: implementation.on(cpu) for cpu in cpus if not implementation.unsupported}
+    return {
+        "set": implementation.scheme.name,
+        "name": implementation.name,
+        "path": implementation.path,
+        "layout": implementation.layout,
+        "targets": [
+            catalog.default_target(cpu, each.large)
+            for cpu, each in there.items()
+            if not each.unsupported and (cpu.is_host or not each.requires)
+        ],
+        "unsupported": implementation.unsupported,
+    }
 
 
 def _describe(scheme: Scheme) -> dict[str, Any]:

@@ -33,8 +33,10 @@ _Samples = Annotated[
     cc=options.Compiler,
     opt=options.Optimisation,
 )
+@options.takes_building
 def command(
     request: Request,
+    building: options.Building,
     subject: Annotated[str, Argument(metavar="SUBJECT", help="set/implementation, or a folder.")],
     op: Annotated[str, Option("--op", metavar="OP", help="keygen, sign, verify, encaps, ….")],
     other: Annotated[
@@ -59,12 +61,13 @@ def command(
     files.require_writable(flame, folded)
     request = request.model_copy(update={"targets": request.targets or (_SIMULATOR,)})
     subjects = [subject] if other is None else [subject, other]
-    implementations = [resolve_one(each, only or [], scheme) for each in subjects]
+    reading = building.reading(no_sandbox)
+    implementations = [resolve_one(each, only or [], scheme, reading) for each in subjects]
 
     with open_rig(implementations, confined=not no_sandbox) as rig:
         specs = plan_together(rig, implementations, request)
         words = ["profile", *subjects, "--op", op]
-        line = context.command_line(words, specs[0], request, only, scheme, no_sandbox)
+        line = context.command_line(words, specs[0], request, only, scheme, reading, no_sandbox)
         title = f"{op} of {' and '.join(subjects)} on {specs[0].target.name}"
         with terminal.progress_bar(title) as progress:
             results = profile(rig, specs, request, progress, line, op, function)

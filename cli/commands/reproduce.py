@@ -79,8 +79,8 @@ def command(
     request = Request.from_options(
         targets=board, cc=cc, samples=samples, timeout=timeout, **given_seed
     )
-    checkouts = [Checkout("authors", path) for path in authors or ()]
-    checkouts += (Checkout("checkout", path) for path in checkout or ())
+    checkouts = [Checkout("authors", path, confined=not no_sandbox) for path in authors or ()]
+    checkouts += (Checkout("checkout", path, confined=not no_sandbox) for path in checkout or ())
 
     with (
         reproduce.prepare(paper, tables or (), checkouts, request) as (layout, original),

@@ -26,8 +26,10 @@ from .. import context, options, run_output, terminal
     "waivers",
     "clobber_scratch",
 )
+@options.takes_building
 def command(
     request: Request,
+    building: options.Building,
     subjects: Annotated[
         list[str],
         Argument(
@@ -43,7 +45,7 @@ def command(
         bool, Option("--brief", help="Print the verdicts alone; `table` and `show` have the rest.")
     ] = False,
 ) -> None:
-    implementations = resolve_all(subjects, only or [], scheme)
+    implementations = resolve_all(subjects, only or [], scheme, building.reading(no_sandbox))
     if request.waivers:
         given = context.waivers_file(request.waivers)
         implementations = [replace(each, waivers=each.waivers + given) for each in implementations]

@@ -26,8 +26,10 @@ _Target = Annotated[
 @options.takes_request(
     "bundled_hash", "op", targets=_Target, cc=options.Compiler, opt=options.Optimisation
 )
+@options.takes_building
 def command(
     request: Request,
+    building: options.Building,
     subject: Annotated[str, Argument(metavar="SUBJECT", help="set/implementation, or a folder.")],
     top: Annotated[int, Option(metavar="N", min=0, help="Symbols to list; 0 for all.")] = 30,
     only: options.Only = None,
@@ -35,14 +37,17 @@ def command(
     no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
 ) -> None:
-    code = resolve_one(subject, only or [], scheme)
+    reading = building.reading(no_sandbox)
+    code = resolve_one(subject, only or [], scheme, reading)
     if not request.targets and code.is_for(catalog.M4):
         target = catalog.default_target(catalog.M4, code.large)
         request = request.model_copy(update={"targets": (target,)})
 
     with open_rig([code], confined=not no_sandbox) as rig:
         (spec,) = plan_together(rig, [code], request)
-        line = context.command_line(["size", subject], spec, request, only, scheme, no_sandbox)
+        line = context.command_line(
+            ["size", subject], spec, request, only, scheme, reading, no_sandbox
+        )
         with terminal.progress_bar(str(spec)) as progress:
             sizes = code_sizes(rig, spec, request, progress, line)
 

@@ -27,8 +27,10 @@ _Origin = Annotated[str | None, Option(metavar="TEXT", help="Recorded with the r
 
 @options.takes_request(*options.MATRIX, "jobs", *options.SAMPLING, "cases")
 @options.takes_gating
+@options.takes_building
 def command(
     request: Request,
+    building: options.Building,
     gating: options.Gating,
     subject: Annotated[
         str, Argument(metavar="SUBJECT", help="A folder or archive; for an admin, a bundled name.")
@@ -60,12 +62,13 @@ def command(
         raise InputError("--base needs a folder to go with it") if base else unknown_name(subject)
     with closing(Client(patience)) as client:
         paths = [Path(subject), *filter(None, [base])] if is_path(subject) else []
-        packages = [pack(path, only or [], scheme) for path in paths]
+        packages = [pack(path, only or [], scheme, building.options) for path in paths]
         wanted = request.model_dump(include=set(CommonOptions.model_fields)) | {
             "bundled": None if packages else subject,
             "only": packages[0].only if packages else only or (),
             "base_only": packages[1].only if base else None,
             "scheme": scheme,
+            "source": building.options,
             "thresholds": gating.thresholds,
             "repository": repository or None,
             "branch": branch or None,

@@ -1,11 +1,13 @@
 """The service's limits. Each is read from the environment variable PQRIG_ and its name."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
 from ..settings import FromEnvironment
+from ..text import counted
 
 
 class Policy(FromEnvironment):
@@ -25,3 +27,14 @@ class Policy(FromEnvironment):
     @property
     def patience(self) -> timedelta:
         return timedelta(seconds=self.patience_seconds)
+
+    def refusal(self, queued: Mapping[str, int], owner: str, count: int) -> str | None:
+        """Why an owner may not add so many tasks. `queued` counts the open ones, by owner."""
+        for whose, depth, limit in (
+            ("the queue", sum(queued.values()), self.queue_depth),
+            (f"{owner}'s part of the queue", queued.get(owner, 0), self.queue_depth_per_owner),
+        ):
+            if depth + count > limit:
+                held = f"{whose} holds {counted(depth, 'task')}"
+                return f"{held}, and {count:,} more pass its limit of {limit:,}"
+        return None

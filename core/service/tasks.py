@@ -14,6 +14,7 @@ from ..errors import ExitStatus
 from ..model import Record
 from ..request import CommonOptions, Request
 from ..results import FullRun
+from ..source_options import SourceOptions
 
 _ONE_LINE = r"^[^\x00-\x1f\x7f-\x9f]+$"
 
@@ -23,6 +24,7 @@ Compiler = Annotated[
     str, StringConstraints(pattern=r"^((gcc|clang)(-[0-9]{1,2})?|arm-none-eabi-gcc)$")
 ]
 """A runner starts this program outside its sandbox, so a submitter cannot name just any."""
+MAX_LABEL = 200
 MAX_PERCENT = 10_000
 Percent = Annotated[float, Field(ge=0, le=MAX_PERCENT, allow_inf_nan=False)]
 
@@ -47,6 +49,8 @@ class SubmitOptions(CommonOptions):
     base_only: Annotated[tuple[Line, ...], Field(max_length=100)] | None = None
     """What to pick from the base, if not the same."""
     scheme: Line | None = None
+    source: SourceOptions = SourceOptions()
+    """They apply to the base too."""
     targets: Annotated[tuple[Word, ...], Field(max_length=16)] = ()
     jobs: Annotated[tuple[Word, ...], Field(max_length=16)] = ()
     cc: Annotated[tuple[Compiler, ...], Field(max_length=4)] = ()
@@ -79,6 +83,7 @@ class SourceRef(Record):
     """The archive's file name, or the bundled set/implementation."""
     only: tuple[str, ...] = ()
     scheme: str | None = None
+    options: SourceOptions = SourceOptions()
 
 
 class TaskSpec(Record):
@@ -93,6 +98,8 @@ class TaskSpec(Record):
     """None, though it is gated, if the implementation is new."""
     reference: SourceRef | None = None
     """Code that an admin registered as the reference of this scheme."""
+    lists_for: tuple[str, ...] = ()
+    """If any, it only lists what the uploads hold, which then gets tasks on these targets."""
 
     @property
     def uploads(self) -> list[str]:
@@ -107,10 +114,27 @@ class TaskError(Record):
     status: ExitStatus
 
 
+class Found(Record):
+    """An implementation in an upload."""
+
+    scheme: Annotated[str, StringConstraints(max_length=MAX_LABEL)]
+    name: Annotated[str, StringConstraints(max_length=MAX_LABEL)]
+    architecture: Architecture | None
+    only: tuple[str, ...]
+    """What picks it out."""
+    is_of_bundled_scheme: bool
+
+
+class Listing(Record):
+    found: tuple[Found, ...]
+    bases: tuple[Found, ...] = ()
+
+
 class TaskResult(Record):
     """What a runner hands back."""
 
     runs: tuple[FullRun, ...] = ()
+    listing: Listing | None = None
     problem: TaskError | None = None
 
 

@@ -2,62 +2,73 @@
 
 import logging
 import re
-import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...core.errors import RigError
+from ...core.operations import Operation
 from ...core.text import excerpt
+from ..sources import system_libraries
+from ..sources.system_libraries import SystemLibrary
 from ..sources.tree import Tree
-from . import glue, own_hash
+from . import glue, own_hash, provided
 from .alone import LinkedAlone
-from .elf import Footprint, ObjectFile, read_object, section_content
+from .binding import Binder, Binding, require_sound_size
+from .elf import Footprint, ObjectFile
 from .errors import BuildError
 from .image import Image
-from .objects import CompiledObjects
+from .objects import Candidates, OwnObjects, needed
 from .platform import THREAD_FUNCTIONS, Flavour
 from .recipe import SANITIZE, Recipe
-from .steps import BuildSteps, Step, StepResult, StepRunner
+from .steps import BuildSteps, Step, StepRunner
 from .toolchain import Toolchain
 
-MAX_VALUE_BYTES = 64 << 20
+Caller = Callable[[Image, Sequence[str]], list[int]]
+"""Calls operations that take no buffers, and gives what they return."""
 
 _HASH_NAME = re.compile(r"shake|sha3|keccak", re.I)
+_NGCC_GENERATOR = "get_random_number"
+_WITH_THE_C_LIBRARY = ("c", "m", "dl", "pthread", "rt", "gcc", "gcc_s")
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _Binding:
-    """What the implementation offers. It is the same in every flavour."""
+class _Around:
+    """What an implementation's own objects are linked with."""
 
-    operations: dict[str, ObjectFile]
-    sizes: dict[str, int]
+    members: list[ObjectFile]
+    """Of the hash library, and of what frameworks provide."""
+    hash_functions: frozenset[str]
+    harness: list[ObjectFile]
+    libraries: list[SystemLibrary]
 
 
 class Builder:
-    def __init__(self, runner: StepRunner, recipe: Recipe) -> None:
+    def __init__(self, runner: StepRunner, recipe: Recipe, call: Caller) -> None:
         self.recipe, self.sandbox, self._steps = recipe, runner.sandbox, BuildSteps(runner)
-        self._own = CompiledObjects(self._steps, recipe)
-        self._implementation = recipe.implementation
+        self._candidates = Candidates(self._steps, recipe)
+        self._implementation, self._call = recipe.implementation, call
         self._images: dict[Flavour, Image] = {}
 
     def image(self, flavour: Flavour) -> Image:
         """Raises BuildError."""
         if flavour not in self._images:
             try:
-                self._images[flavour] = self._link(flavour)
-            except BuildError:
+                self._images[flavour] = self._link(flavour, self._binding.operations, self._sizes)
+            except BuildError as error:
                 self._require_working_toolchain()
                 if self.recipe.toolchain_for(flavour) is not self.recipe.toolchain:
                     logger.debug("clang cannot sanitize it, so its own compiler will")
                     self.recipe = replace(self.recipe, sanitizes_with_clang=False)
-                elif missing := self._own.missing_features():
+                elif missing := self._candidates.missing_features():
                     self.recipe = self.recipe.requiring(missing)
                 else:
-                    raise
-                self._own = CompiledObjects(self._steps, self.recipe)
+                    raise self._candidates.explained(error) from None
+                self._candidates = Candidates(self._steps, self.recipe)
+                for name in ("_binding", "_own"):
+                    vars(self).pop(name, None)
                 return self.image(flavour)
         return self._images[flavour]
 
@@ -65,17 +76,22 @@ class Builder:
         """What the harness provides, such as randombytes, is the caller's, and takes no room."""
         self.image(Flavour.PLAIN)
         recipe, own = self.recipe, self._own.files(Flavour.PLAIN)
-        library, provided, harness = self._steps.objects(*self._library_steps(Flavour.PLAIN))
+        around, generators = (
+            self._around(Flavour.PLAIN, own),
+            {f.name for f in self._own.generators()},
+        )
         # The C library needs the port's system calls, which alone have none of pqrig's names.
-        system = (f for f in harness if not any(name.startswith("pqrig_") for name in f.defined))
-        objects = [*own, *_needed(own, library + provided), *system]
-        supplied = _union(file.defined for file in harness) | {*self._own.generators()}
-        missing = _union(f.undefined for f in objects) - _union(f.defined for f in objects)
+        system = (f for f in around.harness if not any(n.startswith("pqrig_") for n in f.defined))
+        objects = [*own, *around.members, *system]
+        supplied = _union(file.defined for file in around.harness) | generators
+        missing = _missing(objects) | (self._binding.entry_points & supplied)
         steps: list[Step] = []
         for name in operations:
             entry = f"pqrig_operation_{name}"
             flags = ["-nostartfiles", f"-Wl,--entry={entry},--allow-multiple-definition"]
-            flags += (f"-Wl,--defsym={symbol}={entry}" for symbol in sorted(missing & supplied))
+            replaced = missing & supplied | generators & _union(file.defined for file in own)
+            flags += (f"-Wl,--defsym={symbol}={entry}" for symbol in sorted(replaced))
+            flags += self._linking_flags(Flavour.PLAIN, own, around)
             linked = [*objects, self._binding.operations[name]]
             steps.append(self._link_step(recipe.toolchain, linked, flags))
         return list(map(LinkedAlone.of, self._steps.contents(steps)))
@@ -92,69 +108,81 @@ class Builder:
                 )
 
     @cached_property
-    def _binding(self) -> _Binding:
-        operations = self._operations(_union(f.defined for f in self._own.files(Flavour.PLAIN)))
-        return _Binding(operations, self._sizes(operations))
+    def _binding(self) -> Binding:
+        defined = _union(file.defined for file in self._candidates.files.values())
+        return Binder(self._steps, self.recipe, defined).bind()
 
-    def _operations(self, defined: frozenset[str]) -> dict[str, ObjectFile]:
-        """Tries each way to call each operation, until one compiles and has code behind it."""
-        api, interface = self._implementation.api, self._implementation.scheme.interface
-        wanted = api.operations or tuple(interface.operations)
-        required = api.operations or interface.kat_operations
-        found: dict[str, ObjectFile] = {}
-        complaints: dict[str, str] = {}
-        for attempt in range(max(len(interface.operations[name].calls) for name in wanted)):
-            sources = {
-                name: glue.operation_source(api, name, row, row.calls[attempt])
-                for name, row in interface.operations.items()
-                if name in wanted and name not in found and attempt < len(row.calls)
-            }
-            steps = [self.recipe.glue_step(source, is_trial=True) for source in sources.values()]
-            for name, product in zip(sources, self._steps.run(steps), strict=True):
-                file, complaint = _callable(product, defined)
-                if file:
-                    found[name] = file
-                else:
-                    complaints.setdefault(name, complaint)
-        for name in required:
-            if name not in found:
-                call = interface.operations[name].calls[0]
-                raise BuildError(f"error: cannot call {call}\n{BuildError(complaints[name])}")
-        for name in (name for name in wanted if name not in found):
-            logger.debug("it does not offer %s: %s", name, excerpt(complaints[name], 2))
-        return {name: found[name] for name in interface.operations if name in found}
+    @cached_property
+    def _own(self) -> OwnObjects:
+        return OwnObjects(self._candidates, self._binding.entry_points)
 
-    def _sizes(self, operations: Iterable[str]) -> dict[str, int]:
-        interface = self._implementation.scheme.interface
-        names = sorted({name for op in operations for name in interface.operations[op].buffers})
-        expressions = [interface.values[name].size for name in names]
-        source = glue.sizes_source(self._implementation.api, expressions)
-        (content,) = self._steps.contents([self.recipe.glue_step(source)])
-        table = section_content(content, glue.SIZES_SECTION)
-        if len(table) != 8 * len(names):
-            raise BuildError(f"error: the headers disturb the section {glue.SIZES_SECTION}")
-        sizes = struct.unpack(f"<{len(names)}q", table)
-        for expression, size in zip(expressions, sizes, strict=True):
-            if not 0 <= size <= MAX_VALUE_BYTES:
-                limit = f"{MAX_VALUE_BYTES >> 20} MiB"
-                raise BuildError(f"error: {expression} is {size:,}; it must be from 0 to {limit}")
-        return dict(zip(names, sizes, strict=True))
+    @cached_property
+    def _sizes(self) -> Mapping[str, int]:
+        """Those that are no constants take a program of their own, on the target."""
+        if not (values := self._binding.size_queries):
+            return self._binding.sizes
+        queries = {glue.size_query(value): file for value, file in values.items()}
+        scheme, rows = self._implementation.scheme, dict.fromkeys(queries, Operation(calls=("0",)))
+        scheme = scheme.model_copy(update={"interface": scheme.interface.extended({}, rows)})
+        image = self._link(Flavour.PLAIN, queries, {})
+        image = replace(image, implementation=replace(self._implementation, scheme=scheme))
+        answers = zip(values, self._call(image, list(queries)), strict=True)
+        return {name: require_sound_size(f"the size of {name}", size) for name, size in answers}
 
-    def _library_steps(self, flavour: Flavour) -> list[list[Step]]:
-        recipe = self.recipe
-        return [recipe.hash_steps(flavour), recipe.provided_steps(), recipe.harness_steps(flavour)]
+    def _around(self, flavour: Flavour, own: Sequence[ObjectFile]) -> _Around:
+        recipe, defined = self.recipe, _union(file.defined for file in own)
+        called = _missing(own) | (self._binding.entry_points - defined)
+        # pqrig's hash functions must not stand in for those of a unit that does not compile.
+        hashing = [*recipe.hash_steps(flavour), *recipe.adapter_steps(flavour, called)]
+        hashing = [] if self._candidates.has_lost_code else hashing
+        library, hal, harness = self._steps.objects(
+            hashing, recipe.provided_steps(provided.HAL), recipe.harness_steps(flavour)
+        )
+        # The generator is the harness's, even if a checkout has its own.
+        members = needed(called, library + hal, {*defined, *self._candidates.generators})
+        wanted = called - _union(file.defined for file in members)
+        libraries = system_libraries.defining(wanted)
+        if libraries or called & {"__dso_handle", "atexit"}:
+            members += self._steps.objects(recipe.provided_steps(provided.DSO_HANDLE))[0]
+        if _has_ngccs_generator(own):
+            harness += self._steps.objects(recipe.provided_steps(provided.NGCC))[0]
+        return _Around(members, _union(file.functions for file in library), harness, libraries)
 
-    def _link(self, flavour: Flavour) -> Image:
+    def _linking_flags(
+        self, flavour: Flavour, own: Sequence[ObjectFile], around: _Around
+    ) -> list[str]:
+        """Libraries are static where they can be, so that their code and their heap count."""
+        recipe, toolchain = self.recipe, self.recipe.toolchain_for(flavour)
+        flags = recipe.lto_flags(flavour)
+        if _has_ngccs_generator(own):
+            flags.append(f"-Wl,--wrap={_NGCC_GENERATOR}")
+        usual = (*_WITH_THE_C_LIBRARY, *(each.linked_as for each in system_libraries.LIBRARIES))
+        for name in (name for name in self._implementation.code.libraries if name not in usual):
+            if any(
+                toolchain.finds(f"lib{name}.{kind}", recipe.platform.flags) for kind in ("so", "a")
+            ):
+                flags.append(f"-l{name}")
+        for name in (each.linked_as for each in around.libraries):
+            is_static = toolchain.finds(f"lib{name}.a", recipe.platform.flags)
+            flags.append(f"-l:lib{name}.a" if is_static else f"-l{name}")
+        return flags
+
+    def _link(
+        self, flavour: Flavour, operations: Mapping[str, ObjectFile], sizes: Mapping[str, int]
+    ) -> Image:
         recipe, own = self.recipe, self._own.files(flavour)
-        library, provided, harness = self._steps.objects(*self._library_steps(flavour))
-        binding = self._binding
-        members = _needed(own, library + provided)
+        around = self._around(flavour, own)
+        members, harness = around.members, list(around.harness)
         own_symbols = _union(file.defined for file in own)
         cross_file_calls = _union(file.undefined for file in own)
         called = cross_file_calls - own_symbols
-        hash_functions = sorted(called & _union(file.functions for file in library))
+        hash_functions = sorted(called & around.hash_functions)
         code = self._implementation
-        hashing = own_hash.find(self._own.by_unit(), code.hash_sources, code.api.namespace)
+        hashing = own_hash.find(self._own.by_unit, code.hash_sources, code.api.namespace)
+        if recipe.lto_flags(flavour):
+            cross_file_calls = called
+        if system_libraries.OPENSSL in around.libraries:
+            harness += self._steps.objects(recipe.provided_steps(provided.OPENSSL_RANDOM))[0]
 
         toolchain, flags, padding = recipe.toolchain_for(flavour), list[str](), list[ObjectFile]()
         if flavour is Flavour.SANITIZED:
@@ -171,14 +199,18 @@ class Builder:
             # Failing those, any call that is named like hashing tells dudect what took the time.
             own_calls = cross_file_calls & _union(file.functions for file in own)
             counted = [*hash_functions, *hashing.functions]
-            counted = counted or sorted(filter(_HASH_NAME.search, own_calls))
+            counted = counted or sorted(
+                filter(_HASH_NAME.search, filter(own_hash.is_of_c, own_calls))
+            )
             metered = [*filter(str.isidentifier, counted), "pqrig_empty_hash"]
             flags += [f"-Wl,--wrap={name}" for name in (*metered, *glue.ALLOCATORS)]
             if recipe.platform.metered_link_flags:
                 flags += recipe.platform.metered_link_flags(self.image(Flavour.PLAIN))
-        if any(file.defined & own_symbols for file in members):
-            flags.append("-Wl,--allow-multiple-definition")  # the first wins: the package's own
-        sources = [glue.table_source(list(binding.operations), self._own.generators(), metered)]
+        # The first definition wins: the harness's generator, and then the package's own hashing.
+        has_generator = any(each.name in own_symbols for each in self._own.generators())
+        if has_generator or any(file.defined & own_symbols for file in members):
+            flags.append("-Wl,--allow-multiple-definition")
+        sources = [glue.table_source(list(operations), self._own.generators(), metered)]
         if flavour is Flavour.COUNTED:
             flags.append("-Wl,--wrap=pqrig_counter")
         if flavour is Flavour.TRACED:
@@ -189,19 +221,23 @@ class Builder:
                 sources.append(glue.declassifying_source(live))
         (table,) = self._steps.objects([recipe.table_step(source) for source in sources])
 
-        objects = [*padding, *own, *members, *binding.operations.values(), *table, *harness]
+        linked = [*own, *members, *operations.values()]
+        objects = [*padding, *([*table, *linked] if has_generator else [*linked, *table]), *harness]
+        flags += self._linking_flags(flavour, own, around)
         return Image(
             implementation=self._implementation,
             flavour=flavour,
             toolchain=toolchain,
             elf=self._linked(self._link_step(toolchain, objects, flags)),
-            operations=tuple(binding.operations),
-            sizes=binding.sizes,
+            operations=tuple(operations),
+            sizes=sizes,
             footprint=sum((file.footprint for file in own), Footprint()),
             hash_functions=tuple(hash_functions),
             own_hash=hashing,
             cross_file_calls=cross_file_calls,
-            uses_heap=any(file.undefined & {*glue.ALLOCATORS} for file in (*own, *members)),
+            uses_heap=bool(around.libraries)
+            or any(file.undefined & {*glue.ALLOCATORS} for file in (*own, *members)),
+            libraries=tuple(each.name for each in around.libraries),
             log="\n".join(self._steps.log),
         )
 
@@ -226,25 +262,9 @@ def _union(sets: Iterable[frozenset[str]]) -> frozenset[str]:
     return frozenset[str]().union(*sets)
 
 
-def _callable(product: StepResult, defined: frozenset[str]) -> tuple[ObjectFile | None, str]:
-    """An operation's glue, or why it is of no use. Headers often declare more than exists."""
-    if product.content is None:
-        return None, product.log
-    file = read_object(product.content)
-    missing = sorted(name for name in file.undefined - defined if "crypto_" in name)
-    if missing or (file.undefined - {"_GLOBAL_OFFSET_TABLE_"} and not file.undefined & defined):
-        return None, f"error: no source defines {', '.join(missing or sorted(file.undefined))}"
-    return file, ""
+def _missing(files: Sequence[ObjectFile]) -> frozenset[str]:
+    return _union(file.undefined for file in files) - _union(file.defined for file in files)
 
 
-def _needed(own: Sequence[ObjectFile], library: Sequence[ObjectFile]) -> list[ObjectFile]:
-    """The members that a linker would take from an archive, in the library's order."""
-    taken: list[ObjectFile] = []
-    while True:
-        linked = [*own, *taken]
-        wanted = _union(f.undefined for f in linked) - _union(f.defined for f in linked)
-        wanted -= {*glue.RANDOM_FUNCTIONS}  # the harness's, even if a checkout has its own
-        member = next((file for file in library if file.defined & wanted), None)
-        if not member:
-            return [file for file in library if file in taken]
-        taken.append(member)
+def _has_ngccs_generator(own: Sequence[ObjectFile]) -> bool:
+    return any(_NGCC_GENERATOR in file.undefined for file in own)

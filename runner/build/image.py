@@ -34,6 +34,8 @@ class Image:
     cross_file_calls: frozenset[str] = field(repr=False)
     """What its objects need from elsewhere. Only these calls can the linker redirect."""
     uses_heap: bool
+    libraries: tuple[str, ...]
+    """Those of the system that it links, by name."""
     log: str = field(repr=False)
 
     @property

@@ -1,81 +1,128 @@
-"""Where an implementation's own object files come from: pqrig's calls of the compiler.
-
-The builder needs only the public methods of `CompiledObjects`, so a project's own build or a
-prebuilt archive can take its place.
-"""
+"""An implementation's own object files: compiled here, made by Cargo, or prebuilt."""
 
 import logging
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ..sources import x86_features
-from . import glue
+from ..sources import prebuilt, x86_features
+from ..sources.description import RandomFunction
+from ..sources.layouts.guesses import has_main_or_generator
+from ..sources.tree import COMPILED_SUFFIXES, CRATE, PREBUILT_SUFFIXES
+from . import cargo, glue
 from .elf import ObjectFile, read_object
+from .errors import BuildError
 from .platform import Flavour
 from .recipe import Recipe
 from .steps import BuildSteps, Step
 
-_REPLACED = {"main", *glue.RANDOM_FUNCTIONS}
-"""An object that defines one of these is a test program or a generator, and is left out."""
+_UNDEFINED = re.compile(r"undefined reference to [`'](\w+)|no source defines (\w+)")
+
+_CODE_UNIT = re.compile(r"-[0-9a-f]{16}.*")
+"""What follows a crate's name in that of an object file."""
 
 logger = logging.getLogger(__name__)
 
 
-class CompiledObjects:
+def needed(
+    wanted: Iterable[str], library: Sequence[ObjectFile], supplied: Collection[str]
+) -> list[ObjectFile]:
+    """The members that a linker would take from an archive, in the library's order."""
+    first = {name: at for at, file in reversed([*enumerate(library)]) for name in file.defined}
+    pending, defined, taken = sorted(wanted), set(supplied), set[int]()
+    for name in pending:
+        if name in first and name not in defined:
+            taken.add(first[name])
+            defined |= library[first[name]].defined
+            pending += sorted(library[first[name]].undefined)
+    return [library[at] for at in sorted(taken)]
+
+
+class Candidates:
+    """All that might be linked, less the test programs and the generator."""
+
     def __init__(self, steps: BuildSteps, recipe: Recipe) -> None:
-        self._steps, self._recipe = steps, recipe
-
-    def files(self, flavour: Flavour) -> list[ObjectFile]:
-        steps: list[Step] = []
-        for unit, plain in zip(self._units, self._plain, strict=True):
-            extra = self._generators[1].get(unit, [])
-            if flavour is Flavour.MISALIGNED and plain.data_sections and unit.endswith(".c"):
-                extra = [*extra, *self._recipe.least_alignment]
-            steps += self._recipe.source_steps(flavour, [unit], *extra)
-        return self._steps.objects(steps)[0]
-
-    def by_unit(self) -> dict[str, ObjectFile]:
-        return dict(zip(self._units, self._plain, strict=True))
-
-    def generators(self) -> Mapping[str, str]:
-        """The names of randombytes, each with the C type of its length."""
-        return self._generators[0]
+        self.steps, self.recipe, self._code = steps, recipe, recipe.implementation.code
+        self.generators = glue.random_functions(recipe.implementation.api)
+        self.refused: dict[str, str] = {}
+        """The units that need not compile and did not, with what the compiler said."""
 
     @cached_property
-    def _plain(self) -> list[ObjectFile]:
-        return self._steps.objects(self._recipe.source_steps(Flavour.PLAIN, self._units))[0]
+    def files(self) -> dict[str, ObjectFile]:
+        """By unit, or by a name such as libx.a(y.o)."""
+        code, recipe = self._code, self.recipe
+        units = [unit for unit in code.units if unit not in code.precompiled]
+        steps = dict(zip(units, recipe.source_steps(Flavour.PLAIN, units), strict=True))
+        doubtful = [unit for unit in units if unit in code.doubtful]
+        trials = self.steps.run([replace(steps[unit], is_trial=True) for unit in doubtful])
+        replaced = {"main"} if code.is_library else {"main", *self.generators}
+        for unit, trial in zip(doubtful, trials, strict=True):
+            if trial.content is None and trial.is_verdict:
+                self.refused[unit] = trial.log
+                logger.debug("%s is left out, since it does not compile", unit)
+                del steps[unit]
+            elif trial.content and read_object(trial.content).defined & replaced:
+                logger.debug("%s is left out, since it has a main or a randombytes", unit)
+                del steps[unit]
+        files = dict(zip(steps, self.steps.objects([*steps.values()])[0], strict=True))
+        for unit in code.precompiled:
+            members = ((name, read_object(data)) for name, data in self._members(unit))
+            for name, file in members:
+                if "main" not in file.defined:
+                    files[f"{name}~{len(files)}" if name in files else name] = file
+        return files
 
-    @cached_property
-    def _generators(self) -> tuple[dict[str, str], dict[str, list[str]]]:
-        """On a 32-bit target the type decides the registers. So a unit that declares another type
-        than an earlier one gets a function of another name, by the flags given for it here."""
-        types: dict[str, str] = {}
-        flags: dict[str, list[str]] = {}
-        for unit, file in zip(self._units, self._plain, strict=True):
-            called = sorted(file.undefined & {*glue.RANDOM_FUNCTIONS})
-            for name in called if unit.endswith(".c") else ():
-                (text,) = self._steps.contents([self._recipe.preprocessor_step(unit)])
-                declared = glue.random_length_type(name, text.decode(errors="replace"))
-                if types.setdefault(name, declared) != declared:
-                    types[f"pqrig_{name}_{declared}"] = declared
-                    flags.setdefault(unit, []).append(f"-D{name}=pqrig_{name}_{declared}")
-        return dict.fromkeys(glue.RANDOM_FUNCTIONS, "size_t") | types, flags
+    def _members(self, unit: str) -> Iterable[tuple[str, bytes]]:
+        content, cpu = self._code.tree[unit], self.recipe.platform.cpu
+        if not unit.endswith(PREBUILT_SUFFIXES):
+            (content,) = self.steps.contents([cargo.step(self._code.tree, self.recipe.options)])
+            return (
+                (_CODE_UNIT.sub(")", name), data) for name, data in prebuilt.members(CRATE, content)
+            )
+        return (
+            prebuilt.members(unit, content)
+            if prebuilt.architecture_of(unit, content) == cpu.name
+            else ()
+        )
+
+    @property
+    def has_lost_code(self) -> bool:
+        """A unit did not compile that is neither a test program nor a generator."""
+        return not all(has_main_or_generator(self._code.tree[unit]) for unit in self.refused)
+
+    def explained(self, error: BuildError) -> BuildError:
+        """A symbol may be missing only because its unit did not compile."""
+        missing = [(a or b).encode() for a, b in _UNDEFINED.findall(error.log)]
+        sources = {unit: self._code.tree[unit] for unit in self.refused if missing}
+        causes = [u for u, text in sources.items() if not has_main_or_generator(text)]
+        causes.sort(key=lambda unit: not any(name in sources[unit] for name in missing))
+        return (
+            BuildError("\n".join([*map(self.refused.__getitem__, causes), error.log]))
+            if causes
+            else error
+        )
 
     def missing_features(self) -> Sequence[str]:
         """After a failure: the x86 extensions, beyond those guessed, that a unit requires."""
-        recipe, implementation = self._recipe, self._recipe.implementation
-        if not recipe.platform.cpu.is_host or implementation.declares_features:
+        recipe, code = self.recipe, self._code
+        if not recipe.platform.cpu.is_host or recipe.implementation.declares_features:
             return ()
-        steps = zip(self._units, recipe.source_steps(Flavour.PLAIN, self._units), strict=True)
-        if not (failed := [unit for unit, step in steps if step.key in self._steps.refused]):
-            return ()
-        unit = min(failed, key=lambda name: len(implementation.code.tree[name]))
-        candidates = x86_features.beyond(implementation.requires)
+        units = [unit for unit in code.units if unit not in code.precompiled]
+        steps = zip(units, recipe.source_steps(Flavour.PLAIN, units), strict=True)
+        failed = [unit for unit, step in steps if step.key in self.steps.refused]
+        failed += self.refused if code.is_library else ()
+        candidates = x86_features.beyond(recipe.implementation.requires)
         widest = recipe.requiring(candidates)
-        if self._steps.run([widest.trial_step(unit)])[0].content is None:
+        failed.sort(key=lambda unit: len(code.tree[unit]))
+        mended = (
+            u
+            for u in failed[: None if code.is_library else 1]
+            if self._compiles(widest.trial_step(u))
+        )
+        if not (unit := next(mended, None)):
             return ()
-        trials = self._steps.run(
+        trials = self.steps.run(
             [widest.trial_step(unit, x86_features.disabling(feature)) for feature in candidates]
         )
         missing = [f for f, trial in zip(candidates, trials, strict=True) if trial.content is None]
@@ -84,16 +131,63 @@ class CompiledObjects:
         logger.debug("%s does not compile without %s", unit, ", ".join(missing))
         return missing
 
+    def _compiles(self, step: Step) -> bool:
+        return self.steps.run([step])[0].content is not None
+
+
+class OwnObjects:
+    """Those that are linked: all of a folder's, or what the API needs of a library."""
+
+    def __init__(self, candidates: Candidates, entry_points: Iterable[str]) -> None:
+        self._steps, self._recipe = candidates.steps, candidates.recipe
+        self._known_generators = candidates.generators
+        self.by_unit = candidates.files
+        if self._recipe.implementation.code.is_library:
+            taken = {
+                *map(id, needed(entry_points, [*self.by_unit.values()], candidates.generators))
+            }
+            self.by_unit = {unit: file for unit, file in self.by_unit.items() if id(file) in taken}
+            logger.debug("the API needs %s", ", ".join(self.by_unit))
+
+    def files(self, flavour: Flavour) -> list[ObjectFile]:
+        recipe = self._recipe
+        steps: dict[str, Step] = {}
+        for unit, plain in self.by_unit.items():
+            if unit.endswith(COMPILED_SUFFIXES):
+                extra = self._generators[1].get(unit, [])
+                if flavour is Flavour.MISALIGNED and plain.data_sections:
+                    extra = [*extra, *recipe.least_alignment]
+                (steps[unit],) = recipe.source_steps(flavour, [unit], *extra)
+        files = self.by_unit | dict(
+            zip(steps, self._steps.objects([*steps.values()])[0], strict=True)
+        )
+        if lto := recipe.lto_flags(flavour):
+            # Only the linker can read these objects, so their symbols are those of the others.
+            again = [replace(step, arguments=[*step.arguments, lto[0]]) for step in steps.values()]
+            contents = zip(steps, self._steps.contents(again), strict=True)
+            files |= {unit: replace(files[unit], content=content) for unit, content in contents}
+        return list(files.values())
+
+    def generators(self) -> Mapping[RandomFunction, str]:
+        """The functions that give it random bytes, each with the C type of its length."""
+        return self._generators[0]
+
     @cached_property
-    def _units(self) -> list[str]:
-        """The implementation's sources, less its test programs and its generator."""
-        code = self._recipe.implementation.code
-        doubtful = [unit for unit in code.units if unit in code.doubtful]
-        steps = self._recipe.source_steps(Flavour.PLAIN, doubtful)
-        trials = self._steps.run([replace(step, is_trial=True) for step in steps])
-        left_out: set[str] = set()
-        for unit, product in zip(doubtful, trials, strict=True):
-            if product.content is None or read_object(product.content).defined & _REPLACED:
-                logger.debug("%s is left out, since it has a main or a randombytes", unit)
-                left_out.add(unit)
-        return [unit for unit in code.units if unit not in left_out]
+    def _generators(self) -> tuple[dict[RandomFunction, str], dict[str, list[str]]]:
+        """On a 32-bit target the type decides the registers. So a unit that declares another type
+        than an earlier one gets a function of another name, by the flags given for it here."""
+        types: dict[RandomFunction, str] = {}
+        flags: dict[str, list[str]] = {}
+        called: set[str] = {*glue.ALWAYS_DEFINED}
+        for unit, file in self.by_unit.items():
+            names = sorted(file.undefined & self._known_generators.keys())
+            called.update(names)
+            for name in names if unit.endswith(COMPILED_SUFFIXES) else ():
+                (text,) = self._steps.contents([self._recipe.preprocessor_step(unit)])
+                function = self._known_generators[name]
+                declared = glue.random_length_type(function, text.decode(errors="replace"))
+                if types.setdefault(function, declared) != declared:
+                    types[replace(function, name=f"pqrig_{name}_{declared}")] = declared
+                    flags.setdefault(unit, []).append(f"-D{name}=pqrig_{name}_{declared}")
+        usual = {f: "size_t" for name, f in self._known_generators.items() if name in called}
+        return usual | types, flags

@@ -2,17 +2,19 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from ...core.request import BuildOptions
 from ...core.results import Build
-from ...core.text import decode
-from ..sources import bundled, x86_features
-from ..sources.description import Code, HashLibrary, Implementation
-from ..sources.tree import UNIT_SUFFIXES, Tree
+from ...core.source_options import LTO
+from ...core.text import decode, excerpt
+from ..sources import bundled, prebuilt, x86_features
+from ..sources.description import Code, HashLibrary, Implementation, UnitOptions
+from ..sources.tree import COMPILED_SUFFIXES, CRATE, CXX_SUFFIXES, UNIT_SUFFIXES, Tree
+from . import cargo, provided
+from .elf import section_content
 from .platform import HARNESS, Flavour, Platform
 from .steps import Step
 from .toolchain import Toolchain, find_toolchain, newest_clang
@@ -27,11 +29,13 @@ SANITIZE = (
 # It would accuse a null pointer plus zero, and calls through a pointer of a compatible type.
 _CLANG_EXEMPTIONS = "-fno-sanitize=pointer-overflow,function"
 # Valgrind 3.19 cannot read the DWARF 5 that clang writes.
-_DIALECT = ("-std=gnu11", "-g", "-gdwarf-4", "-ffunction-sections", "-fdata-sections")
+_C, _CXX = "-std=gnu11", "-std=gnu++17"
+_OUTPUT = ("-g", "-gdwarf-4", "-ffunction-sections", "-fdata-sections")
+_DIALECT = (_C, *_OUTPUT)
 _WARNINGS = ("-Wall", "-Wextra")
-_PROVIDED = Tree.of_own_folder(Path(__file__).parent / "provided")
-_MAY_INCLUDE_UNIT = re.compile(rb'#\s*include\s*(?![\s"<])|\.[cSs]\\?[">]')
+_MAY_INCLUDE_UNIT = re.compile(rb'#\s*include\s*(?![\s"<])|\.([cSs]|cc|cpp|cxx)\\?[">]')
 """An include that a macro names, or the quoted name of a unit."""
+_OF_JASMIN = re.compile(rb"jasmin|\bjade_", re.I)
 _MAX_HEADER_COPIES = 5000
 """The sandbox writes out each tree that it is given."""
 
@@ -49,7 +53,7 @@ def fitting_toolchain(platform: Platform, options: BuildOptions) -> Toolchain | 
 
 def _flavour_of(unit: str, flavour: Flavour) -> Flavour:
     """Nothing can be sanitized in assembly, and clang's assembler refuses much of it."""
-    return flavour if unit.endswith(".c") else Flavour.PLAIN
+    return flavour if unit.endswith(COMPILED_SUFFIXES) else Flavour.PLAIN
 
 
 @dataclass(frozen=True)
@@ -85,13 +89,66 @@ class Recipe:
 
     @property
     def build(self) -> Build:
-        code = self.implementation.code
+        code, compiler, version = self._code, self.toolchain.name, self.toolchain.version
+        options = code.options()
+        flags = self._flags(options, Flavour.PLAIN, code.entry or next(iter(code.units), ""))
+        flags += [*self.lto_flags(Flavour.PLAIN)[:1], *(f"-D{name}" for name in options.defines)]
+        if CRATE in code.units:
+            compiler, version, flags = "rustc", cargo.toolchain().version, flags[:1]
+        elif made_by := self._other_compiler:
+            (compiler, version), flags = made_by, ["prebuilt"]
         return Build(
-            compiler=self.toolchain.name,
-            compiler_version=self.toolchain.version,
-            flags=(*self._flags(code, Flavour.PLAIN), *(f"-D{name}" for name in code.defines)),
+            compiler=compiler,
+            compiler_version=version,
+            flags=tuple(flags),
             hash_library=f"{self.hash_library.name} {self.hash_library.code.digest[:12]}",
         )
+
+    @cached_property
+    def _other_compiler(self) -> tuple[str, str] | None:
+        """The name and version of the one that made code which pqrig only assembles or links."""
+        code = self._code
+        for unit in code.precompiled:
+            if (
+                unit != CRATE
+                and prebuilt.architecture_of(unit, code.tree[unit]) == self.platform.cpu.name
+            ):
+                comments = (
+                    section_content(m, ".comment")
+                    for _, m in prebuilt.members(unit, code.tree[unit])
+                )
+                version = decode(next(filter(None, comments), b"").strip(b"\0").partition(b"\0")[0])
+                name = re.search(r"rustc|clang|gcc", version.lower())
+                return name[0] if name else "unknown", excerpt(version, 1)
+        is_assembly = code.units and not any(
+            unit.endswith(COMPILED_SUFFIXES) for unit in code.units
+        )
+        if is_assembly and any(_OF_JASMIN.search(code.tree[unit]) for unit in code.units):
+            return "jasminc", f"assembled by {self.toolchain.version}"
+        return None
+
+    @property
+    def has_cxx(self) -> bool:
+        return any(unit.endswith(CXX_SUFFIXES) for unit in self._code.units)
+
+    @property
+    def uninstrumented(self) -> str | None:
+        """Why pqrig's compilers cannot add sanitizers or counters to it, or build it otherwise."""
+        if CRATE in self._code.units:
+            return "it is a Rust crate"
+        if self._code.precompiled:
+            return "it is prebuilt"
+        return (
+            None
+            if any(u.endswith(COMPILED_SUFFIXES) for u in self._code.units)
+            else "it is all assembly"
+        )
+
+    def lto_flags(self, flavour: Flavour) -> list[str]:
+        """For the linker. The other flavours need the calls between units to stay calls."""
+        if LTO not in self._code.flags or flavour not in (Flavour.PLAIN, Flavour.TRACED):
+            return []
+        return [LTO, *self._flags(self._code.options(), flavour)]
 
     @property
     def least_alignment(self) -> tuple[str, ...]:
@@ -112,6 +169,7 @@ class Recipe:
                 *extra,
                 "-c",
                 f"src/{unit}",
+                unit=unit,
                 sources=self._visible_to(unit),
             )
             for unit in units
@@ -124,22 +182,38 @@ class Recipe:
 
     def trial_step(self, unit: str, *flags: str) -> Step:
         """Tells whether a unit compiles with these flags added."""
-        step = self._in_source(Flavour.PLAIN, "-g0", *flags, "-c", f"src/{unit}")
+        step = self._in_source(Flavour.PLAIN, "-g0", *flags, "-c", f"src/{unit}", unit=unit)
         return replace(step, is_trial=True)
 
     def preprocessor_step(self, unit: str) -> Step:
         return self._in_source(
-            Flavour.PLAIN, "-E", "-P", f"src/{unit}", sources=self._visible_to(unit)
+            Flavour.PLAIN, "-E", "-P", f"src/{unit}", unit=unit, sources=self._visible_to(unit)
         )
 
-    def glue_step(self, source: str, is_trial: bool = False) -> Step:
-        """Compiles generated code that includes the implementation's headers."""
-        step = self._in_source(
-            Flavour.PLAIN, "-O2", "-Werror=implicit-function-declaration", "-c", "glue/glue.c"
+    def glue_step(self, source: str, is_cxx: bool) -> Step:
+        """Tries to compile generated code that includes the implementation's headers."""
+        name = "glue.cpp" if is_cxx else "glue.c"
+        strict = [] if is_cxx else ["-Werror=implicit-function-declaration"]
+        # By its path, a header cannot be mistaken for another of its name.
+        own = (f"src/{h}" if h in self._code.tree else h for h in self.implementation.api.headers)
+        included = (f"-include{header}" for header in ("stddef.h", "stdint.h", *own))
+        action = ["-O2", *strict, *included, "-c", f"glue/{name}"]
+        step = self._in_source(Flavour.PLAIN, *action)
+        glue = Tree({name: source.encode(), "pqrig_mailbox.h": HARNESS["mailbox.h"]})
+        return replace(
+            step, trees={**step.trees, "src": self._includable, "glue": glue}, is_trial=True
         )
-        glue = Tree({"glue.c": source.encode(), "pqrig_mailbox.h": HARNESS["mailbox.h"]})
-        trees = {**step.trees, "src": self._includable, "glue": glue}
-        return Step(self.toolchain, step.arguments, trees, is_trial)
+
+    def adapter_steps(self, flavour: Flavour, symbols: Collection[str]) -> list[Step]:
+        """Those of other libraries' hash functions that are among `symbols`."""
+        code, flavour = self.hash_library.code, Flavour.PLAIN if flavour.is_metered else flavour
+        trees = {"common": code.tree, "provided": provided.FILES}
+        arguments = [*self._flags(code.options(), flavour), "-Icommon", "-c"]
+        return [
+            Step(self.toolchain_for(flavour), [*arguments, f"provided/{unit}"], trees)
+            for unit, names in provided.HASH_ADAPTERS.items()
+            if "keccak_sponge.h" in code.tree and any(re.fullmatch(names, each) for each in symbols)
+        ]
 
     def hash_steps(self, flavour: Flavour) -> list[Step]:
         code = self.hash_library.code
@@ -154,11 +228,11 @@ class Recipe:
             *(f"-Icommon/{folder}" for folder in code.include),
             "-Iprovided",
         ]
-        trees = {"common": code.tree, "provided": _PROVIDED}
+        trees = {"common": code.tree, "provided": provided.FILES}
         return [
             Step(
                 self.toolchain_for(own),
-                [*self._flags(code, own), *arguments, "-c", f"common/{unit}"],
+                [*self._flags(code.options(), own), *arguments, "-c", f"common/{unit}"],
                 trees,
             )
             for unit in code.units
@@ -194,10 +268,9 @@ class Recipe:
         trees = {"harness": HARNESS, "glue": Tree({name: source.encode()})}
         return self._in_harness(f"glue/{name}", trees)
 
-    def provided_steps(self) -> list[Step]:
-        """What frameworks give their implementations, apart from hashing."""
-        trees = {"harness": HARNESS, "provided": _PROVIDED}
-        return [self._in_harness(f"provided/{unit}", trees) for unit in _PROVIDED.units]
+    def provided_steps(self, *units: str) -> list[Step]:
+        trees = {"harness": HARNESS, "provided": provided.FILES}
+        return [self._in_harness(f"provided/{unit}", trees) for unit in units]
 
     @property
     def _code(self) -> Code:
@@ -218,33 +291,37 @@ class Recipe:
             return tree
         return Tree({**headers, unit: tree[unit]})
 
-    def _flags(self, code: Code, flavour: Flavour) -> list[str]:
+    def _flags(self, options: UnitOptions, flavour: Flavour, unit: str = "") -> list[str]:
+        is_cxx = unit.endswith(CXX_SUFFIXES)
         sanitized, counted = flavour is Flavour.SANITIZED, flavour is Flavour.COUNTED
         return [
             "-O1" if sanitized or counted else f"-{self.options.optimisation}",
-            *_DIALECT,
+            _CXX if is_cxx else _C,
+            *_OUTPUT,
             *self.platform.flags,
             *self.platform.tuning,
             *x86_features.enabling(self.implementation.requires),
-            *code.flags,
+            *options.flags_for(is_cxx),
             *(("-fsanitize-coverage=trace-pc", "-g0") if counted else ()),
             # Line numbers are enough there, and tracking variables doubles the time to compile.
             *((*SANITIZE, "-g1") if sanitized else ()),
             *([_CLANG_EXEMPTIONS] if sanitized and self.toolchain_for(flavour).is_clang else ()),
         ]
 
-    def _in_source(self, flavour: Flavour, *action: str, sources: Tree | None = None) -> Step:
+    def _in_source(
+        self, flavour: Flavour, *action: str, unit: str | None = None, sources: Tree | None = None
+    ) -> Step:
         code, common = self._code, self.hash_library.code
+        options = code.options(unit)
         arguments = [
-            *self._flags(code, flavour),
+            *self._flags(options, flavour, action[-1]),
             *(_WARNINGS if self.implementation.trusted else ()),
-            *(f"-D{name}" for name in code.defines),
-            *(f"-Isrc/{folder}" for folder in code.include),
+            *options.arguments("src"),
             *(f"-Icommon/{folder}" for folder in common.include),
             "-Iprovided",
             *action,
         ]
-        trees = {"src": sources or code.tree, "common": common.tree, "provided": _PROVIDED}
+        trees = {"src": sources or code.tree, "common": common.tree, "provided": provided.FILES}
         return Step(self.toolchain_for(flavour), arguments, trees)
 
     def _in_harness(self, unit: str, trees: dict[str, Tree], *defines: str) -> Step:

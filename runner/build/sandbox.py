@@ -100,6 +100,10 @@ class Sandbox:
             return str(error) or "it did not start in time"
         return (excerpt(child.head, 2) or f"exit status {status}") if status else None
 
+    def require_working(self) -> None:
+        if self.confined and (problem := self.problem()):
+            raise unusable(problem)
+
     @contextmanager
     def start(self, command: Command, output: Path | None = None) -> Generator[Child]:
         with self._lock:
@@ -227,6 +231,13 @@ class Sandbox:
         if output:
             words += ["--bind", str(output), f"/build/{OUTPUT}"]
         return [*words, "--remount-ro", "/", "--chdir", "/build", "--"]
+
+
+def unusable(problem: str) -> RigError:
+    return RigError(
+        f"the sandbox does not work here: {problem}\n"
+        "See `pqrig doctor`. If you trust this code, pass --no-sandbox."
+    )
 
 
 def _closed_ancestor(path: Path) -> Path | None:

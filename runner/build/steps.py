@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 import shlex
 import struct
 from collections.abc import Mapping, Sequence
@@ -12,16 +13,17 @@ from pathlib import Path
 
 from ...core.errors import RigError
 from ...core.text import excerpt
-from ..sources.tree import Tree
+from ..sources.tree import COMPILED_SUFFIXES, Tree
 from .cache import Cache
 from .child import Deadline, LimitExceeded, describe_exit
 from .elf import ObjectFile, read_object
 from .errors import BuildError
 from .sandbox import OUTPUT, STARTERS, Command, Sandbox
-from .toolchain import Toolchain
+from .toolchain import Toolchain, stamp
 
 PRODUCT = f"{OUTPUT}/product"
 
+_READ = "read.d"
 _HEADER = struct.Struct("<?I")
 
 logger = logging.getLogger(__name__)
@@ -40,7 +42,7 @@ class Step:
     @property
     def key(self) -> str:
         trees = sorted((name, tree.digest) for name, tree in self.trees.items())
-        native = _processor() if "-march=native" in self.arguments else None
+        native = processor() if "-march=native" in self.arguments else None
         recipe = ascii((self.toolchain.identity, list(self.arguments), trees, native))
         return hashlib.sha256(recipe.encode()).hexdigest()
 
@@ -52,6 +54,8 @@ class StepResult:
     log: str
     is_verdict: bool = True
     """False if the compiler was stopped, or crashed, and so has not judged the code."""
+    host_files: tuple[str, ...] = ()
+    """Those that an unconfined compiler read, apart from the step's trees."""
 
     def packed(self) -> bytes:
         log = self.log.encode()
@@ -64,13 +68,13 @@ class StepResult:
         return cls(entry[end:] if succeeded else None, entry[_HEADER.size : end].decode())
 
 
-def _processor() -> list[str]:
+def processor() -> list[str]:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     return sorted({line for line in lines if line.startswith(("model name", "flags"))})
 
 
 class StepRunner:
-    def __init__(self, sandbox: Sandbox, cache: Cache) -> None:
+    def __init__(self, sandbox: Sandbox, cache: Cache | None) -> None:
         self.sandbox, self._cache = sandbox, cache
 
     def run(self, steps: Sequence[Step]) -> list[StepResult]:
@@ -82,18 +86,33 @@ class StepRunner:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _run_cached(self, step: Step) -> StepResult:
-        # Unconfined, a step could have read a host file that is not in its key.
-        key = step.key if self.sandbox.confined else f"{step.key}-unconfined"
+        if not self._cache:
+            return self._execute(step)
+        if self.sandbox.confined:
+            key = step.key
+        elif _lists_what_it_reads(step):
+            # Unconfined, it may read any file, and what it read last time is a part of its key.
+            listed = os.fsdecode(self._cache.get(f"{step.key}-read") or b"").splitlines()
+            key = _with_host_files(step.key, listed)
+        else:
+            return self._execute(step)
         if entry := self._cache.get(key):
             logger.debug("cached: %s", shlex.join([str(step.toolchain.path), *step.arguments]))
             return StepResult.unpacked(entry)
         product = self._execute(step)
-        if product.content is not None or (step.is_trial and product.is_verdict):
+        if product.content is not None and not self.sandbox.confined:
+            self._cache.put(f"{step.key}-read", os.fsencode("\n".join(product.host_files)))
+            self._cache.put(_with_host_files(step.key, product.host_files), product.packed())
+        elif self.sandbox.confined and (
+            product.content is not None or (step.is_trial and product.is_verdict)
+        ):
             self._cache.put(key, product.packed())
         return product
 
     def _execute(self, step: Step) -> StepResult:
+        lists_files = not self.sandbox.confined and _lists_what_it_reads(step)
         arguments = [str(step.toolchain.path), *step.arguments, "-o", PRODUCT]
+        arguments += ["-MD", "-MF", f"{OUTPUT}/{_READ}"] if lists_files else []
         command = Command(arguments, step.trees, step.toolchain.installation)
         seconds = self.sandbox.limits.compile_seconds
         with self.sandbox.output_folder() as output, self.sandbox.start(command, output) as child:
@@ -104,11 +123,33 @@ class StepRunner:
             except LimitExceeded as excess:
                 return StepResult(None, f"error: the compiler {excess}\n{child.head}", False)
             if status == 0:
-                return StepResult(_read_product(output), child.head)
+                content = read_product(output / Path(PRODUCT).name)
+                return StepResult(
+                    content, child.head, True, _host_files(output) if lists_files else ()
+                )
             if child.head.startswith(STARTERS):
                 raise RigError(f"could not start {step.toolchain.name}: {excerpt(child.head, 2)}")
             log = child.head or f"error: the compiler {describe_exit(status)}"
-            return StepResult(None, log, status == 1 and "error" in log and "Killed" not in log)
+            return StepResult(
+                None, log, status == 1 and "error" in log.lower() and "Killed" not in log
+            )
+
+
+def _lists_what_it_reads(step: Step) -> bool:
+    """The preprocessor does, but not the assembler of what it includes."""
+    return step.arguments[-1].endswith(COMPILED_SUFFIXES)
+
+
+def _host_files(output: Path) -> tuple[str, ...]:
+    """From a rule for make. The trees lie beside `output`, so a path leaves either alike."""
+    rule = os.fsdecode(read_product(output / _READ)).replace("\\\n", " ").partition(": ")[2]
+    names = (name.replace("\\ ", " ") for name in re.findall(r"(?:\\ |\S)+", rule))
+    paths = (n if n[0] == "/" else os.path.normpath(output / n.partition("/")[2]) for n in names)
+    return tuple(path for path in paths if not Path(path).is_relative_to(output.parent))
+
+
+def _with_host_files(key: str, paths: Sequence[str]) -> str:
+    return hashlib.sha256(ascii((key, [*map(stamp, paths)])).encode()).hexdigest()
 
 
 class BuildSteps:
@@ -136,10 +177,10 @@ class BuildSteps:
         return [[read_object(next(contents)) for _ in group] for group in groups]
 
 
-def _read_product(output: Path) -> bytes:
+def read_product(path: Path) -> bytes:
     try:
         flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-        with os.fdopen(os.open(output / Path(PRODUCT).name, flags), "rb") as product:
+        with os.fdopen(os.open(path, flags), "rb") as product:
             return product.read() or b""
     except OSError as error:
         raise RigError(f"the compiler left no output: {error.strerror}") from None

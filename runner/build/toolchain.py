@@ -5,6 +5,7 @@ import os
 import platform
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 from pathlib import Path
@@ -27,13 +28,22 @@ class Toolchain:
     sanitizer_link_flags: tuple[str, ...]
     """They let a program find the sanitizers' libraries, where the loader would not."""
 
+    def finds(self, library: str, flags: Sequence[str]) -> bool:
+        """Whether it has a file of this name to link."""
+        return _has_file(self.path, library, tuple(flags))
+
     def binutil(self, name: str) -> str:
         """The binutils program that reads this compiler's output."""
         search = os.pathsep.join([str(self.path.parent), os.defpath])
         return shutil.which(f"{self.triple}-{name}", path=search) or name
 
 
-def _stamp(program: str) -> str:
+@cache
+def _has_file(compiler: Path, name: str, flags: tuple[str, ...]) -> bool:
+    return query(compiler, *flags, f"-print-file-name={name}").startswith("/")
+
+
+def stamp(program: str) -> str:
     found = shutil.which(program) or program
     try:
         status = Path(found).stat()
@@ -66,7 +76,7 @@ def find_toolchain(name: str) -> Toolchain:
     )
     runtime = Path(query(path, "-print-file-name=libasan.so")).resolve()
     has_own_runtime = runtime.exists() and not in_system(runtime)
-    identity = repr((banner, platform.libc_ver(), [_stamp(part) for part in parts]))
+    identity = repr((banner, platform.libc_ver(), [stamp(part) for part in parts]))
     return Toolchain(
         name=name,
         path=path,

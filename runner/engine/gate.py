@@ -80,16 +80,6 @@ def gate(
     return _with(run, Status.PASS, f"{limits} {against}")
 
 
-def counterpart(bases: Sequence[str], label: str, alone: bool) -> int | None:
-    """The position, among the labels of the base's implementations, of this one's forerunner.
-
-    Two lone implementations are a pair whatever they are called: their folders' names differ.
-    """
-    if alone and len(bases) == 1:
-        return 0
-    return bases.index(label) if label in bases else None
-
-
 def _with(run: Run, status: Status, detail: str, findings: Sequence[Finding] = ()) -> Run:
     check = Check(job=REGRESSION, status=status, detail=detail, findings=tuple(findings))
     return run.model_copy(update={"checks": (*run.checks, check)})

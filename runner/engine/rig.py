@@ -5,19 +5,20 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 
 from ...core import catalog
-from ...core.errors import InputError, RigError
-from ...core.request import BuildOptions, Request
+from ...core.errors import InputError
+from ...core.request import DEFAULT_TIMEOUT, BuildOptions, Request
 from ...core.service.tasks import TargetInfo
 from ...core.settings import Settings
 from ...core.text import excerpt
 from ..build.builder import Builder
 from ..build.cache import Cache
 from ..build.child import Limits
+from ..build.image import Image
 from ..build.recipe import Recipe, fitting_toolchain
-from ..build.sandbox import Sandbox
+from ..build.sandbox import Sandbox, unusable
 from ..build.steps import StepRunner
 from ..firmware.board import kinds
-from ..harness.target import Target
+from ..harness.target import Call, Target
 from ..hil.lab import VIRTUAL
 from ..hil.target import board_targets
 from ..host.target import HostTarget
@@ -33,6 +34,9 @@ class RunSpec:
     implementation: Implementation
     target: Target
     options: BuildOptions = field(default_factory=BuildOptions)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "implementation", self.implementation.on(self.target.traits.cpu))
 
     def __str__(self) -> str:
         return f"{self.implementation.label} on {self.target.name}"
@@ -109,7 +113,11 @@ class Rig:
             other = replace(spec, options=options)
             return self.recipe(other) and self.context(other, request, progress)
 
-        builder = Builder(self.runner, recipe)
+        def call(image: Image, operations: Sequence[str]) -> list[int]:
+            with closing(spec.target.open(image, request.timeout or DEFAULT_TIMEOUT)) as session:
+                return [reply.status for reply in session.run([*map(Call, operations)])]
+
+        builder = Builder(self.runner, recipe, call)
         return JobContext(
             spec.target, builder, request, progress, self._inputs_cache, for_portable, for_build
         )
@@ -127,9 +135,6 @@ def open_rig(
             yield Rig(sandbox)
             return
     if not all(implementation.trusted for implementation in implementations):
-        raise RigError(
-            f"the sandbox does not work here: {problem}\n"
-            "See `pqrig doctor`. If you trust this code, pass --no-sandbox."
-        )
+        raise unusable(problem)
     with closing(Sandbox(limits, confined=False)) as sandbox:
         yield Rig(sandbox)

@@ -11,14 +11,14 @@ from ..build.installation import query
 from ..build.platform import Platform
 from ..harness import HARNESS_VERSION
 from ..sources.description import Implementation
-from ..sources.tree import Tree
+from ..sources.tree import CRATE, Tree
 from .board import FOLDER, Board
 from .placement import has_room
 
 COMPILER = f"{M4.cross_prefix}gcc"
 
 _PORT = Tree.of_own_folder(Path(__file__).parent / "port")
-_CORTEX_M4 = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
+CORTEX_M4 = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
 _OVERFLOW = re.compile(r"region `(flash|ram)' overflowed by (\d+) byte")
 _NO_SYSTEM_CALL = re.compile(r".*(in function `_\w+_r'|is not implemented and will always).*\n?")
 
@@ -29,7 +29,7 @@ def toolchain_problem() -> str | None:
         return (
             f"{COMPILER} is not installed (apt install gcc-arm-none-eabi libnewlib-arm-none-eabi)"
         )
-    if not query(compiler, *_CORTEX_M4, "-print-file-name=libnosys.a").startswith("/"):
+    if not query(compiler, *CORTEX_M4, "-print-file-name=libnosys.a").startswith("/"):
         return f"{COMPILER} has no C library (apt install libnewlib-arm-none-eabi)"
     return None
 
@@ -37,6 +37,10 @@ def toolchain_problem() -> str | None:
 def skip_reason(implementation: Implementation | None) -> str | None:
     if implementation and implementation.requires:
         return f"it needs {', '.join(implementation.requires)}"
+    if implementation and CRATE in implementation.code.units:
+        return (
+            "pqrig builds a crate for x86 only; give it the archive built for thumbv7em-none-eabihf"
+        )
     return toolchain_problem()
 
 
@@ -73,7 +77,7 @@ def platform(board: Board, remedy: str) -> Platform:
         triple="arm-none-eabi",
         port=files,
         port_units=files.units,
-        flags=_CORTEX_M4,
+        flags=CORTEX_M4,
         # pqm4 has this among its linker's flags, but compiles and links in one command.
         tuning=("-ffreestanding", *(f"-D{name}" for name in board.defines)),
         link_flags=("--specs=nosys.specs", "-nostartfiles", "-Tport/firmware.ld", "-lm"),

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from ..build import binutils
-from ..build.glue import RANDOM_FUNCTIONS
+from ..build.glue import ALWAYS_DEFINED
 from ..build.image import Image
 from ..build.sandbox import Sandbox
 from ..harness.target import Leak
@@ -28,7 +28,7 @@ _BEYOND_VALGRIND = {
     "vpclmulqdq": re.compile(r".. vpclmul.*%ymm"),
 }
 _REFERENCE = re.compile(r"<([^>+]+)")
-_HARNESS = re.compile(rf"pqrig_(?!operation_)|({'|'.join(RANDOM_FUNCTIONS)})$")
+_HARNESS = re.compile(rf"pqrig_(?!operation_)|({'|'.join(ALWAYS_DEFINED)})$")
 
 
 @dataclass

@@ -8,6 +8,7 @@ from ...core.results import Finding
 from ..build.errors import BuildError
 from ..build.platform import Flavour
 from ..harness.target import Call, Fault
+from ..sources.tree import ASSEMBLY_SUFFIXES
 from .context import JobContext, Unavailable
 from .inputs import InputGenerator, SampleId
 from .outcome import note
@@ -41,9 +42,8 @@ def explain_wrong_result(context: JobContext, inputs: InputGenerator) -> Iterato
 def alignment(context: JobContext, inputs: InputGenerator) -> Iterator[Finding]:
     if not _has_assembly_units(context):
         return
-    rows = context.interface.operations
-    for operation in context.operations:
-        if rows[operation].measured and not context.scheme.is_slow(operation):
+    for operation in context.tested_operations:
+        if context.is_main(operation) and not context.scheme.is_slow(operation):
             try:
                 inputs.run(operation, [SampleId(2)], Flavour.MISALIGNED)
             except BuildError:
@@ -59,7 +59,7 @@ def alignment(context: JobContext, inputs: InputGenerator) -> Iterator[Finding]:
 
 
 def _has_assembly_units(context: JobContext) -> bool:
-    return any(not unit.endswith(".c") for unit in context.implementation.code.units)
+    return any(unit.endswith(ASSEMBLY_SUFFIXES) for unit in context.implementation.code.units)
 
 
 def _result(context: JobContext, call: Call) -> object:

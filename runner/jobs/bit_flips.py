@@ -42,7 +42,7 @@ class BitFlips:
     def run(self, share: float) -> list[Finding]:
         context, bits = self._context, self._hostile.bits(self._name)
         at_least, at_most, traits = _MIN_FLIPS_ELSEWHERE, len(bits), context.target.traits
-        if self._hostile.row.measured and self._flavour is Flavour.PLAIN:
+        if context.is_main(self._operation) and self._flavour is Flavour.PLAIN:
             at_least = _MIN_FLIPS_WHEN_SLOW if traits.slow else _MIN_FLIPS
         if traits.board and context.interface.values[self._name].in_flash:
             at_most = _FLIPS_IN_FLASH

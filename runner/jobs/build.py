@@ -3,11 +3,11 @@
 from ...core.catalog import FindingKind
 from ...core.results import Finding, Status
 from ...core.text import counted
+from ..build import diagnosis
 from ..build.errors import BuildError
-from .context import JobContext, Unavailable
+from .context import JobContext
 from .inputs import InputGenerator
-from .outcome import Outcome, note
-from .randomness import SYSTEM_GENERATORS
+from .outcome import Outcome, note, review
 
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
@@ -15,13 +15,11 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     try:
         image, scheme = context.image(), context.implementation.scheme
     except BuildError as error:
-        wanted = [name for name in (*SYSTEM_GENERATORS, "sys/random.h") if name in error.log]
-        if wanted and not context.target.traits.cpu.is_host:
-            raise Unavailable(
-                f"it takes randomness from the system ({wanted[0]}), and a microcontroller has "
-                "none; have it call randombytes instead"
-            ) from None
-        raise
+        if not (excuse := diagnosis.excuse(error, context.recipe)):
+            raise
+        if not excuse.is_a_guess:
+            return Outcome(excuse.status, excuse.message)
+        return Outcome.of("", [review(FindingKind.ASSUMPTION, excuse.message)])
     built = context.recipe.implementation
     added = [name for name in built.requires if name not in context.implementation.requires]
     if added and (reason := context.target.skip_reason(built)):

@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from ...core.catalog import FindingKind
 from ...core.request import DEFAULT_TIMEOUT, USUAL_MESSAGE_BYTES, BuildOptions, Request
@@ -16,6 +16,8 @@ from ..build.platform import Flavour
 from ..build.recipe import Recipe
 from ..harness.target import LONGEST_MESSAGE, Call, Fault, Reply, Session, Target
 from ..sources.description import Implementation
+from ..sources.system_libraries import OPENSSL
+from . import detached
 from .key_cache import KeyCache
 
 Progress = Callable[[str, float], None]
@@ -78,11 +80,10 @@ class JobContext:
     def build(self) -> Build:
         """Once it is built: code that brings its own hashing owes nothing to a library."""
         build = self.recipe.build
-        return (
-            build
-            if self.image().hash_functions
-            else build.model_copy(update={"hash_library": "own"})
-        )
+        if self.image().hash_functions:
+            return build
+        name = f"own+{OPENSSL.name}" if OPENSSL.name in self.image().libraries else "own"
+        return build.model_copy(update={"hash_library": name})
 
     @property
     def timeout(self) -> float:
@@ -95,11 +96,27 @@ class JobContext:
         has_room = self.recipe.platform.has_room
         return tuple(op for op in image.operations if op not in optional or has_room(image, op))
 
+    @cached_property
+    def derived(self) -> dict[str, str]:
+        """Operations on signed messages that it serves only through its detached ones."""
+        return self.interface.derived(self.operations)
+
+    def offers(self, operation: str) -> bool:
+        return operation in self.operations or operation in self.derived
+
+    def is_main(self, operation: str) -> bool:
+        """It gets figures, under its own name or that of the operation that it serves."""
+        return self.interface.operations[operation].measured or operation in self.derived.values()
+
+    @property
+    def tested_operations(self) -> list[str]:
+        return [name for name in self.operations if name not in self.implementation.api.kernels]
+
     @property
     def measured_operations(self) -> list[str]:
-        if self.request.op:
-            return [name for name in self.operations if name in self.request.op]
-        return [name for name in self.operations if self.interface.operations[name].measured]
+        rows = self.interface.operations
+        wanted = self.request.op or [name for name in rows if rows[name].measured]
+        return [name for name in rows if name in wanted and self.offers(name)]
 
     @property
     def message_lengths(self) -> tuple[int, ...]:
@@ -117,9 +134,13 @@ class JobContext:
         is_long = any(map(self.is_long_message, self.message_lengths))
         return detached if is_long and detached and detached in self.operations else operation
 
+    def entry_for(self, operation: str) -> str:
+        """The image's operation behind that."""
+        return self.derived.get(operation) or self.called_for(operation)
+
     def linked_alone(self) -> dict[str, LinkedAlone]:
         """For each measured operation."""
-        linked = self._builder.linked_alone([*map(self.called_for, self.measured_operations)])
+        linked = self._builder.linked_alone([*map(self.entry_for, self.measured_operations)])
         return dict(zip(self.measured_operations, linked, strict=True))
 
     def size_of(self, value: str) -> int:
@@ -146,6 +167,8 @@ class JobContext:
         if not calls:
             return []
         operation = calls[0].operation
+        if operation in self.interface.operations and operation in self.derived:
+            return detached.run(calls, self.size_of("sig"), partial(self.run, flavour=flavour))
         if operation in self.interface.operations and operation not in self.operations:
             return self._run_on_reference(calls)
         if operation in self._stuck:  # do not wait for the same endless loop in every job

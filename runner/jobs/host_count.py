@@ -54,7 +54,7 @@ class HostCount:
 
     def count(self, operation: str, timed: Sequence[SampleId], length: int) -> Counts | None:
         """For a long run of this length. None if the operation is not this code's."""
-        if operation not in self.context.operations:
+        if not self.context.offers(operation) or self.context.recipe.uninstrumented:
             return None
         # The timed inputs must be a process's first, so that their blocks have the lowest ranks.
         if self._about != (operation, timed[0]) or [*self._counted][: len(timed)] != [*timed]:

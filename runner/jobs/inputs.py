@@ -87,7 +87,7 @@ class InputGenerator:
             return policy == "reused"
         if self._context.scheme.slow_keys:
             return True
-        if not {*self._interface.kat_operations} <= {*self._context.operations}:
+        if not all(map(self._context.offers, self._interface.kat_operations)):
             return True  # they come from another target
         making = using = 0.0
         for operation in self._interface.kat_operations:
@@ -108,7 +108,7 @@ class InputGenerator:
 
     def prepare(self) -> None:
         """Puts it in one state before each job, so that no job's counts depend on another's."""
-        makers = self._key_makers() if self.reuses_keys else []
+        makers = self._key_makers() if self._context.tested_operations and self.reuses_keys else []
         for operation in makers:
             self._outputs(operation, sample_ids(range(REUSED_KEYS)))
         for operation, sample in list(self._made):

@@ -1,23 +1,33 @@
 """Job `kat`: known answers, from files and digests; crafted cases; and the reference."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ...core.catalog import KAT, FindingKind
 from ...core.errors import InputError
-from ...core.manifest import KatVariant, Scheme
+from ...core.manifest import Scheme
 from ...core.request import Request
 from ...core.results import Finding, Status
 from ...core.text import counted
 from ...core.vectors import VectorFile, rsp, vector_files
+from ...core.vectors.framing import reframed
 from ...core.vectors.rsp import Case
 from ...core.vectors.signature_cases import SignatureCases
 from ..harness.target import Fault
 from ..sources.description import Implementation
-from . import assembly_checks, kat_crafted, kat_reference, kat_signatures, randomness
+from . import (
+    assembly_checks,
+    kat_crafted,
+    kat_digests,
+    kat_reference,
+    kat_signatures,
+    kat_supercop,
+    randomness,
+)
 from .context import JobContext, Unavailable
 from .inputs import InputGenerator
-from .kat_reference import makes_answers, reference_of
-from .kat_replay import Mismatch, Replay, confirm, mismatch, produce
+from .kat_reference import makes_answers
+from .kat_replay import Mismatch, confirm, in_batches, mismatch, produce
 from .outcome import Outcome, note, review
 
 _CASES_WHEN_SLOW = 10
@@ -39,7 +49,7 @@ def require_readable_vectors(implementations: Sequence[Implementation], request:
 
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
-    if not set(context.interface.kat_operations) & set(context.operations):
+    if not any(map(context.offers, context.interface.kat_operations)):
         lacking = ", ".join(context.interface.kat_operations)
         return Outcome(Status.SKIPPED, f"it offers none of {lacking} here")
     try:
@@ -74,8 +84,20 @@ def _against_own_evidence(context: JobContext, inputs: InputGenerator) -> Outcom
     evidence: list[str] = []
     findings: list[Finding] = []
     if variants := implementation.scheme.parameters.kat:
-        detail, variant = _against_digests(context, variants, limit or rsp.NIST_CASES)
+        detail, variant = kat_digests.run(context, variants, limit or rsp.NIST_CASES)
         evidence.append(detail)
+    elif listed := implementation.unassigned_digests:
+        try:
+            evidence.append(kat_digests.run(context, listed, limit or rsp.NIST_CASES)[0])
+        except Mismatch:
+            message = (
+                f"it matches none of the {counted(len(listed), 'digest')} of its project, "
+                "and none is listed under its name. If one should match, set `scheme` in "
+                "pqrig.toml to that name"
+            )
+            findings.append(review(FindingKind.LEFT_OUT, message))
+    if implementation.checksums:
+        evidence.append(kat_supercop.run(context))
     for file in implementation.vectors:
         outcome = _against_file(context, file, limit)
         findings += outcome.findings
@@ -107,11 +129,6 @@ def _against_own_evidence(context: JobContext, inputs: InputGenerator) -> Outcom
     return Outcome.of("; ".join(evidence), findings)
 
 
-def _in_batches(context: JobContext, cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
-    for batch in context.in_batches("known answers", len(cases)):
-        yield cases[batch.start : batch.stop]
-
-
 def _wrong_size(scheme: Scheme, sizes: Mapping[str, int], cases: Sequence[Case]) -> str | None:
     for case in cases:
         for name, value in case.values.items():
@@ -124,6 +141,14 @@ def _wrong_size(scheme: Scheme, sizes: Mapping[str, int], cases: Sequence[Case])
     return None
 
 
+def _for_detached_code(case: Case) -> Case:
+    if not {"sm", "m"} <= case.values.keys():
+        return case
+    return replace(
+        case, values={**case.values, "sm": reframed(case.values["sm"], case.values["m"])}
+    )
+
+
 def _against_file(context: JobContext, file: VectorFile, limit: int | None) -> Outcome:
     every = read_cases(context.implementation.scheme, file)
     short_name = file.name.rpartition("/")[2]
@@ -131,10 +156,12 @@ def _against_file(context: JobContext, file: VectorFile, limit: int | None) -> O
         return kat_signatures.run(context, every, short_name, limit)
     if problem := _wrong_size(context.implementation.scheme, context.image().sizes, every):
         raise Mismatch(Finding(kind=FindingKind.MISMATCH, message=problem))
+    if context.derived:
+        every = list(map(_for_detached_code, every))
     # A limit may cut how many are tried, but not that some must be refused.
     cases = every[:limit] + [case for case in every[len(every[:limit]) :] if not case.valid][:limit]
     replayed = 0
-    for batch in _in_batches(context, cases):
+    for batch in in_batches(context, cases):
         seeded = [case for case in batch if case.seed and makes_answers(context)]
         for replay in produce(context, seeded):
             if finding := mismatch(context, replay, replay.case.values):
@@ -146,65 +173,3 @@ def _against_file(context: JobContext, file: VectorFile, limit: int | None) -> O
         which = f"{len(cases) - replayed:,} of them " if replayed else ""
         detail += f", {which}by {context.interface.kat_operations[-1]} alone"
     return Outcome.of(detail)
-
-
-def _checkpoints(variant: KatVariant) -> set[int]:
-    return {*variant.files, *([1] if variant.nistkat else [])}
-
-
-def _matched(scheme: Scheme, variant: KatVariant, cases: Sequence[Case]) -> dict[int, bool]:
-    """For each of the variant's digests that these cases reach, whether it is theirs."""
-    heading = scheme.parameters.kat_heading or scheme.name
-    matches = {
-        count: rsp.digest(rsp.format_rsp(scheme.interface, heading, cases[:count])) == known
-        for count, known in variant.files.items()
-        if count <= len(cases)
-    }
-    if variant.nistkat:
-        first = rsp.digest(rsp.format_case(scheme.interface, cases[0]))
-        matches[1] = matches.get(1, True) and first == variant.nistkat
-    return matches
-
-
-def _against_digests(
-    context: JobContext, variants: Mapping[str, KatVariant], limit: int
-) -> tuple[str, KatVariant]:
-    scheme = context.implementation.scheme
-    checkpoints = {count for variant in variants.values() for count in _checkpoints(variant)}
-    count = max((c for c in checkpoints if c <= limit), default=min(checkpoints))
-    cases = rsp.nist_inputs(scheme, count)
-    replays = [each for batch in _in_batches(context, cases) for each in produce(context, batch)]
-    results = [replay.result for replay in replays]
-    for name, variant in variants.items():
-        matches = _matched(scheme, variant, results)
-        if matches and all(matches.values()):
-            for batch in _in_batches(context, results):
-                confirm(context, batch)
-            detail = f"{max(matches)} of {counted(max(_checkpoints(variant)), 'case')} ({name})"
-            if not makes_answers(context):
-                detail += f", by {context.interface.kat_operations[-1]} alone"
-            return detail, variant
-    raise Mismatch(_explain(context, variants, replays))
-
-
-def _explain(
-    context: JobContext, variants: Mapping[str, KatVariant], replays: list[Replay]
-) -> Finding:
-    """A digest cannot say where the difference lies, but a reference that matches it can."""
-    scheme, results = context.implementation.scheme, [replay.result for replay in replays]
-    matches = {name: _matched(scheme, variant, results) for name, variant in variants.items()}
-    nearest = max(variants, key=lambda name: sum(matches[name].values()))
-    try:
-        with reference_of(context) as reference:
-            theirs = produce(reference, [replay.case for replay in replays], under_test=False)
-    except Unavailable:
-        theirs = []
-    if theirs and all(_matched(scheme, variants[nearest], [r.result for r in theirs]).values()):
-        for got, expected in zip(replays, theirs, strict=True):
-            if finding := mismatch(context, got, expected.values, reference=expected):
-                return finding
-    bad = min((count for count, ok in matches[nearest].items() if not ok), default=len(replays))
-    good = max((count for count, ok in matches[nearest].items() if ok and count < bad), default=0)
-    which = f"case {good}" if bad - good == 1 else f"one of cases {good} to {bad - 1}"
-    message = f"{which} does not match its digest ({nearest}); --kat FILE.rsp would show where"
-    return Finding(kind=FindingKind.MISMATCH, message=message)

@@ -72,7 +72,7 @@ def _replies(
 ) -> Iterator[tuple[CraftedCase, Call, Reply]]:
     cases, derived = cases_of(context), _DerivedKeys(context)
     is_slow = context.target.traits.slow or flavour is Flavour.SANITIZED
-    for operation in context.operations:
+    for operation in (*context.operations, *context.derived):
         inputs = context.interface.operations[operation].inputs
         wanted = [c for c in cases if operation in _operations_for(context, c, variant, is_slow)]
         for batch in context.in_batches(f"crafted cases for {operation}", len(wanted)):
@@ -107,7 +107,7 @@ def _operations_for(
     ]
     if not is_slow:
         return verifiers
-    return [name for name in verifiers if rows[name].measured] or verifiers[:1]
+    return [name for name in verifiers if context.is_main(name)] or verifiers[:1]
 
 
 class _DerivedKeys:

@@ -64,7 +64,7 @@ def compare(
 
 def makes_answers(context: JobContext) -> bool:
     """Or else it only checks them."""
-    return bool(set(context.interface.kat_operations[:-1]) & set(context.operations))
+    return any(map(context.offers, context.interface.kat_operations[:-1]))
 
 
 def _is_comparable(context: JobContext, reference: JobContext, operation: str) -> bool:
@@ -133,7 +133,7 @@ class _CallByCall:
         hostile = HostileInputs(self._context, self._inputs, operation, flavour=None)
         changed, count, kinds = hostile.assorted()
         calls, stricter = chain([hostile.honest], changed), ""
-        seconds, kinds = (0.1, 1 + kinds) if hostile.row.measured else (0.02, 2)
+        seconds, kinds = (0.1, 1 + kinds) if self._context.is_main(operation) else (0.02, 2)
         # A wrong rejection may show here alone, so each byte has its turn on a fast target.
         is_thorough = hostile.row.refuses == "implicitly" and not self._context.target.traits.slow
         at_least = len(hostile.value) + 32 if is_thorough else kinds

@@ -1,6 +1,6 @@
 """NIST's known-answer procedure, case by case."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...core.catalog import FindingKind
@@ -31,6 +31,11 @@ class Replay:
     @property
     def result(self) -> Case:
         return replace(self.case, values=self.values)
+
+
+def in_batches(context: JobContext, cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
+    for batch in context.in_batches("known answers", len(cases)):
+        yield cases[batch.start : batch.stop]
 
 
 def produce(

@@ -42,7 +42,7 @@ class Attacker:
         """`accepted` are the samples of the round trips, of which the first is the longest."""
         self._context, self._inputs, self._operation = context, inputs, operation
         self._flavour, self._accepted = flavour, accepted
-        self._is_primary = context.interface.operations[operation].measured
+        self._is_primary = context.is_main(operation)
         self._share = share * (1 if self._is_primary else 0.25)
         self._refused: list[Call] = []
         self.findings: list[Finding] = []

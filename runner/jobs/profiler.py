@@ -81,12 +81,12 @@ class Profiler:
 
     def __init__(self, context: JobContext, operation: str) -> None:
         self._context = context
-        self._operation, self._image = operation, context.image()
-        if operation not in context.operations:
+        self._operation, self._image = context.derived.get(operation, operation), context.image()
+        if not context.offers(operation):
             label, offered = context.implementation.label, ", ".join(context.operations)
             raise InputError(f"{label} has no operation {operation}; it has: {offered}")
         self._functions = functions_of(self._image)
-        glue = f"pqrig_operation_{operation}"
+        glue = f"pqrig_operation_{self._operation}"
         self._entry = next(at for at, each in self._functions.items() if each.symbol == glue)
         self._functions[self._entry] = Function(glue, f"[{operation}]")
 

@@ -14,7 +14,7 @@ from .context import JobContext, Unavailable
 from .inputs import InputGenerator, SampleId
 from .outcome import review
 
-SYSTEM_GENERATORS = ("getrandom", "getentropy", "arc4random", "RAND_bytes", "/dev/urandom")
+SYSTEM_GENERATORS = ("getrandom", "getentropy", "arc4random", "/dev/urandom")
 
 _AMPLE_BYTES = 32
 _MAX_SEED_BYTES = 128
@@ -32,16 +32,18 @@ def security_bytes(scheme: Scheme) -> int:
 def system_generator(context: JobContext, inputs: InputGenerator) -> str | None:
     """Says so, if the code has a generator that pqrig cannot seed, and its results then vary."""
     code = context.implementation.code
-    sources = b"".join(text for path, text in code.tree.items() if path not in code.doubtful)
+    left_out = () if code.is_library else code.doubtful
+    sources = b"".join(text for path, text in code.tree.items() if path not in left_out)
     if not (name := next((n for n in SYSTEM_GENERATORS if n.encode() in sources), None)):
         return None
     for operation in context.interface.kat_operations[:-1]:
-        if operation in context.operations:
+        if context.offers(operation):
             first, second = context.run(inputs.calls(operation, [SampleId(0)]) * 2)
             if first.outputs != second.outputs:
                 return (
                     f"{operation} takes randomness from the system ({name}), so its results "
-                    "cannot be repeated or compared; have it call randombytes instead"
+                    "cannot be repeated or compared; have it call randombytes instead, "
+                    "or name its function as `random` in pqrig.toml"
                 )
     return None
 

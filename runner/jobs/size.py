@@ -20,7 +20,7 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
             continue
         metrics.append(context.metric(None, value.label, "declared", image.sizes[name], "bytes"))
         producer = context.interface.producer(name)
-        if value.variable and producer in context.operations and producer:
+        if value.variable and producer and context.offers(producer):
             seen = _lengths(context, inputs, producer, name)
             figures = {"min": min(seen), "mean": round(statistics.mean(seen), 1), "max": max(seen)}
             metrics += (context.metric(None, value.label, *f, "bytes") for f in figures.items())

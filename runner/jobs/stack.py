@@ -104,7 +104,7 @@ def _bounds(context: JobContext, depths: dict[str, int]) -> Iterator[tuple[list[
     analysis = StackAnalysis(context.sandbox, context.image())
     for operation, depth in depths.items():
         try:
-            bound, chain = analysis.bound(context.called_for(operation))
+            bound, chain = analysis.bound(context.entry_for(operation))
             if bound < depth:
                 raise Unbounded("it was seen to go deeper than its instructions show")
         except Unbounded as reason:

@@ -216,16 +216,16 @@ def _with_residue(
     context: JobContext, inputs: InputGenerator, traced: Trace, outcome: Outcome
 ) -> Outcome:
     """Under the claim `wipes`, residue decides a verdict that leaks have not."""
-    wipes, rows = context.implementation.wipes, context.interface.operations
+    wipes, served = context.implementation.wipes, {op: by for by, op in context.derived.items()}
     counts = {
         op: traced.residue[op] if traced.residue else residue.by_comparison(context, inputs, op)
         for op in traced.operations
         if traced.residue or not context.scheme.is_slow(op)
     }
     metrics = [
-        context.metric(op, RESIDUE.name, RESIDUE.statistic, count, "bytes")
+        context.metric(served.get(op, op), RESIDUE.name, RESIDUE.statistic, count, "bytes")
         for op, count in counts.items()
-        if rows[op].measured
+        if context.is_main(op)
     ]
     outcome = replace(outcome, metrics=metrics)
     if not wipes:

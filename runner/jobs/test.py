@@ -30,6 +30,8 @@ _Check = Callable[[JobContext, InputGenerator], Iterable[Finding] | None]
 
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
+    if not context.tested_operations:
+        return Outcome(Status.SKIPPED, "it has only kernels, which are timed and not tested")
     plain = _TestRound(context, inputs, Flavour.PLAIN, share=1)
     try:
         inputs.prepare()
@@ -55,6 +57,8 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
         return Outcome.of(detail, findings)
     if not context.recipe.platform.sanitizers:
         return Outcome.of(f"{detail}; this target has no sanitizers", findings)
+    if reason := context.recipe.uninstrumented:
+        return Outcome.of(f"{detail}; no sanitizers, since {reason}", findings)
     try:
         context.progress("compiling with sanitizers", 0)
         compiler = context.image(Flavour.SANITIZED).toolchain.name
@@ -83,7 +87,7 @@ class _TestRound:
         self.tally: Counter[str] = Counter()
         self._start = context.effort
         self._slow = [name for name in context.operations if context.scheme.is_slow(name)]
-        self._quick = [name for name in context.operations if name not in self._slow]
+        self._quick = [name for name in context.tested_operations if name not in self._slow]
         self._apart: dict[tuple[str, SampleId], CallResult] = {}
         self._samples = [SampleId(*pair) for pair in enumerate(self._message_lengths())]
 

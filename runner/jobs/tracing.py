@@ -44,7 +44,7 @@ def trace(context: JobContext, inputs: InputGenerator) -> Trace:
     leaks: list[tuple[str, Leak]] = []
     for operation in traced.operations:
         row = context.interface.operations[operation]
-        most = 4 if row.measured else 1
+        most = 4 if context.is_main(operation) else 1
         for batch in context.within_budget(f"tracing {operation}", 0.3, at_least=2, at_most=most):
             # Honest calls must work untraced, so what goes wrong after that is the tracer's doing.
             results = inputs.run(operation, sample_ids(batch))
@@ -174,7 +174,7 @@ def _is_this_build(context: JobContext, options: BuildOptions) -> bool:
 
 def _trace_again(context: JobContext, options: BuildOptions, traced: Trace) -> None:
     """One honest call of each claimed operation, and each refusal."""
-    if not (other := context.for_build(options)):
+    if context.recipe.build.flags[0] == "prebuilt" or not (other := context.for_build(options)):
         return
     label, leaks = other.recipe.build.label, list[tuple[str, Leak]]()
     with closing(other):

@@ -22,7 +22,7 @@ MAX_UNPACKED_BYTES = 4 << 30
 
 _MAX_HEADER_BYTES = 1 << 20
 _MAX_LINK_BYTES = 4096
-_NEVER_READ = (".pdf", ".req", ".int", ".o", ".a", ".zip", ".gz")
+_NEVER_READ = (".pdf", ".req", ".int", ".zip", ".gz")
 _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -58,6 +58,8 @@ def unpack(archive: Path, folder: Path, limit: int | None = None) -> None:
             if not (parts := _parts(member.name)) or any(map(is_clutter, parts)):
                 continue
             path = folder.joinpath(*parts)
+            if member.symlink is not None and any(part.startswith(".") for part in parts):
+                continue  # a tool's own, which may well lead outside
             if member.symlink is not None:
                 links[path] = member.symlink
             elif member.hard_link is not None:

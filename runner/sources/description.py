@@ -1,16 +1,54 @@
 """All that the rest of pqrig knows about an implementation, whatever its layout."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from ...core.catalog import Architecture, Cpu
-from ...core.manifest import Scheme
+from ...core.manifest import KatVariant, Scheme
 from ...core.results import BUNDLED_OWNER
 from ...core.secrecy import Waivers
+from ...core.source_options import LTO
 from ...core.vectors import VectorFile
-from .tree import Tree
+from .tree import CRATE, PREBUILT_SUFFIXES, Tree
+
+
+@dataclass(frozen=True)
+class UnitOptions:
+    include: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    preincluded: tuple[str, ...] = ()
+    """Headers that the compiler reads before the unit."""
+
+    def extended(self, by: "UnitOptions") -> "UnitOptions":
+        """Those of `by` win."""
+        return UnitOptions(
+            (*by.include, *self.include),
+            redefined(self.defines, by.defines) if self.defines else by.defines,
+            (*self.flags, *by.flags),
+            self.preincluded,
+        )
+
+    def flags_for(self, is_cxx: bool) -> list[str]:
+        """Less the other language's standard, and less LTO, which only some builds take."""
+        foreign = (f for f in self.flags if f.startswith("-std=") and ("++" in f) != is_cxx)
+        left_out = {LTO, *foreign}
+        return [flag for flag in self.flags if flag not in left_out]
+
+    def arguments(self, root: str) -> list[str]:
+        """The preprocessor's, for a tree that lies in the folder `root`."""
+        return [
+            *(f"-D{name}" for name in self.defines),
+            *(f"-I{root}/{folder}" for folder in self.include),
+            *(f"-include{root}/{header}" for header in self.preincluded),
+        ]
+
+
+def redefined(defines: Iterable[str], by: Iterable[str]) -> tuple[str, ...]:
+    """The last definition of each macro."""
+    return tuple({each.partition("=")[0]: each for each in (*defines, *by)}.values())
 
 
 @dataclass(frozen=True)
@@ -19,16 +57,42 @@ class Code:
 
     tree: Tree
     units: tuple[str, ...]
+    """Sources to compile, prebuilt archives and objects, or a crate."""
     include: tuple[str, ...] = (".",)
     defines: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
     doubtful: frozenset[str] = frozenset()
     """Units that look like test programs or generators, and so need not compile."""
+    per_unit: Mapping[str, UnitOptions] = field(default_factory=dict[str, UnitOptions])
+    """What a build system gives each unit. The fields above add to that, and win."""
+    entry: str = ""
+    """The unit whose options the API's headers need."""
+    libraries: tuple[str, ...] = ()
+    """Those of the system that it links, as -l names them."""
 
     @property
     def digest(self) -> str:
-        recipe = repr((self.tree.digest, self.units, self.include, self.defines))
+        parts = (self.tree.digest, self.units, self.include, self.defines)
+        recipe = repr((*parts, self.per_unit) if self.per_unit else parts)
         return hashlib.sha256(recipe.encode(errors="surrogateescape")).hexdigest()
+
+    @property
+    def is_library(self) -> bool:
+        """Then only the units that the API needs are linked, as from an archive."""
+        return bool(self.per_unit or self.precompiled)
+
+    @property
+    def precompiled(self) -> tuple[str, ...]:
+        """The units that pqrig's compilers do not build."""
+        return tuple(unit for unit in self.units if unit.endswith((*PREBUILT_SUFFIXES, CRATE)))
+
+    def options(self, unit: str | None = None) -> UnitOptions:
+        own = self.per_unit.get(unit or self.entry, UnitOptions())
+        return own.extended(UnitOptions(self.include, self.defines, self.flags))
+
+    def with_options(self, defines: Sequence[str], flags: Sequence[str]) -> "Code":
+        defined = redefined(self.defines, defines) if defines else self.defines
+        return replace(self, defines=defined, flags=(*self.flags, *flags))
 
 
 @dataclass(frozen=True)
@@ -52,6 +116,17 @@ class HashLibrary:
 
 
 @dataclass(frozen=True)
+class RandomFunction:
+    """One from which the code draws its random bytes, and which pqrig defines."""
+
+    name: str
+    parameters: tuple[str, ...] = ("out", "bytes")
+    """Each is `out`, the length in `bytes` or in `bits`, or `_` for any other."""
+    result: str = "0"
+    """A C expression."""
+
+
+@dataclass(frozen=True)
 class Api:
     """How the code is called, and what its callers promise."""
 
@@ -62,6 +137,19 @@ class Api:
     alignment: int = 1
     in_place: bool = True
     """Whether callers may put a message and its signed form at one address."""
+    declarations: str = ""
+    """C that declares what the headers do not."""
+    calls: Mapping[str, str] = field(default_factory=dict[str, str])
+    """By operation, a C expression that is zero on success. If there are any, the operation
+    table's own calls are not tried for NIST's operations."""
+    sizes: Mapping[str, str] = field(default_factory=dict[str, str])
+    """C expressions in place of NIST's macros, by the names of those."""
+    random: RandomFunction | None = None
+    """Besides those that pqrig knows by name."""
+    callback_result: int = 0
+    """What the generator returns that a call passes as `random`."""
+    kernels: tuple[str, ...] = ()
+    """Operations that are only timed, since nothing says which inputs they accept."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +178,10 @@ class Implementation:
     reference: "Implementation | None" = None
     """Portable code that must agree with it, and supplies the operations that it lacks."""
     vectors: tuple[VectorFile, ...] = ()
+    unassigned_digests: Mapping[str, KatVariant] = field(default_factory=dict[str, KatVariant])
+    """Those that its project lists, if nothing says which of them is its own."""
+    checksums: Mapping[str, str] = field(default_factory=dict[str, str])
+    """SUPERCOP's, by the names of their files."""
     unread_answers: tuple[str, ...] = ()
     """Known answers that seem to come with it, but that pqrig could not take, and why."""
     constant_time: bool | tuple[str, ...] | None = None
@@ -107,6 +199,24 @@ class Implementation:
     if_room: tuple[str, ...] = ()
     """Operations that it offers only on a board that has room for their buffers."""
     caveat: str = ""
+    layout: str = "pqrig"
+    path: str = "."
+    """Of its folder, within the subject."""
+    library: str = ""
+    """The target of its build system that it is."""
+    assumptions: tuple[str, ...] = ()
+    """What pqrig guessed about its build, each with the setting that would replace the guess."""
+    configured_for: "Callable[[Architecture], Implementation] | None" = field(
+        default=None, compare=False, repr=False
+    )
+    """A build system may choose other sources and macros for each processor."""
+
+    def on(self, cpu: Cpu) -> "Implementation":
+        if not self.configured_for or not self.is_for(cpu):
+            return self
+        other = self.configured_for(cpu.name)
+        names = ("code", "api", "requires", "unsupported")
+        return replace(self, **{name: getattr(other, name) for name in names})
 
     @property
     def label(self) -> str:

@@ -1,13 +1,9 @@
-"""The flags that a Makefile would pass, found by reading it. It is never run."""
+"""The flags that a Makefile would pass, found by reading it, for where it cannot be run."""
 
 import re
 from dataclasses import dataclass
 
-SAFE_FLAG = (
-    r"^(-m[a-z][\w.=-]*|-std=(c|gnu)\d\w|-ffp-contract=\w+"
-    r"|-f(no-)?(wrapv|strict-aliasing|unroll-loops|omit-frame-pointer|tree-vectorize|builtin))$"
-)
-"""Flags that tune code, and cannot change what is built or checked."""
+from ...core.source_options import is_permitted
 
 _ASSIGNMENT = re.compile(r"(?:[^=\t]*:\s+)?(?:(?:override|export)\s+)?(\w+)\s*([+?:]*)=(.*)")
 _REFERENCE = re.compile(r"\$[({](\w+)[)}]")
@@ -28,7 +24,7 @@ def read_makefile(text: str) -> MakeFlags:
     # Rules that disagree build several parameter sets, and nothing says which one is meant.
     by_rule = {tuple(_DEFINE.findall(_expand(rule, variables))) for rule in object_rules}
     defines = [*_DEFINE.findall(common), *(by_rule.pop() if len(by_rule) == 1 else ())]
-    flags = (word for word in common.split() if re.match(SAFE_FLAG, word))
+    flags = filter(is_permitted, common.split())
     return MakeFlags(tuple(dict.fromkeys(defines)), tuple(dict.fromkeys(flags)))
 
 

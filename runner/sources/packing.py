@@ -12,8 +12,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...core.source_options import SourceOptions
 from .archive import MAX_ARCHIVE_BYTES
 from .description import Implementation
+from .discovery import Reading
 from .layouts.bare import API_FOLDERS
 from .reader import ReadLog
 from .subjects import resolve
@@ -30,11 +32,14 @@ class Package:
     data: bytes
     only: tuple[str, ...] = ()
 
-    def implementations(self, scheme: str | None) -> Iterator[Implementation]:
+    def implementations(
+        self, scheme: str | None, reading: Reading | None = None
+    ) -> Iterator[Implementation]:
         """Paths in their arguments, and in messages, begin with the package's name."""
+        reading = replace(reading or Reading(), unpacked_limit=MAX_UNPACKED_BYTES)
         with self._as_file() as path:
             try:
-                for each in resolve([str(path)], self.only, scheme, None, MAX_UNPACKED_BYTES):
+                for each in resolve([str(path)], self.only, scheme, reading):
                     yield replace(each, arguments=(f"./{self.name}", *each.arguments[1:]))
             except InputError as error:
                 raise InputError(str(error).replace(str(path), self.name)) from None
@@ -46,7 +51,9 @@ class Package:
             yield path
 
 
-def pack(subject: Path, only: Sequence[str], scheme: str | None) -> Package:
+def pack(
+    subject: Path, only: Sequence[str], scheme: str | None, options: SourceOptions | None = None
+) -> Package:
     """An archive as it is. Of a folder, the files that pqrig reads, there or in its checkout."""
     if subject.is_file():
         if subject.stat().st_size > MAX_ARCHIVE_BYTES:
@@ -54,12 +61,16 @@ def pack(subject: Path, only: Sequence[str], scheme: str | None) -> Package:
         return Package(subject.name, subject.read_bytes(), tuple(only))
     if not subject.is_dir():
         raise InputError(f"{subject} is neither a folder nor a .zip or .tar.gz archive")
-    read_log = ReadLog()
-    here = sorted(map(_essence, resolve([str(subject.resolve())], only, scheme, read_log)))
-    root = Path(os.path.commonpath(read_log.roots))
-    labels = tuple(glob.escape(label) for label in dict.fromkeys(read_log.labels))
-    package = Package(f"{root.name or 'root'}.tar.gz", _tar(root, read_log.files), labels)
-    if sorted(map(_essence, package.implementations(scheme))) != here:
+    log, options = ReadLog(), options or SourceOptions()
+    folder = subject.resolve()
+    here = sorted(map(_essence, resolve([str(folder)], only, scheme, Reading(options, log=log))))
+    root = Path(os.path.commonpath(log.roots))
+    labels = tuple(glob.escape(label) for label in dict.fromkeys(log.labels))
+    if log.needs_survey and root == folder:  # only a runner will know the labels
+        labels = tuple(only)
+    package = Package(f"{root.name or 'root'}.tar.gz", _tar(root, log.files), labels)
+    there = package.implementations(scheme, Reading(options, log=ReadLog()))
+    if sorted(map(_essence, there)) != here:
         raise InputError(f"{subject} would read differently once packed; send an archive of it")
     return package
 

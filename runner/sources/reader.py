@@ -3,13 +3,13 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from ...core.errors import InputError
 from ...core.text import decode, without_bom
-from .tree import UNIT_SUFFIXES, Tree
+from .tree import HEADER_SUFFIXES, UNIT_SUFFIXES, Tree
 
 MAX_ENTRIES = 200_000
 """Files and folders in all of a subject."""
@@ -18,18 +18,23 @@ MAX_SOURCE_BYTES = 128 << 20
 """These two are for one implementation."""
 MAX_DEPTH = 40
 
-SOURCE_SUFFIXES = (*UNIT_SUFFIXES, ".h", ".inc", ".i", ".macros")
+SOURCE_SUFFIXES = (*UNIT_SUFFIXES, *HEADER_SUFFIXES, ".inc", ".i", ".macros", ".ipp", ".tcc")
 
+_CLUTTER = ("__MACOSX", "__pycache__", ".git", ".hg", ".svn", ".venv")
 _INCLUDED = re.compile(rb'(?:#\s*include|\.include|\.incbin)\s*["<]([^">\n]+)')
 
 
 def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "__pycache__")
+    return name.startswith("._") or name in _CLUTTER
+
+
+def included_paths(content: bytes) -> list[str]:
+    return [os.fsdecode(path) for path in _INCLUDED.findall(content)]
 
 
 def included_names(content: bytes) -> list[str]:
     """The last part of each path that a source includes."""
-    return [PurePosixPath(os.fsdecode(path)).name for path in _INCLUDED.findall(content)]
+    return [PurePosixPath(path).name for path in included_paths(content)]
 
 
 def normalise_source(source: bytes) -> bytes:
@@ -44,6 +49,8 @@ class ReadLog:
     roots: set[Path] = field(default_factory=set[Path])
     files: set[Path] = field(default_factory=set[Path])
     labels: list[str] = field(default_factory=list[str])
+    needs_survey: bool = False
+    """Only running a build system or a compiler would tell what the subject holds."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,7 @@ class SourceReader:
 
     roots: tuple[Path, ...]
     read_log: ReadLog | None = None
+    sees_hidden: bool = False
 
     def __post_init__(self) -> None:
         if self.read_log:
@@ -72,7 +80,10 @@ class SourceReader:
         if not os.path.exists(path):  # noqa: PTH110 - also false for a loop of links
             return None
         if not self.contains(path):
-            raise InputError(f"{path} leads outside the tree; copy its target in")
+            raise InputError(
+                f"{path} leads outside the tree; copy its target in, or give pqrig the folder "
+                "that holds both"
+            )
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
@@ -100,7 +111,7 @@ class SourceReader:
             return [], []
         try:
             with os.scandir(folder) as listing:
-                found = [entry for entry in listing if not is_clutter(entry.name)]
+                found = [entry for entry in listing if self._sees(entry.name)]
         except OSError as error:
             raise InputError(f"cannot read {folder}: {error.strerror}") from None
         folders = {
@@ -109,6 +120,9 @@ class SourceReader:
             if entry.is_dir(follow_symlinks=False) or (entry.is_symlink() and os.path.isdir(entry))  # noqa: PTH112
         }
         return sorted(folders), sorted(entry.name for entry in found if entry.name not in folders)
+
+    def _sees(self, name: str) -> bool:
+        return not is_clutter(name) and (self.sees_hidden or not name.startswith("."))
 
     def walk(self, top: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
         """As os.walk does: the caller may prune the list of subfolders."""
@@ -133,7 +147,10 @@ class SourceReader:
         """
         files: dict[str, bytes] = {}
         pending = [path for path in paths if path.endswith(SOURCE_SUFFIXES)]
-        others = set(paths) - set(pending)
+        others: dict[str, list[str]] = {}
+        for path in paths:
+            if not path.endswith(SOURCE_SUFFIXES):
+                others.setdefault(path.rpartition("/")[2], []).append(path)
         size = 0
         while pending:
             if len(files) + len(pending) > MAX_SOURCE_FILES:
@@ -145,21 +162,33 @@ class SourceReader:
                 limit = f"{MAX_SOURCE_BYTES >> 20} MiB"
                 raise InputError(f"{top} has more than the limit of {limit} of source")
             files[path] = normalise_source(content) if path.endswith(SOURCE_SUFFIXES) else content
-            names = set(included_names(files[path])) if others else set[str]()
-            wanted = {other for other in others if other.rpartition("/")[2] in names}
-            others -= wanted
-            pending += wanted
+            for name in included_names(files[path]) if others else ():
+                pending += others.pop(name, ())
+        return Tree(files)
+
+    def files(self, top: Path, paths: Iterable[str]) -> Tree:
+        """Just as they are."""
+        files: dict[str, bytes] = {}
+        size = 0
+        for path in paths:
+            files[path] = self.read(top / path) or b""
+            if (size := size + len(files[path])) > MAX_SOURCE_BYTES:
+                raise InputError(f"{top} has more than the limit of {MAX_SOURCE_BYTES >> 20} MiB")
         return Tree(files)
 
     def flat_sources(self, folder: Path) -> Tree:
         return self.sources(folder, self.entries(folder)[1])
 
-    def nested_sources(self, top: Path) -> Tree:
-        """Subfolders too, unless they are implementations of their own."""
+    def nested_sources(self, top: Path, headers: Collection[str] = ()) -> Tree:
+        return self.sources(top, self.nested_paths(top, headers))
+
+    def nested_paths(self, top: Path, headers: Collection[str] = ()) -> list[str]:
+        """In subfolders too, unless these have an api.h that is not among `headers`."""
         paths: list[str] = []
         for folder, folders, files in self.walk(top):
-            if folder != top and "api.h" in files:
+            prefix = "" if folder == top else f"{folder.relative_to(top).as_posix()}/"
+            if prefix and "api.h" in files and f"{prefix}api.h" not in headers:
                 folders.clear()
             else:
-                paths += ((folder / name).relative_to(top).as_posix() for name in files)
-        return self.sources(top, paths)
+                paths += (prefix + name for name in files)
+        return paths

@@ -10,29 +10,34 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...core.results import LOCAL_OWNER
+from ...core.source_options import SourceOptions
 from ...core.text import folded, printable
 from . import bundled
 from .archive import unpack
+from .completion import with_options
 from .description import Implementation
-from .discovery import Filter, discover
-from .reader import ReadLog
+from .discovery import Filter, Reading, discover
 
 _LISTED = 12
 
 
 def resolve_all(
-    subjects: Sequence[str], patterns: Sequence[str], scheme: str | None
+    subjects: Sequence[str],
+    patterns: Sequence[str],
+    scheme: str | None,
+    reading: Reading | None = None,
 ) -> list[Implementation]:
     """`patterns` filter what the subjects hold; `scheme` names what their folders implement."""
-    return list({each.arguments: each for each in resolve(subjects, patterns, scheme)}.values())
+    found = resolve(subjects, patterns, scheme, reading or Reading())
+    return list({each.arguments: each for each in found}.values())
 
 
 def resolve(
     subjects: Sequence[str],
     patterns: Sequence[str],
     scheme: str | None,
-    read_log: ReadLog | None = None,
-    unpacked_limit: int | None = None,
+    reading: Reading,
 ) -> Iterator[Implementation]:
     """One at a time, since each holds its sources in memory."""
     if scheme and scheme != "none" and not bundled.of_set(scheme):
@@ -46,22 +51,36 @@ def resolve(
 
     for subject in subjects:
         if is_path(subject):
-            yield from in_path(subject, wanted, scheme, read_log, unpacked_limit)
+            yield from in_path(subject, wanted, scheme, reading)
         elif named := bundled.matching(subject):
-            yield from (each for each in named if wanted(each.label))
+            yield from (_varied(each, reading.options) for each in named if wanted(each.label))
         else:
             raise unknown_name(subject)
-    for pattern in patterns:
+    for pattern in () if reading.log and reading.log.needs_survey else patterns:
         if not any(_matches(pattern, label) for label in seen):
             labels = list(dict.fromkeys(seen))
             near = difflib.get_close_matches(pattern, labels, _LISTED, 0.5) or labels[:_LISTED]
             raise InputError(f"nothing matches --only {pattern}; there are, say: {', '.join(near)}")
 
 
-def resolve_one(subject: str, patterns: Sequence[str], scheme: str | None) -> Implementation:
+def _varied(original: Implementation, options: SourceOptions) -> Implementation:
+    """With other macros or flags, bundled code is the user's variant of it."""
+    if not (options.define or options.flag):
+        return original
+    return replace(
+        with_options(original, options),
+        owner=LOCAL_OWNER,
+        reference=original.reference or original,
+        arguments=(*original.arguments, *options.arguments()),
+    )
+
+
+def resolve_one(
+    subject: str, patterns: Sequence[str], scheme: str | None, reading: Reading | None = None
+) -> Implementation:
     """The patterns apply only if the subject alone does not decide."""
     is_several = is_path(subject) or len(bundled.matching(subject)) > 1
-    found = resolve_all([subject], patterns if is_several else [], scheme)
+    found = resolve_all([subject], patterns if is_several else [], scheme, reading)
     if len(found) > 1:
         labels = ", ".join(each.label for each in found[:_LISTED])
         raise InputError(f"{subject} holds {len(found)} implementations; choose one of: {labels}")
@@ -94,12 +113,13 @@ def in_path(
     subject: str,
     wanted: Filter,
     scheme: str | None,
-    read_log: ReadLog | None,
-    unpacked_limit: int | None,
+    reading: Reading,
 ) -> Iterator[Implementation]:
     path = Path(subject).resolve()
     if path.is_dir():
-        yield from _selectable(discover(path, None, wanted, scheme, read_log), subject, scheme)
+        yield from _selectable(
+            discover(path, None, wanted, scheme, reading), subject, scheme, reading
+        )
         return
     if not path.is_file():
         raise InputError(f"{subject} is neither a folder nor a .zip or .tar.gz archive")
@@ -108,21 +128,26 @@ def in_path(
         stem = path.name.removesuffix(path.suffix).removesuffix(".tar").lstrip(".") or "archive"
         folder = Path(scratch).resolve() / stem
         folder.mkdir()
-        unpack(Path(subject), folder, unpacked_limit)
+        unpack(Path(subject), folder, reading.unpacked_limit)
         try:
-            yield from _selectable(discover(folder, folder, wanted, scheme, None), subject, scheme)
+            found = discover(folder, folder, wanted, scheme, reading)
+            yield from _selectable(found, subject, scheme, reading)
         except InputError as error:
             raise InputError(str(error).replace(str(folder), subject)) from None
 
 
 def _selectable(
-    found: Iterable[tuple[str | None, Implementation]], subject: str, scheme: str | None
+    found: Iterable[tuple[str | None, Implementation]],
+    subject: str,
+    scheme: str | None,
+    reading: Reading,
 ) -> Iterator[Implementation]:
     """Gives each the arguments that select it again, and names that are safe to print."""
     for selector, implementation in found:
         arguments = [f"./{subject}" if subject.startswith("-") else subject]
         arguments += ["--only", glob.escape(selector)] if selector else []
         arguments += ["--scheme", scheme] if scheme else []
+        arguments += reading.arguments()
         name, family = (
             _one_line(n) for n in (implementation.scheme.name, implementation.scheme.family)
         )

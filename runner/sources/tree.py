@@ -5,7 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-UNIT_SUFFIXES = (".c", ".S", ".s")
+CXX_SUFFIXES = (".cc", ".cpp", ".cxx")
+COMPILED_SUFFIXES = (".c", *CXX_SUFFIXES)
+ASSEMBLY_SUFFIXES = (".S", ".s")
+UNIT_SUFFIXES = (*COMPILED_SUFFIXES, *ASSEMBLY_SUFFIXES)
+HEADER_SUFFIXES = (".h", ".hh", ".hpp")
+PREBUILT_SUFFIXES = (".a", ".o")
+CRATE = "Cargo.toml"
+"""As a unit, it stands for the static library that Cargo makes of its crate."""
 
 
 class Tree(Mapping[str, bytes]):

@@ -51,6 +51,11 @@ def enabling(features: Iterable[str]) -> list[str]:
     return [f"-m{_spelling(feature)}" for feature in features]
 
 
+def enabled_by(flags: Collection[str]) -> list[str]:
+    known = (*_BELOW_AVX2, *_OTHERS)
+    return [each for each, flag in zip(known, enabling(known), strict=True) if flag in flags]
+
+
 def disabling(feature: str) -> str:
     """This flag also turns off every extension that builds on the feature."""
     return f"-mno-{_spelling(feature)}"

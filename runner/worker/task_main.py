@@ -15,15 +15,18 @@ from pathlib import Path
 
 from ...core.errors import ExitStatus, InputError, PqrigError
 from ...core.results import FullRun, Run
-from ...core.service.tasks import SourceRef, TaskError, TaskResult, TaskSpec
+from ...core.service.tasks import Listing, SourceRef, TaskError, TaskResult, TaskSpec
 from ..engine.evaluate import evaluate
 from ..engine.gate import gate
 from ..engine.plan import plan
 from ..engine.rig import open_rig
+from ..sources.completion import bind_reference
 from ..sources.description import Implementation
-from ..sources.discovery import bind_reference
+from ..sources.discovery import Reading
+from ..sources.listing import listed
 from ..sources.packing import Package
 from ..sources.subjects import resolve_one
+from ..survey.surveyor import SandboxedSurveyor
 
 SPEC_FILE, RESULT_FILE = "spec.json", "result.json"
 
@@ -32,14 +35,29 @@ def _tell(**step: object) -> None:
     print(json.dumps(step), flush=True)
 
 
-def _resolve(folder: Path, source: SourceRef) -> Implementation:
+def _implementations(folder: Path, source: SourceRef) -> Iterator[Implementation]:
     if not source.upload:
-        return resolve_one(source.subject, [], None)
+        return iter([resolve_one(source.subject, [], None)])
     package = Package(source.subject, (folder / source.upload).read_bytes(), source.only)
-    first, *others = package.implementations(source.scheme)
+    return package.implementations(source.scheme, Reading(source.options, SandboxedSurveyor()))
+
+
+def _resolve(folder: Path, source: SourceRef) -> Implementation:
+    first, *others = _implementations(folder, source)
     if others:
         raise InputError(f"{source.subject} holds several implementations named {first.label}")
     return first
+
+
+def _result(folder: Path, task: TaskSpec) -> TaskResult:
+    if not task.lists_for:
+        return TaskResult(runs=tuple(map(FullRun.of, _runs(folder, task))))
+    _tell(activity="asking its build system", progress=0)
+    found, bases = (
+        listed(each.subject, _implementations(folder, each)) if each else ()
+        for each in (task.code, task.base)
+    )
+    return TaskResult(listing=Listing(found=found, bases=bases))
 
 
 def _runs(folder: Path, task: TaskSpec) -> Iterator[Run]:
@@ -70,6 +88,8 @@ def _runs(folder: Path, task: TaskSpec) -> Iterator[Run]:
                 run = gate(rig, spec, base, request, options.thresholds, progress)
             else:
                 run = evaluate(rig, spec, request, progress)
+            if run.wrong_guess:
+                raise InputError(run.wrong_guess)
             verdicts = ", ".join(f"{check.job} {check.status}" for check in run.checks)
             _tell(log=f"{run.provenance.build.label}: {verdicts}")
             yield run
@@ -86,7 +106,7 @@ def main(folder: Path) -> None:
     threading.Thread(target=_end_with_the_runner, daemon=True).start()
     task = TaskSpec.model_validate_json((folder / SPEC_FILE).read_bytes())
     try:
-        result = TaskResult(runs=tuple(map(FullRun.of, _runs(folder, task))))
+        result = _result(folder, task)
     except (PqrigError, OSError) as error:
         status = error.status if isinstance(error, PqrigError) else ExitStatus.RIG_FAILED
         result = TaskResult(problem=TaskError(message=str(error), status=status))

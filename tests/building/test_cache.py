@@ -90,3 +90,11 @@ def test_the_entries_longest_unused_make_room(tmp_path):
     assert cache.get("aa00")
     cache.put("dd00", bytes(100))
     assert [key for key in ("aa00", "bb00", "cc00", "dd00") if not cache.get(key)] == ["bb00"]
+
+
+def test_without_the_sandbox_a_header_outside_the_folder_counts(tmp_path):
+    folder = toy.signature(tmp_path / "code", top=f'#include "{tmp_path}/outside.h"')
+    for size in (1000, 20_000):
+        toy.write(tmp_path, {"outside.h": f"char outside[{size}];"})
+        run = run_json(folder, "size", "--no-sandbox").run
+        assert run.figure(None, "bss", "total") == size

@@ -79,7 +79,7 @@ def test_the_rest_of_a_prefix_stays_hidden(tmp_path):
     toy.write(tmp_path / "home", {"private.h": ""})
     folder = toy.signature(tmp_path / "toy", top=f'#include "{tmp_path}/home/private.h"')
     check = run_json(folder, "build", "--cc", compiler).run.check("build")
-    assert (check.status, "No such file" in check.detail) == ("fail", True)
+    assert (check.status, "No such file" in check.detail) == ("inconclusive", True)
 
 
 def test_a_compiler_that_fails_in_the_sandbox_is_not_the_fault_of_the_code(tmp_path):

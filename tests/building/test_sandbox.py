@@ -48,7 +48,7 @@ def test_a_host_file_cannot_be_included(tmp_path, open_folder, top):
     folder = toy.signature(tmp_path, top=top.format(open_folder))
     assert run_json(folder, "build", "--no-sandbox").status == 0
     result = run_json(folder, "build")
-    assert (result.status, "SECRET" in result.out) == (1, False)
+    assert (result.status, "SECRET" in result.out) == (2, False)
 
 
 def test_nothing_can_be_written_outside(tmp_path, open_folder):

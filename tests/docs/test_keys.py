@@ -26,7 +26,7 @@ from docs import manual
 pytestmark = pytest.mark.unit
 
 PAGES = {
-    Overrides: ["your-code.md", "constant-time.md"],
+    Overrides: ["your-code.md", "interfaces.md", "constant-time.md"],
     Waivers: ["constant-time.md"],
     Manifest: ["adding-a-scheme.md", "constant-time.md"],
     Lab: ["boards.md"],
@@ -70,7 +70,7 @@ def keys(model):
         literals = (part for part in parts(annotation) if get_origin(part) is Literal)
         yield name, {str(value) for literal in literals for value in get_args(literal)}
         for part in parts(annotation):
-            yield from keys(part)
+            yield from () if part is model else keys(part)
 
 
 def words(spans):

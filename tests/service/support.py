@@ -173,7 +173,7 @@ class Service:
         delivery = TaskResult(runs=[FullRun.of(run) for run in runs], problem=problem)
         with self.store.writing() as connection:
             accepted = attempt.deliver(connection, delivery)
-        maintenance.store_deliveries(self.store)
+        maintenance.store_deliveries(self.store, self.policy)
         return accepted
 
     def finish(self, submission, **features):

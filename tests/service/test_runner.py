@@ -9,10 +9,12 @@ import pytest
 import toy
 from driver import pqrig, spawned
 from hil.support import F4, write_lab
-from pqrig.db import tokens
+from pqrig.core.service.tasks import Found, Listing, TaskResult
+from pqrig.db import maintenance, tokens
 from pqrig.db.engine import postgresql_url
 from pqrig.runner.worker import credentials
 from service.support import Caller, Processes, Service, archive, token, until
+from sources.test_build_systems import project
 
 ENDLESS = {"verify": "for (;;) {}"}
 
@@ -55,6 +57,40 @@ def test_one_command_gives_the_whole_service(tmp_path, monkeypatch):
         assert pqrig("submit", other).status == 2
     assert all("message" in json.loads(line) for line in processes.log(server).splitlines())
     assert pqrig("submit", other).status == 3
+
+
+@pytest.mark.ci
+def test_a_runner_and_never_the_server_asks_a_build_system(tmp_path, monkeypatch):
+    with Processes(tmp_path) as processes:
+        server = processes.serve()
+        server.stdout.readline()
+        for setting in server.stdout.readline().split()[1:]:
+            monkeypatch.setenv(*setting.split("="))
+        options = ("--wait", "--target", "x86", "--jobs", "size", "--build-option", "WIDTHS=32 48")
+        result = pqrig("submit", project(tmp_path / "toy"), *options, "--json")
+        assert result.out, result.err
+        assert [run.figure(None, "public_key", "declared") for run in result.runs] == [32, 48]
+        listing, *others = result.document["submission"]["tasks"]
+        assert (result.status, listing["label"], len(others)) == (0, "toy.tar.gz/*", 2)
+
+        unguessable = toy.signature(tmp_path / "other", top="#error choose a level")
+        result = pqrig("submit", unguessable, *options[:5])
+        assert (result.status, "set `defines`" in result.err) == (2, True), result.err
+
+
+def test_what_a_runner_lists_must_fit_the_queue(url, monkeypatch):
+    service = Service(url, queue_depth_per_owner=2)
+    monkeypatch.setattr("subprocess.Popen", lambda *_, **__: pytest.fail("the server ran a tool"))
+    found = Found(scheme="toy", name="x", architecture=None, only=(), is_of_bundled_scheme=False)
+    for count, state, tasks in ((3, "failed", 1), (2, "done", 3)):
+        submission = service.ada.submit(archive(files={"Makefile": "all:"}))
+        with service.store.writing() as connection:
+            attempt = service.attempt(submission)
+            assert attempt.claim(connection)
+            attempt.deliver(connection, TaskResult(listing=Listing(found=[found] * count)))
+        maintenance.store_deliveries(service.store, service.policy)
+        after = service.ada.again(submission)["tasks"]
+        assert (after[0]["state"], len(after)) == (state, tasks)
 
 
 def test_a_reference_must_have_known_answers_and_be_public(service):

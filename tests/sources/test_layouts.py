@@ -246,10 +246,24 @@ def test_supercop_checkout(tmp_path):
     files |= {"crypto_hash/sha1/ref/api.h": "", "do-part": ""}
     assert statuses(run_json(toy.write(tmp_path, files), "test,kat")) == {
         "toy/arm": "skipped skipped skipped",
-        "toy/cpp": "skipped skipped skipped",
+        "toy/cpp": "pass pass pass",
         "toy/ref": "pass pass skipped",
         "toy/team/fast": "pass pass fail",
     }
+
+
+@pytest.mark.ci
+def test_supercops_checksums(tmp_path):
+    """The digest is what SUPERCOP's own try.c, of version 20260330, prints for the toy."""
+    files = under("crypto_sign/toy/ref", supercop_files()) | {"do-part": ""}
+    files |= under(
+        "crypto_sign/toy/other", supercop_files(sign="sig[3] ^= mlen == 0 || m[0] < 128;")
+    )
+    digest = "7afe742f6c5548c340511b5895da30935e78f24549bcd1a7ed6dd5b015e36fc0"
+    toy.write(tmp_path, files | {"crypto_sign/toy/checksumsmall": f"{digest}\n"})
+    other, sound = (run.check("kat") for run in run_json(tmp_path, "kat").runs)
+    assert (sound.status, sound.detail) == ("pass", "SUPERCOP's checksumsmall")
+    assert other.detail.endswith(f"but SUPERCOP has {digest}")
 
 
 @pytest.mark.ci
@@ -323,7 +337,7 @@ def test_pqrig_toml_overrides_what_cannot_be_guessed(tmp_path):
     ("settings", "cause"),
     [
         ({"define": ["X"]}, "define: unknown key"),
-        ({"flags": ["-fplugin=x.so"]}, "flags.0: String should match"),
+        ({"flags": ["-fplugin=x.so"]}, "the flag -fplugin=x.so is not permitted"),
         ({"exclude": ["gone.c"]}, "names gone.c, but no source matches it"),
         ({"operations": ["sing"]}, "unknown operation sing"),
         ({"kat": "gone.rsp"}, "names gone.rsp, which is missing"),

@@ -1,22 +1,32 @@
 """A folder with an api.h. On its own it is the bare layout; other layouts refine it."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import ClassVar
 
 from ....core.manifest import Kind, Scheme
 from ....core.presets import PRESETS
 from ....core.results import LOCAL_OWNER
+from ....core.text import excerpt
 from ..description import Api, Code, Implementation
 from ..makefile import MakeFlags, read_makefile
-from ..overrides import Overrides, read_overrides
+from ..overrides import Given, Overrides, matching, read_overrides
+from ..projects.files import read_project
 from ..reader import SourceReader
-from ..tree import Tree
+from ..tree import CRATE, HEADER_SUFFIXES, PREBUILT_SUFFIXES, Tree
 from . import guesses
 
 API_FOLDERS: dict[str, Kind] = {"crypto_sign": "signature", "crypto_kem": "kem"}
+
+
+def api_header(names: Iterable[str]) -> str | None:
+    """The file that marks a folder as an implementation, in NIST's convention or in NGCC's."""
+    return max(
+        (n for n in names if n == "api.h" or n.endswith("_AlgorithmInstance.h")), default=None
+    )
 
 
 def ancestors(folder: Path, boundary: Path | None) -> Iterator[Path]:
@@ -33,8 +43,14 @@ def checkout_reader(reader: SourceReader, checkout: Path) -> SourceReader:
 
 @dataclass(frozen=True)
 class BareLayout:
+    NAME: ClassVar[str] = "bare"
+
     reader: SourceReader
     folder: Path
+    _: KW_ONLY
+    given: Given | None = None
+    chosen_set: str | None = None
+    """One of those that its description lists."""
 
     @property
     def name(self) -> str:
@@ -50,22 +66,42 @@ class BareLayout:
 
     @cached_property
     def overrides(self) -> Overrides:
-        return read_overrides(self.reader, self.folder)
+        return read_overrides(self.reader, self.folder, self.given, self.chosen_set)
 
     @cached_property
     def api_text(self) -> str:
-        headers = self.overrides.headers or ("api.h",)
-        return "\n".join(self.reader.text(self.folder / name) for name in headers)
+        return "\n".join(self.reader.text(self.folder / name) for name in self.headers)
+
+    @cached_property
+    def headers(self) -> tuple[str, ...]:
+        marker = api_header(self.reader.entries(self.folder)[1])
+        return self.overrides.headers or ((marker,) if marker else ())
+
+    @property
+    def is_crate(self) -> bool:
+        is_wanted = self.overrides.build in (None, "cargo") and self.overrides.sources is None
+        return is_wanted and (self.folder / CRATE).is_file()
 
     @property
     def algorithm_name(self) -> str:
         """Only if the header leaves no choice."""
-        names = re.findall(r'define\s+\w*CRYPTO_ALGNAME\s+"([^"\n]{1,100})"', self.api_text)
+        names = re.findall(
+            r'define\s+(?:\w*CRYPTO_ALGNAME|ALGORITHM_INSTANCE)\s+"([^"\n]{1,100})"', self.api_text
+        )
         return names[0] if len(set(names)) == 1 else ""
 
     @cached_property
     def tree(self) -> Tree:
-        return self.reader.nested_sources(self.folder)
+        """Prebuilt code that lies beside sources may be stale, so it counts only if named."""
+        if self.is_crate:
+            return read_project(self.reader, self.folder)
+        paths = self.reader.nested_paths(self.folder, self.headers)
+        tree = self.reader.sources(self.folder, paths)
+        prebuilt = [path for path in paths if path.endswith(PREBUILT_SUFFIXES)]
+        if prebuilt and set(guesses.units(tree)) - guesses.doubtful_units(tree):
+            patterns = [p for p in self.overrides.sources or () if p.endswith(PREBUILT_SUFFIXES)]
+            prebuilt = matching(prebuilt, patterns)
+        return Tree({**tree, **self.reader.files(self.folder, prebuilt)}) if prebuilt else tree
 
     @property
     def kind(self) -> Kind:
@@ -83,7 +119,15 @@ class BareLayout:
         return self.makefile().defines if chosen is None else chosen
 
     def units(self) -> tuple[str, ...]:
-        return guesses.units(self.tree)
+        if self.is_crate:
+            return (CRATE,)
+        prebuilt = (path for path in self.tree if path.endswith(PREBUILT_SUFFIXES))
+        return *guesses.units(self.tree), *prebuilt
+
+    @property
+    def namespace(self) -> str:
+        found = re.search(r"define\s+(\w*)CRYPTO_SECRETKEYBYTES\b", self.api_text)
+        return found[1] if found else ""
 
     def vector_paths(self) -> list[Path]:
         """Those in subfolders too, unless these are implementations of their own."""
@@ -102,8 +146,9 @@ class BareLayout:
     def describe(self) -> Implementation:
         tree, units = self.tree, self.units()
         processor = guesses.processor(self.name, tree, units)
-        header_folders = (str(PurePosixPath(path).parent) for path in tree if path.endswith(".h"))
-        namespace = re.search(r"define\s+(\w*)CRYPTO_SECRETKEYBYTES\b", self.api_text)
+        header_folders = (
+            str(PurePosixPath(path).parent) for path in tree if path.endswith(HEADER_SUFFIXES)
+        )
         flags = (flag for flag in self.makefile().flags if flag in guesses.SEMANTIC_FLAGS)
         return Implementation(
             scheme=Scheme(
@@ -121,22 +166,36 @@ class BareLayout:
                 doubtful=guesses.doubtful_units(tree),
             ),
             api=Api(
-                headers=guesses.api_headers(self.api_text, tree),
-                namespace=namespace[1] if namespace else "",
+                headers=guesses.api_headers(self.api_text, tree) if "api.h" in tree else (),
+                namespace=self.namespace,
             ),
             architecture=processor.architecture,
             requires=processor.requires,
             declares_features=False,
-            unsupported=guesses.template(self.api_text)
-            or processor.unsupported
-            or self._other_language(),
+            unsupported=guesses.template(self.api_text) or processor.unsupported,
+            layout="Cargo" if self.is_crate else self.NAME,
+            assumptions=tuple(self._assumptions(units)),
         )
 
-    def _other_language(self) -> str | None:
-        for name in self.reader.entries(self.folder)[1]:
-            if name == "Cargo.toml" or name.endswith((".cc", ".cpp")):
-                return f"it has {name}, and pqrig builds only C and assembly"
-        return None
+    @property
+    def is_of_collection(self) -> bool:
+        """Its framework's rules say how it is built, so nothing is guessed."""
+        return self.NAME not in ("bare", "NIST")
+
+    def _assumptions(self, units: tuple[str, ...]) -> Iterator[str]:
+        settings = self.overrides
+        if self.is_of_collection:
+            return
+        if settings.sources is None and not self.is_crate:
+            listed = excerpt(", ".join(units), width=150) or "none"
+            yield f"its sources are: {listed} (set `sources` or `exclude`, and `include`)"
+        if settings.defines is None and not self.is_crate:
+            yield f"it needs the macros: {', '.join(self.defines()) or 'none'} (set `defines`)"
+        if not settings.calls and settings.operations is None:
+            yield (
+                f"{' and '.join(self.headers)} declares {self.namespace}crypto_*, with NIST's "
+                "sizes (set `headers`, `namespace` or `operations`; or `calls` and `sizes`)"
+            )
 
 
 def with_defines(implementation: Implementation, *defines: str) -> Implementation:

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from ....core.catalog import Architecture
 from ....core.manifest import Kind
 from ..reader import included_names
-from ..tree import Tree
+from ..tree import ASSEMBLY_SUFFIXES, Tree
 from ..x86_features import AVX2, AVX512
 
 SEMANTIC_FLAGS = ("-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off")
@@ -43,7 +43,7 @@ ARM_APPLICATION = Processor(unsupported="it is written for an Arm application pr
 def processor(name: str, tree: Tree, units: Sequence[str]) -> Processor:
     """By the folder's name, or else by its assembly and its intrinsics."""
     words = set(re.split(r"[^a-z0-9]+", name.lower()))
-    assembly = b"\n".join(tree[unit] for unit in units if not unit.endswith(".c"))
+    assembly = b"\n".join(tree[unit] for unit in units if unit.endswith(ASSEMBLY_SUFFIXES))
     if name in PORTABLE_NAMES and not assembly:
         return Processor()
     if words & {"aarch64", "arm64", "neon"} or _AARCH64.search(assembly):
@@ -55,11 +55,19 @@ def processor(name: str, tree: Tree, units: Sequence[str]) -> Processor:
     if any(word.startswith("avx2") for word in words):
         return Processor("x86", AVX2)
     # A fast path under #if is an offer, and no requirement.
-    texts = [_CONDITIONAL.sub(b"", text) for text in tree.values() if _VECTORS.search(text)]
+    texts = [unconditional(text) for text in tree.values() if _VECTORS.search(text)]
     if _X86.search(assembly) or any(_INTRINSICS.search(text) for text in texts):
         is_wide = b"%ymm" in assembly or any(b"_mm256_" in t or b"%ymm" in t for t in texts)
         return Processor("x86", AVX2 if is_wide else ())
     return Processor()
+
+
+def unconditional(source: bytes) -> bytes:
+    return _CONDITIONAL.sub(b"", source)
+
+
+def is_of_tests(path: str) -> bool:
+    return bool(_TEST_FOLDER.search(path) or _TEST_HELPER.search(path))
 
 
 def kind(api_text: str, tree: Tree) -> Kind:
@@ -70,7 +78,7 @@ def kind(api_text: str, tree: Tree) -> Kind:
     return "kem" if any(b"crypto_kem_dec" in text for text in tree.values()) else "signature"
 
 
-def _has_main_or_generator(source: bytes) -> bool:
+def has_main_or_generator(source: bytes) -> bool:
     if b"main" not in source and b"randombytes" not in source:  # far quicker than the search
         return False
     return any(
@@ -84,14 +92,14 @@ def units(tree: Tree) -> tuple[str, ...]:
     parts = {
         name
         for path, content in tree.items()
-        if not (_TEST_FOLDER.search(path) or _has_main_or_generator(content))
+        if not (_TEST_FOLDER.search(path) or has_main_or_generator(content))
         for name in included_names(content)
     }
     kept: list[str] = []
     for unit in tree.units:
         if PurePosixPath(unit).name in parts:
             logger.debug("%s is not compiled alone, since another file includes it", unit)
-        elif _TEST_FOLDER.search(unit) or _TEST_HELPER.search(unit):
+        elif is_of_tests(unit):
             logger.debug("%s is left out, since its path marks it as part of the tests", unit)
         else:
             kept.append(unit)
@@ -99,7 +107,7 @@ def units(tree: Tree) -> tuple[str, ...]:
 
 
 def doubtful_units(tree: Tree) -> frozenset[str]:
-    return frozenset(unit for unit in tree.units if _has_main_or_generator(tree[unit]))
+    return frozenset(unit for unit in tree.units if has_main_or_generator(tree[unit]))
 
 
 def api_headers(api_text: str, tree: Tree) -> tuple[str, ...]:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 from ....core.manifest import Kind
 from ..description import Implementation
 from ..makefile import MakeFlags, read_makefile
+from ..meta import META, read_meta
 from ..tree import Tree
 from . import common_code, pqclean
 from .bare import API_FOLDERS, BareLayout, ancestors, with_defines
@@ -27,6 +29,8 @@ def enclosing_checkouts(checkout: Path, boundary: Path | None) -> list[Path]:
 
 @dataclass(frozen=True)
 class MupqLayout(BareLayout):
+    NAME: ClassVar = "pqm4"
+
     checkouts: tuple[Path, ...]
     """Its own first."""
 
@@ -43,7 +47,7 @@ class MupqLayout(BareLayout):
         return self.reader.flat_sources(self.folder)
 
     def units(self) -> tuple[str, ...]:
-        return self.tree.units
+        return self.tree.units or super().units()
 
     def makefile(self) -> MakeFlags:
         outermost = self.checkouts[-1]
@@ -57,9 +61,7 @@ class MupqLayout(BareLayout):
                 if scheme / name == self.folder:
                     return None
                 if (scheme / name / "api.h").is_file():
-                    layout = (
-                        pqclean.PqcleanLayout if (scheme / pqclean.META).is_file() else MupqLayout
-                    )
+                    layout = pqclean.PqcleanLayout if (scheme / META).is_file() else MupqLayout
                     return layout(self.reader, scheme / name, checkouts)
         return None
 
@@ -69,7 +71,7 @@ class MupqLayout(BareLayout):
         own_hash = own_hash or common_code.of_makefile(self.reader, self.folder, self.checkouts[0])
         guess = replace(guess, own_hash=own_hash)
         for scheme, _ in self._same_scheme():
-            if meta := pqclean.read_meta(self.reader, scheme / pqclean.META):
+            if meta := read_meta(self.reader, scheme / META):
                 return replace(
                     guess, scheme=meta.scheme(self.scheme_name), unread_answers=meta.unread_answers
                 )

@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 from ....core.text import decode, folded
 from ..description import Implementation
 from ..overrides import FILE as OVERRIDES
 from ..reader import SourceReader
-from .bare import BareLayout
+from .bare import BareLayout, api_header
 
 PART = re.compile(r"(reference|optimi[sz]ed|additional)[ _-]implementations?", re.I)
 
@@ -29,6 +30,8 @@ def package_reader(reader: SourceReader, package: Path) -> SourceReader:
 
 @dataclass(frozen=True)
 class NistLayout(BareLayout):
+    NAME: ClassVar = "NIST"
+
     part: Path
     """Reference_Implementation, or one of its kin."""
 
@@ -60,7 +63,9 @@ class NistLayout(BareLayout):
             if part.name[0] in "rR" and part != self.part:
                 for folder, _, files in self.reader.walk(part):
                     sibling = replace(self, folder=folder, part=part)
-                    if "api.h" in files and folded(sibling.scheme_name) == folded(self.scheme_name):
+                    if api_header(files) and folded(sibling.scheme_name) == folded(
+                        self.scheme_name
+                    ):
                         return sibling
         return None
 

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 from ....core.manifest import Kind
+from ....core.vectors.supercop import CHECKSUM_LOOPS
 from ..description import Implementation
 from ..reader import SourceReader, included_names
 from ..tree import Tree
 from .bare import API_FOLDERS, BareLayout, with_defines
+from .guesses import unconditional
 
 _FRAMEWORK = "supercop"
 """The folder, among the sources, of the headers that SUPERCOP would supply."""
@@ -34,11 +37,13 @@ def is_supercop(reader: SourceReader, folder: Path, operation: Path | None) -> b
     files = reader.entries(folder)[1]
     generated = {f"{name}.h" for name in API_FOLDERS} - set(files)
     sources = (reader.read(folder / name) or b"" for name in files if name.endswith(".c"))
-    return any(generated.intersection(included_names(source)) for source in sources)
+    return any(generated.intersection(included_names(unconditional(s))) for s in sources)
 
 
 @dataclass(frozen=True)
 class SupercopLayout(BareLayout):
+    NAME: ClassVar = "SUPERCOP"
+
     operation: Path | None
     """The folder crypto_sign or crypto_kem, if it lies in one."""
 
@@ -59,7 +64,7 @@ class SupercopLayout(BareLayout):
         return API_FOLDERS[self.operation.name] if self.operation else super().kind
 
     def units(self) -> tuple[str, ...]:
-        return tuple(unit for unit in self.tree.units if "/" not in unit)
+        return tuple(unit for unit in self.tree.units if "/" not in unit) or super().units()
 
     def defines(self) -> tuple[str, ...]:
         return self.overrides.defines or ()
@@ -93,11 +98,21 @@ class SupercopLayout(BareLayout):
         )
         claims = {"goal-constbranch", "goal-constindex"} <= {*self.reader.entries(self.folder)[1]}
         guess = replace(guess, code=code, api=api, constant_time=claims or None)
+        guess = replace(guess, checksums=self._checksums())
         if not (abis := self.reader.text(self.folder / "architectures").split()):
             return guess
         if "amd64" not in abis:
             return replace(guess, unsupported=f"it is written for {', '.join(abis)}")
         return replace(guess, architecture="x86")
+
+    def _checksums(self) -> dict[str, str]:
+        if not self.operation:
+            return {}
+        primitive = self.operation / self.scheme_name
+        texts = {
+            name: self.reader.text(primitive / name).strip().lower() for name in CHECKSUM_LOOPS
+        }
+        return {name: text for name, text in texts.items() if text}
 
     def _framework(self) -> dict[str, bytes]:
         """What it includes of SUPERCOP's headers. The checkout has the constant-time integers."""

@@ -1,0 +1,111 @@
+"""The part of pqrig.toml that maps pqrig's operations to an interface of the code's own."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, NonNegativeInt
+
+from ...core.errors import InputError
+from ...core.model import Record, validate
+from ...core.operations import MAX_BUFFERS, Interface, Name, Operation, Value
+from .description import Implementation, RandomFunction
+
+_ROLES = ("out", "bytes", "bits", "_")
+
+
+def _random_function(text: str) -> RandomFunction:
+    found = re.fullmatch(r"\s*([A-Za-z_]\w*)\s*\(([\w\s,]*)\)\s*", text)
+    roles = tuple(word.strip() for word in found[2].split(",")) if found else ()
+    lengths = roles.count("bytes") + roles.count("bits")
+    if not found or not {*roles} <= {*_ROLES} or (roles.count("out"), lengths) != (1, 1):
+        raise ValueError(
+            'write it as "name(out, bytes)", with bits for a length in bits, and _ for any other '
+            "parameter"
+        )
+    return RandomFunction(found[1], roles)
+
+
+def _is_random_function(text: str) -> str:
+    _random_function(text)
+    return text
+
+
+_Expression = Annotated[str, Field(min_length=1, max_length=2000)]
+_Size = _Expression | NonNegativeInt
+
+
+class Kernel(Record):
+    call: _Expression
+    buffers: Annotated[Mapping[Name, _Size], Field(max_length=MAX_BUFFERS)] = {}
+    """By the names that the call uses, their sizes. Each starts with random bytes."""
+
+
+class DeclaredApi(Record):
+    declare: Annotated[str, Field(max_length=10_000)] = ""
+    calls: Mapping[Name, _Expression] = {}
+    sizes: Mapping[Name, _Size] = {}
+    success: Literal["zero", "nonzero"] = "zero"
+    random: Annotated[str, AfterValidator(_is_random_function)] | None = None
+    modifies: tuple[Name, ...] = ()
+    kernels: Mapping[Name, Kernel] = {}
+
+    def applied_to(self, guess: Implementation) -> Implementation:
+        api, interface = guess.api, guess.scheme.interface
+        macros = {value.label: value.size for value in interface.values.values() if value.label}
+        _require_known("calls", self.calls, interface.operations)
+        _require_known("sizes", self.sizes, macros)
+        _require_known("modifies", dict.fromkeys(self.modifies), interface.values)
+        if taken := self.kernels.keys() & interface.operations.keys():
+            raise InputError(f"kernels.{min(taken)} has the name of an operation")
+
+        result = int(self.success == "nonzero")
+        calls = {name: f"!({call})" if result else call for name, call in self.calls.items()}
+        operations = api.operations or (tuple(calls) if calls else None)
+        random = self.random and replace(_random_function(self.random), result=str(result))
+        api = replace(
+            api,
+            operations=operations
+            and (*operations, *(k for k in self.kernels if k not in operations)),
+            declarations=f"{api.declarations}\n{self.declare}".strip(),
+            calls=calls or api.calls,
+            sizes={**api.sizes, **{macros[label]: str(size) for label, size in self.sizes.items()}},
+            random=random or None,
+            callback_result=result,
+            kernels=tuple(self.kernels),
+        )
+        if self.kernels or self.modifies:
+            interface = self._extended(interface)
+        return replace(
+            guess, api=api, scheme=guess.scheme.model_copy(update={"interface": interface})
+        )
+
+    def _extended(self, interface: Interface) -> Interface:
+        values = dict(interface.values)
+        rows = {
+            name: row.model_copy(
+                update={"modifies": tuple(v for v in self.modifies if v in row.inputs)}
+            )
+            for name, row in interface.operations.items()
+        }
+        for name, kernel in self.kernels.items():
+            own = {buffer: f"{name}_{buffer}" for buffer in kernel.buffers}
+            values |= {
+                own[b]: Value(size=str(size), drawn="bytes") for b, size in kernel.buffers.items()
+            }
+            call = "".join(
+                own.get(word, word) for word in re.split(r"((?:\.|->)?\w+)", kernel.call)
+            )
+            buffers = tuple(own.values())
+            rows[name] = Operation(inputs=buffers, modifies=buffers, calls=(f"({call}, 0)",))
+        return validate(
+            Interface, dict(interface) | {"values": values, "operations": rows}, "kernels"
+        )
+
+
+def _require_known(key: str, names: Mapping[str, object], known: Mapping[str, object]) -> None:
+    if unknown := names.keys() - known.keys():
+        raise InputError(
+            f"{key} has {min(unknown)}, which is unknown; there are: {', '.join(known)}"
+        )

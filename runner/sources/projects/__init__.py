@@ -1,0 +1,1 @@
+"""Code that has a build system or an interface of its own."""
