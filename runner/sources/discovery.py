@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from ...core.errors import InputError
@@ -58,8 +58,8 @@ class _Candidate:
     label: str
     path: str
     describe: Callable[[], Implementation]
-    alias: str = ""
-    """Its folder's label, by which someone who ran no build system would know it."""
+    aliases: tuple[str, ...] = ()
+    """If a build system gave it: its label less the options, and that of its folder."""
 
 
 def discover(
@@ -79,8 +79,8 @@ def discover(
     for candidate in candidates:
         is_ambiguous = uses[candidate.label.casefold()] > 1
         labels = [candidate.label, *([candidate.path] if is_ambiguous else [])]
-        is_alias = candidate.alias and candidate.alias.casefold() not in uses
-        if not (wanted(*labels) or (is_alias and wanted(candidate.alias))):
+        aliases = [alias for alias in candidate.aliases if alias.casefold() not in uses]
+        if not (wanted(*labels) or any(map(wanted, aliases))):
             continue
         implementation = candidate.describe()
         if len(candidates) == 1 and implementation.unsupported:
@@ -105,6 +105,7 @@ class _Search:
         self._top, self._boundary, self._scheme, self._reading = top, boundary, scheme, reading
         self._reader = SourceReader((boundary or top,), reading.log)
         self._given = overrides.Given.of(reading.options, reading.description_file)
+        self._read = lru_cache(2)(read_project)
         self._deferred: set[Path] = set()
         self.remarks: list[str] = []
         """Why a build system gave nothing."""
@@ -131,7 +132,7 @@ class _Search:
                 found += self._of_layout(layout)
                 within.add(folder)
                 taken |= {(folder / name).parent for name in layout.headers if "/" in name}
-                is_built = folder in self._deferred or any(each.alias for each in found)
+                is_built = folder in self._deferred or any(each.aliases for each in found)
                 if is_built and not api_header(names):
                     taken.add(folder)
             elif folder in self._collections or folder.parent in within:
@@ -209,22 +210,25 @@ class _Search:
                 layout.label,
                 f"{path}#{number}" if layouts[1:] else path,
                 partial(self._describe, layout),
-                alias=folder_layout.label if is_surveyed else "",
+                (re.sub(r"\+[^/]*$", "", layout.label), folder_layout.label) if is_surveyed else (),
             )
 
     def _members(self, layout: BareLayout) -> Sequence[BareLayout]:
         """What its build system offers, or else the folder itself if that has an interface."""
+        remarks = len(self.remarks)
         for system in self._systems(layout):
             if not self._reading.surveyor:
                 self._defer(layout, system)
                 continue
             logger.debug("asking what %s offers, by the layout %s", layout.folder, NAMES[system])
-            surveyed = Surveyed(layout, system, self._top, self._reading.surveyor)
+            surveyed = Surveyed(layout, system, self._top, self._reading.surveyor, self._read)
             if members := project.members(surveyed, self._listed, self._answer_files):
                 return members
             if complaint := "\n".join([surveyed.host.complaint, *surveyed.host.unread[:1]]).strip():
                 self.remarks.append(f"{NAMES[system]}: {excerpt(complaint, 6)}")
                 self.remarks += filter(None, [system_libraries.describe_missing(complaint)])
+        if self.remarks[remarks:]:
+            layout = replace(layout, survey_failure=self.remarks[remarks])
         return [layout] if layout.headers or layout.overrides.marks_folder else []
 
     def _systems(self, layout: BareLayout) -> list[BuildSystem]:
@@ -256,7 +260,7 @@ class _Search:
             log.needs_survey = True
             self._deferred.add(layout.folder)
             log.files.update(filter(self._reader.contains, self._named(overrides.FILE.__eq__)))
-            read_project(layout.reader, project_root(layout, system, self._top))
+            self._read(layout.reader, project_root(layout, system, self._top))
             log.files.update(self._lists, meta_files(layout), self._answer_files)
 
     def _named(self, is_wanted: Callable[[str], object]) -> list[Path]:

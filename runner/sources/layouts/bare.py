@@ -51,6 +51,8 @@ class BareLayout:
     given: Given | None = None
     chosen_set: str | None = None
     """One of those that its description lists."""
+    survey_failure: str = ""
+    """What its build system said, if that was asked in vain."""
 
     @property
     def name(self) -> str:
@@ -175,6 +177,7 @@ class BareLayout:
             unsupported=guesses.template(self.api_text) or processor.unsupported,
             layout="Cargo" if self.is_crate else self.NAME,
             assumptions=tuple(self._assumptions(units)),
+            caveat=self.survey_failure and f"Its build was guessed. {self.survey_failure}",
         )
 
     @property

@@ -1,5 +1,6 @@
 """One offer of a project, with the names and the known answers that belong to it."""
 
+import hashlib
 import logging
 import re
 from collections import Counter
@@ -25,6 +26,7 @@ from .bare import BareLayout
 
 _FOR_X86 = re.compile(r"x86|x64|amd64|aesni|s?sse\d*")
 _HEADING_BYTES = 200
+_LONGEST_OPTIONS = 60
 
 logger = logging.getLogger(__name__)
 
@@ -261,7 +263,9 @@ def _own_names(surveyed: Surveyed, offers: Sequence[Offer], sets: Sequence[str])
     names = list(map(name_of, offers))
     uses = Counter(zip(sets, names, strict=True))
     options = "".join(f"+{option}" for option in around.overrides.build_options).replace("/", "_")
+    if len(options) > _LONGEST_OPTIONS:
+        options = f"+options-{hashlib.sha256(options.encode()).hexdigest()[:8]}"
     return [
-        (offer.family.keygen if offer.family and uses[its_set, name] > 1 else name) + options[:100]
+        (offer.family.keygen if offer.family and uses[its_set, name] > 1 else name) + options
         for offer, its_set, name in zip(offers, sets, names, strict=True)
     ]

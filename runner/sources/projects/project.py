@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,9 +14,8 @@ from ....core.text import excerpt
 from ..description import UnitOptions, redefined
 from ..layouts.bare import BareLayout
 from ..reader import SourceReader
-from ..tree import CRATE
+from ..tree import CRATE, Tree
 from . import liboqs_meta
-from .files import read_project
 from .offers import Configured, Offer
 from .survey import Configuration, Product, Project, Surveyor, Unit
 
@@ -62,12 +61,14 @@ class Surveyed:
     top: Path
     """The subject, of which a Makefile may use any part."""
     surveyor: Surveyor
+    read: Callable[[SourceReader, Path], Tree]
+    """Gives the files of the project in a folder."""
 
     @cached_property
     def project(self) -> Project:
         root = project_root(self.layout, self.system, self.top)
         return Project(
-            read_project(self.layout.reader, root),
+            self.read(self.layout.reader, root),
             self.layout.folder.relative_to(root).as_posix(),
             self.system,
             self.layout.overrides.build_options,
@@ -166,10 +167,14 @@ class Surveyed:
 
 
 def project_root(layout: BareLayout, system: BuildSystem, top: Path) -> Path:
-    """The folder, or the whole subject if a build file reaches out of the folder."""
-    texts = (layout.reader.text(layout.folder / name) for name in _FILES.get(system, ()))
-    reaches_out = any(re.search(r"\.\.(/|\s|$)", text) for text in texts)
-    return top if reaches_out and layout.folder.is_relative_to(top) else layout.folder
+    """As far above the folder as its build file may reach, within the subject.
+
+    One path may build on another, through a variable, so their steps add up.
+    """
+    text = "\n".join(layout.reader.text(layout.folder / name) for name in _FILES.get(system, ()))
+    steps = sum(each.count("..") for each in {*re.findall(r"(?:\.\./)*\.\.(?![^/\s\"')])", text)})
+    reachable = [each for each in layout.folder.parents if each.is_relative_to(top)]
+    return [layout.folder, *reachable[:steps]][-1]
 
 
 def meta_files(layout: BareLayout) -> list[Path]:
