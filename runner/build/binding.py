@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from ...core.presets import PRESETS
 from ...core.text import excerpt
+from ..sources.system_libraries import CXX, missing_in
+from ..sources.tree import Tree
 from . import glue
 from .elf import ObjectFile, read_object, section_content
 from .errors import BuildError
@@ -14,6 +16,7 @@ from .recipe import Recipe
 from .steps import BuildSteps, StepResult
 
 MAX_VALUE_BYTES = 64 << 20
+_LARGEST_CALL_BYTES = 512
 
 logger = logging.getLogger(__name__)
 
@@ -22,15 +25,19 @@ logger = logging.getLogger(__name__)
 class Binding:
     """It is the same in every flavour."""
 
-    operations: Mapping[str, ObjectFile]
+    operations: Mapping[str, ObjectFile | None]
+    """Each with its call. None for those in `header_code`."""
+    header_code: Tree
+    """If the headers define functions or data: one more unit of its own, which calls them."""
     sizes: Mapping[str, int]
     size_queries: Mapping[str, ObjectFile]
     """If the sizes are no constants: for each value, an operation that returns its size."""
 
     @property
     def entry_points(self) -> set[str]:
-        files = (*self.operations.values(), *self.size_queries.values())
-        return {name for file in files for name in file.undefined}
+        files = filter(None, (*self.operations.values(), *self.size_queries.values()))
+        inside = (f"pqrig_operation_{name}" for name, file in self.operations.items() if not file)
+        return {*inside, *(name for file in files for name in file.undefined)}
 
 
 def require_sound_size(value: str, size: int) -> int:
@@ -52,26 +59,29 @@ class Binder:
         """Headers are read as C, and failing that as C++ if there is any."""
         try:
             return self._bind()
-        except BuildError:
-            if not self._recipe.has_cxx:
+        except BuildError as error:
+            if not (self._recipe.has_cxx or missing_in(error.log) is CXX):
                 raise
         self._is_cxx = True
         return self._bind()
 
     def _bind(self) -> Binding:
-        operations, interface = self._operations(), self._scheme.interface
+        found, interface = self._operations(), self._scheme.interface
+        inside = {name: call for name, (call, file) in found.items() if _has_header_code(file)}
+        operations = {name: None if name in inside else file for name, (_, file) in found.items()}
+        header_code = self._glue.unit(inside, self._is_cxx) if inside else Tree()
         rows = [*operations, *interface.derived(operations)]
         names = sorted({name for op in rows for name in interface.operations[op].buffers})
         expressions = [interface.values[name].size for name in names]
         (table,) = self._compile([self._glue.sizes_source(expressions)])
         if table.content is not None:
             sizes = _read_sizes(table.content, expressions)
-            return Binding(operations, dict(zip(names, sizes, strict=True)), {})
+            return Binding(operations, header_code, dict(zip(names, sizes, strict=True)), {})
         queries = self._compile([*map(self._glue.size_query_source, names)])
         if not self._api.sizes or any(query.content is None for query in queries):
             raise BuildError(f"error: cannot find its sizes\n{BuildError(table.log)}")
         files = (read_object(query.content or b"") for query in queries)
-        return Binding(operations, {}, dict(zip(names, files, strict=True)))
+        return Binding(operations, header_code, {}, dict(zip(names, files, strict=True)))
 
     def _compile(self, sources: Sequence[str]) -> list[StepResult]:
         return self._steps.run([self._recipe.glue_step(each, self._is_cxx) for each in sources])
@@ -83,11 +93,11 @@ class Binder:
         is_usual = operation in PRESETS[interface.kind].operations
         return () if api.calls and is_usual else interface.operations[operation].calls
 
-    def _operations(self) -> dict[str, ObjectFile]:
+    def _operations(self) -> dict[str, tuple[str, ObjectFile]]:
         """Tries each way to call each operation, until one compiles and has code behind it."""
         api, interface = self._api, self._scheme.interface
         calls = {name: self._calls(name) for name in api.operations or interface.operations}
-        found: dict[str, ObjectFile] = {}
+        found: dict[str, tuple[str, ObjectFile]] = {}
         complaints: dict[str, str] = {}
         for attempt in range(max(map(len, calls.values()))):
             tried = [name for name, each in calls.items() if name not in found and each[attempt:]]
@@ -95,7 +105,7 @@ class Binder:
             for name, product in zip(tried, self._compile(sources), strict=True):
                 file, complaint = self._callable(name, product)
                 if file:
-                    found[name] = file
+                    found[name] = calls[name][attempt], file
                 else:
                     complaints.setdefault(name, complaint)
         is_kernels_alone = api.kernels and found.keys() <= {*api.kernels} and not api.calls
@@ -121,6 +131,8 @@ class Binder:
         file, api = read_object(product.content), self._api
         if operation in api.calls and api.operations and not self._recipe.has_cxx:
             return file, ""  # a described call may well go to a library of the system
+        if _has_header_code(file) and (operation in api.calls or not self._defined):
+            return file, ""
         called = {
             n for n in file.undefined - {"_GLOBAL_OFFSET_TABLE_"} if not n.startswith("pqrig_")
         }
@@ -128,6 +140,12 @@ class Binder:
         if missing or (called and not called & self._defined):
             return None, f"error: no source defines {', '.join(missing or sorted(called))}"
         return file, ""
+
+
+def _has_header_code(call: ObjectFile) -> bool:
+    """Calls are compiled without inlining, so only a macro's code has no section of its own."""
+    is_large = call.footprint.text > _LARGEST_CALL_BYTES
+    return is_large or any("pqrig_" not in name for name in (*call.code_sections, *call.defined))
 
 
 def _read_sizes(content: bytes, expressions: Sequence[str]) -> list[int]:

@@ -92,7 +92,7 @@ class Builder:
             replaced = missing & supplied | generators & _union(file.defined for file in own)
             flags += (f"-Wl,--defsym={symbol}={entry}" for symbol in sorted(replaced))
             flags += self._linking_flags(Flavour.PLAIN, own, around)
-            linked = [*objects, self._binding.operations[name]]
+            linked = [*objects, *filter(None, [self._binding.operations[name]])]
             steps.append(self._link_step(recipe.toolchain, linked, flags))
         return list(map(LinkedAlone.of, self._steps.contents(steps)))
 
@@ -114,7 +114,10 @@ class Builder:
 
     @cached_property
     def _own(self) -> OwnObjects:
-        return OwnObjects(self._candidates, self._binding.entry_points)
+        candidates, binding = self._candidates, self._binding
+        if binding.header_code:
+            candidates = Candidates(self._steps, self.recipe.adding(binding.header_code))
+        return OwnObjects(candidates, binding.entry_points)
 
     @cached_property
     def _sizes(self) -> Mapping[str, int]:
@@ -138,6 +141,8 @@ class Builder:
         library, hal, harness = self._steps.objects(
             hashing, recipe.provided_steps(provided.HAL), recipe.harness_steps(flavour)
         )
+        hash_functions = _union(file.functions for file in library)
+        self._candidates.require_none_missed(called & hash_functions)
         # The generator is the harness's, even if a checkout has its own.
         members = needed(called, library + hal, {*defined, *self._candidates.generators})
         wanted = called - _union(file.defined for file in members)
@@ -146,7 +151,7 @@ class Builder:
             members += self._steps.objects(recipe.provided_steps(provided.DSO_HANDLE))[0]
         if _has_ngccs_generator(own):
             harness += self._steps.objects(recipe.provided_steps(provided.NGCC))[0]
-        return _Around(members, _union(file.functions for file in library), harness, libraries)
+        return _Around(members, hash_functions, harness, libraries)
 
     def _linking_flags(
         self, flavour: Flavour, own: Sequence[ObjectFile], around: _Around
@@ -168,7 +173,10 @@ class Builder:
         return flags
 
     def _link(
-        self, flavour: Flavour, operations: Mapping[str, ObjectFile], sizes: Mapping[str, int]
+        self,
+        flavour: Flavour,
+        operations: Mapping[str, ObjectFile | None],
+        sizes: Mapping[str, int],
     ) -> Image:
         recipe, own = self.recipe, self._own.files(flavour)
         around = self._around(flavour, own)
@@ -221,7 +229,7 @@ class Builder:
                 sources.append(glue.declassifying_source(live))
         (table,) = self._steps.objects([recipe.table_step(source) for source in sources])
 
-        linked = [*own, *members, *operations.values()]
+        linked = [*own, *members, *filter(None, operations.values())]
         objects = [*padding, *([*table, *linked] if has_generator else [*linked, *table]), *harness]
         flags += self._linking_flags(flavour, own, around)
         return Image(

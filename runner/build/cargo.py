@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import posixpath
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -17,12 +18,12 @@ from .toolchain import Toolchain, find_toolchain, host_compiler, locate
 
 _LEVELS = {"Og": "1"}
 _SCRIPT = """set -e
-product=$PWD/$3 work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
+product=$PWD/$4 work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
 cp -RL src/. "$work/crate" && cp -RL home/. "$work/home" && mkdir "$work/home/registry"
 for part in registry/index registry/cache git; do ln -s "$1/$part" "$work/home/$part"; done
 export CARGO_HOME="$work/home" CARGO_TARGET_DIR="$work/target" CARGO_PROFILE_RELEASE_DEBUG=1
 export RUSTFLAGS="--remap-path-prefix=$work/crate=/build/src"
-cd "$work/crate"
+cd "$work/crate/$2"
 cargo rustc --quiet --offline --jobs 2 --release --lib --crate-type staticlib
 cp "$work"/target/release/*.a "$product"
 """
@@ -57,11 +58,12 @@ def toolchain() -> Toolchain:
     )
 
 
-def step(crate: Tree, options: BuildOptions) -> Step:
+def step(project: Tree, manifest: str, options: BuildOptions) -> Step:
     level = _LEVELS.get(options.optimisation, options.optimisation.removeprefix("O"))
     script = f"export CARGO_PROFILE_RELEASE_OPT_LEVEL={level}\n{_SCRIPT}"
     home = Tree({"config.toml": _mirrors().encode()})
-    return Step(toolchain(), ["-c", script, "sh", str(_home())], {"src": crate, "home": home})
+    arguments = ["-c", script, "sh", str(_home()), posixpath.dirname(manifest)]
+    return Step(toolchain(), arguments, {"src": project, "home": home})
 
 
 def _mirrors() -> str:

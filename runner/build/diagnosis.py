@@ -19,6 +19,7 @@ _NOT_FETCHED = re.compile(r"--offline|offline mode")
 _OF_A_GUESS = re.compile(
     r"No such file|file not found|undefined reference|multiple definition|#error|cannot call"
     r"|cannot find its sizes|'[A-Z][A-Z\d_]+' undeclared|identifier '[A-Z][A-Z\d_]+'"
+    r"|panic_handler|failed to (get|load|read)"
 )
 """What sound code gives if it is built from the wrong files, or without a macro."""
 
@@ -34,7 +35,9 @@ def excuse(error: BuildError, recipe: Recipe) -> Excuse | None:
     """None if the implementation is to blame."""
     implementation, cause = recipe.implementation, str(error)
     library = system_libraries.missing_in(cause)
-    if implementation.code.precompiled and _NOT_FETCHED.search(error.log):
+    if library is system_libraries.CXX and not recipe.has_cxx:
+        library = None
+    if implementation.code.crate and _NOT_FETCHED.search(error.log):
         message = "its dependencies are not in Cargo's cache; run `cargo fetch` or `cargo vendor`"
         return Excuse(Status.ERROR, f"{message}\n{cause}")
     if library and (recipe.platform.cpu.is_host or library is system_libraries.CXX):

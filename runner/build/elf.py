@@ -42,6 +42,7 @@ class ObjectFile:
     undefined: frozenset[str]
     footprint: Footprint
     data_sections: tuple[DataSection, ...]
+    code_sections: tuple[str, ...]
 
 
 @lru_cache(maxsize=512)
@@ -80,7 +81,8 @@ def _parse(content: bytes) -> ObjectFile:
                 elif isinstance(home, int) and sections[home]["sh_flags"] & SH_FLAGS.SHF_EXECINSTR:
                     functions.add(symbol.name)
     symbols = frozenset(defined), frozenset(functions), frozenset(undefined)
-    return ObjectFile(content, *symbols, footprint, tuple(data))
+    code = (s.name for s in sections if s["sh_size"] and s["sh_flags"] & SH_FLAGS.SHF_EXECINSTR)
+    return ObjectFile(content, *symbols, footprint, tuple(data), tuple(code))
 
 
 def section_content(content: bytes, name: str) -> bytes:

@@ -12,8 +12,10 @@ from itertools import count
 from ...core.manifest import Scheme
 from ...core.secrecy import Declassification
 from ..sources.description import Api, RandomFunction
+from ..sources.tree import Tree
 from .elf import DataSection
 from .image import OWN_OPERATIONS
+from .platform import MAILBOX
 
 SIZES_SECTION = ".pqrig_sizes"
 ALWAYS_DEFINED = ("randombytes", "PQCLEAN_randombytes")
@@ -33,7 +35,7 @@ _WIDEST_ALIGNMENT = 64
 _SUPPORT = """#ifdef __cplusplus
 struct pqrig_pointer {
     void *address;
-    template <class T> operator T *() const { return (T *)address; }
+    template <class T> __attribute__((always_inline)) operator T *() const { return (T *)address; }
 };
 #define PQRIG_POINTER(address) (pqrig_pointer{(void *)(address)})
 #define PQRIG_CONSTANT extern constexpr
@@ -61,6 +63,16 @@ class Glue:
     scheme: Scheme
 
     def operation_source(self, name: str, call: str) -> str:
+        return self._source(self._operation(name, call))
+
+    def unit(self, calls: Mapping[str, str], is_cxx: bool) -> Tree:
+        """The operations in a file that includes the headers itself, and what else that reads."""
+        headers = ("stddef.h", "stdint.h", *self.api.headers)
+        source = "".join(f'#include "{header}"\n' for header in headers)
+        source += self._source("".join(self._operation(*each) for each in calls.items()))
+        return Tree({f"pqrig_calls.{'cpp' if is_cxx else 'c'}": source.encode(), **MAILBOX})
+
+    def _operation(self, name: str, call: str) -> str:
         row, values = self.scheme.interface.operations[name], self.scheme.interface.values
         # A function that is told no length, or tells none, has signatures of one size.
         for buffer in row.buffers if name in self.api.calls else ():
@@ -77,10 +89,10 @@ class Glue:
             f"    pqrig_random(pqrig_coins_{number}, sizeof pqrig_coins_{number});\n"
             for number, count in enumerate(coins)
         )
-        return self._function(name, drawing, self._translated(call, row.buffers))
+        return _function(name, drawing, self._translated(call, row.buffers))
 
     def size_query_source(self, value: str) -> str:
-        return self._function(size_query(value), "", self._size(value))
+        return self._source(_function(size_query(value), "", self._size(value)))
 
     def sizes_source(self, expressions: Iterable[str]) -> str:
         """The table leads with a zero, since there may be no sizes."""
@@ -90,17 +102,13 @@ class Glue:
             f"PQRIG_CONSTANT int64_t pqrig_sizes[] = {{0{sizes}}};\n"
         )
 
-    def _function(self, name: str, statements: str, result: str) -> str:
-        return self._source(
+    def _source(self, body: str) -> str:
+        return (
+            f"{self.api.declarations}\n{_SUPPORT}"
             "static inline int pqrig_callback(uint8_t *pqrig_out, size_t pqrig_length) {\n"
             "    pqrig_random(pqrig_out, pqrig_length);\n"
-            f"    return {self.api.callback_result};\n}}\n"
-            f"int pqrig_operation_{name}(struct pqrig_buffer *pqrig_buffers) {{\n"
-            f"{statements}    return ({result});\n}}\n"
+            f"    return {self.api.callback_result};\n}}\n{body}{_END}"
         )
-
-    def _source(self, body: str) -> str:
-        return f"{self.api.declarations}\n{_SUPPORT}{body}{_END}"
 
     def _size(self, value: str) -> str:
         return f"({self._translated(self.scheme.interface.values[value].size)})"
@@ -139,6 +147,13 @@ class Glue:
             return self.api.namespace + token[0] if name.startswith("crypto_") else token[0]
 
         return _TOKEN.sub(translate, expression)
+
+
+def _function(name: str, statements: str, result: str) -> str:
+    return (
+        f"int pqrig_operation_{name}(struct pqrig_buffer *pqrig_buffers) {{\n"
+        f"{statements}    return ({result});\n}}\n"
+    )
 
 
 def size_query(value: str) -> str:

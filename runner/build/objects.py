@@ -8,8 +8,8 @@ from functools import cached_property
 
 from ..sources import prebuilt, x86_features
 from ..sources.description import RandomFunction
-from ..sources.layouts.guesses import has_main_or_generator
-from ..sources.tree import COMPILED_SUFFIXES, CRATE, PREBUILT_SUFFIXES
+from ..sources.layouts.guesses import defines, has_main_or_generator, is_of_tests
+from ..sources.tree import COMPILED_SUFFIXES, PREBUILT_SUFFIXES
 from . import cargo, glue
 from .elf import ObjectFile, read_object
 from .errors import BuildError
@@ -76,9 +76,11 @@ class Candidates:
     def _members(self, unit: str) -> Iterable[tuple[str, bytes]]:
         content, cpu = self._code.tree[unit], self.recipe.platform.cpu
         if not unit.endswith(PREBUILT_SUFFIXES):
-            (content,) = self.steps.contents([cargo.step(self._code.tree, self.recipe.options)])
+            (content,) = self.steps.contents(
+                [cargo.step(self._code.tree, unit, self.recipe.options)]
+            )
             return (
-                (_CODE_UNIT.sub(")", name), data) for name, data in prebuilt.members(CRATE, content)
+                (_CODE_UNIT.sub(")", name), data) for name, data in prebuilt.members(unit, content)
             )
         return (
             prebuilt.members(unit, content)
@@ -90,6 +92,19 @@ class Candidates:
     def has_lost_code(self) -> bool:
         """A unit did not compile that is neither a test program nor a generator."""
         return not all(has_main_or_generator(self._code.tree[unit]) for unit in self.refused)
+
+    def require_none_missed(self, hash_functions: Collection[str]) -> None:
+        """If the project has these itself, a fault in them would pass unseen behind pqrig's."""
+        project, own = self._code.project, {*self._code.units}
+        if not hash_functions or self.recipe.options.bundled_hash:
+            return
+        for unit in (u for u in project.units if u not in own and not is_of_tests(u)):
+            for name in (n for n in sorted(hash_functions) if n.encode() in project[unit]):
+                if defines(project[unit], rf"\b{name}\b"):
+                    raise BuildError(
+                        f"error: undefined reference to `{name}', which is in {unit}, though no "
+                        "command of the build compiles that; --bundled-hash links pqrig's instead"
+                    )
 
     def explained(self, error: BuildError) -> BuildError:
         """A symbol may be missing only because its unit did not compile."""

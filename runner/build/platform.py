@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from .image import Image
 
 HARNESS = Tree.of_own_folder(Path(__file__).parent.parent / "harness")
+MAILBOX = {"pqrig_mailbox.h": HARNESS["mailbox.h"]}
+"""Under a name that no implementation's header has."""
 THREAD_FUNCTIONS = ("pthread_create", "pthread_join")
 
 

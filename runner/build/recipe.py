@@ -12,10 +12,10 @@ from ...core.source_options import LTO
 from ...core.text import decode, excerpt
 from ..sources import bundled, prebuilt, x86_features
 from ..sources.description import Code, HashLibrary, Implementation, UnitOptions
-from ..sources.tree import COMPILED_SUFFIXES, CRATE, CXX_SUFFIXES, UNIT_SUFFIXES, Tree
+from ..sources.tree import COMPILED_SUFFIXES, CXX_SUFFIXES, UNIT_SUFFIXES, Tree
 from . import cargo, provided
 from .elf import section_content
-from .platform import HARNESS, Flavour, Platform
+from .platform import HARNESS, MAILBOX, Flavour, Platform
 from .steps import Step
 from .toolchain import Toolchain, find_toolchain, newest_clang
 
@@ -93,7 +93,7 @@ class Recipe:
         options = code.options()
         flags = self._flags(options, Flavour.PLAIN, code.entry or next(iter(code.units), ""))
         flags += [*self.lto_flags(Flavour.PLAIN)[:1], *(f"-D{name}" for name in options.defines)]
-        if CRATE in code.units:
+        if code.crate:
             compiler, version, flags = "rustc", cargo.toolchain().version, flags[:1]
         elif made_by := self._other_compiler:
             (compiler, version), flags = made_by, ["prebuilt"]
@@ -110,7 +110,7 @@ class Recipe:
         code = self._code
         for unit in code.precompiled:
             if (
-                unit != CRATE
+                unit != code.crate
                 and prebuilt.architecture_of(unit, code.tree[unit]) == self.platform.cpu.name
             ):
                 comments = (
@@ -129,20 +129,19 @@ class Recipe:
 
     @property
     def has_cxx(self) -> bool:
-        return any(unit.endswith(CXX_SUFFIXES) for unit in self._code.units)
+        files = (*self._code.units, *self.implementation.api.headers)
+        return any(file.endswith((*CXX_SUFFIXES, ".hh", ".hpp")) for file in files)
 
     @property
     def uninstrumented(self) -> str | None:
         """Why pqrig's compilers cannot add sanitizers or counters to it, or build it otherwise."""
-        if CRATE in self._code.units:
+        if self._code.crate:
             return "it is a Rust crate"
         if self._code.precompiled:
             return "it is prebuilt"
-        return (
-            None
-            if any(u.endswith(COMPILED_SUFFIXES) for u in self._code.units)
-            else "it is all assembly"
-        )
+        units = self._code.units
+        is_assembly = units and not any(unit.endswith(COMPILED_SUFFIXES) for unit in units)
+        return "it is all assembly" if is_assembly else None
 
     def lto_flags(self, flavour: Flavour) -> list[str]:
         """For the linker. The other flavours need the calls between units to stay calls."""
@@ -180,6 +179,18 @@ class Recipe:
         requires = (*self.implementation.requires, *features)
         return replace(self, implementation=replace(self.implementation, requires=requires))
 
+    def adding(self, files: Tree) -> "Recipe":
+        """For code that has these files too."""
+        code = self._code
+        per_unit = dict.fromkeys(files.units, code.per_unit[code.entry]) if code.per_unit else {}
+        code = replace(
+            code,
+            tree=Tree({**code.tree, **files}),
+            units=(*code.units, *files.units),
+            per_unit={**code.per_unit, **per_unit},
+        )
+        return replace(self, implementation=replace(self.implementation, code=code))
+
     def trial_step(self, unit: str, *flags: str) -> Step:
         """Tells whether a unit compiles with these flags added."""
         step = self._in_source(Flavour.PLAIN, "-g0", *flags, "-c", f"src/{unit}", unit=unit)
@@ -197,9 +208,9 @@ class Recipe:
         # By its path, a header cannot be mistaken for another of its name.
         own = (f"src/{h}" if h in self._code.tree else h for h in self.implementation.api.headers)
         included = (f"-include{header}" for header in ("stddef.h", "stdint.h", *own))
-        action = ["-O2", *strict, *included, "-c", f"glue/{name}"]
+        action = ["-O2", "-fno-inline", *strict, *included, "-c", f"glue/{name}"]
         step = self._in_source(Flavour.PLAIN, *action)
-        glue = Tree({name: source.encode(), "pqrig_mailbox.h": HARNESS["mailbox.h"]})
+        glue = Tree({name: source.encode(), **MAILBOX})
         return replace(
             step, trees={**step.trees, "src": self._includable, "glue": glue}, is_trial=True
         )

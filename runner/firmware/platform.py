@@ -11,7 +11,7 @@ from ..build.installation import query
 from ..build.platform import Platform
 from ..harness import HARNESS_VERSION
 from ..sources.description import Implementation
-from ..sources.tree import CRATE, Tree
+from ..sources.tree import Tree
 from .board import FOLDER, Board
 from .placement import has_room
 
@@ -37,7 +37,7 @@ def toolchain_problem() -> str | None:
 def skip_reason(implementation: Implementation | None) -> str | None:
     if implementation and implementation.requires:
         return f"it needs {', '.join(implementation.requires)}"
-    if implementation and CRATE in implementation.code.units:
+    if implementation and implementation.code.crate:
         return (
             "pqrig builds a crate for x86 only; give it the archive built for thumbv7em-none-eabihf"
         )

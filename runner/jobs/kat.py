@@ -53,7 +53,7 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
         lacking = ", ".join(context.interface.kat_operations)
         return Outcome(Status.SKIPPED, f"it offers none of {lacking} here")
     try:
-        if unrepeatable := randomness.system_generator(context, inputs):
+        if unrepeatable := randomness.foreign_generator(context, inputs):
             raise Unavailable(unrepeatable)
         if context.request.kat:
             return _against_file(context, context.request.kat, context.request.cases)

@@ -9,6 +9,8 @@ from ...core.catalog import FindingKind
 from ...core.manifest import Scheme
 from ...core.results import Finding
 from ..harness.target import Call, Fault, Reply
+from ..sources.layouts.guesses import defines
+from ..sources.tree import HEADER_SUFFIXES
 from . import spans
 from .context import JobContext, Unavailable
 from .inputs import InputGenerator, SampleId
@@ -29,8 +31,26 @@ def security_bytes(scheme: Scheme) -> int:
     return {3: 24, 4: 24, 5: 32}.get(scheme.parameters.level or 1, 16)
 
 
-def system_generator(context: JobContext, inputs: InputGenerator) -> str | None:
-    """Says so, if the code has a generator that pqrig cannot seed, and its results then vary."""
+def foreign_generator(context: JobContext, inputs: InputGenerator) -> str | None:
+    """Says so, if the code draws from a generator that pqrig cannot seed."""
+    return _in_a_header(context, inputs) or _of_the_system(context, inputs)
+
+
+def _in_a_header(context: JobContext, inputs: InputGenerator) -> str | None:
+    tree, keygen = context.implementation.code.tree, context.interface.kat_operations[0]
+    headers = (path for path in tree if path.endswith(HEADER_SUFFIXES))
+    header = next((path for path in headers if defines(tree[path], r"randombytes\b")), None)
+    if not (header and context.offers(keygen)):
+        return None
+    if context.run(inputs.calls(keygen, [SampleId(0)]))[0].request_count:
+        return None
+    return (
+        f"{keygen} takes its randomness from the randombytes that {header} defines, "
+        "which pqrig can neither seed nor replace; only declare it there"
+    )
+
+
+def _of_the_system(context: JobContext, inputs: InputGenerator) -> str | None:
     code = context.implementation.code
     left_out = () if code.is_library else code.doubtful
     sources = b"".join(text for path, text in code.tree.items() if path not in left_out)

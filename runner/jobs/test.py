@@ -39,7 +39,7 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     except Fault as fault:  # then nothing else means anything
         causes = assembly_checks.explain_wrong_result(context, inputs)
         return Outcome.of("", [fault.finding(), *causes])
-    if unrepeatable := randomness.system_generator(context, inputs):
+    if unrepeatable := randomness.foreign_generator(context, inputs):
         plain.findings.append(review(FindingKind.RANDOMNESS, unrepeatable))
     plain.attempt(plain.hostile_inputs)
     plain.attempt_checks(implicit_rejection.check, heap_leaks.check, assembly_checks.alignment)

@@ -79,7 +79,7 @@ def _with_digests(
     """Those listed under its name bind it. Failing that, any of the others can only clear it."""
     scheme = implementation.scheme
     names = {*map(folded, (scheme.name, layout.scheme_name, layout.algorithm_name))}
-    own = [each for each in listed if folded(each.name) in names]
+    own = [each for each in listed if each.name and folded(each.name) in names]
     changes: dict[str, object] = {"kat_heading": layout.algorithm_name or None}
     variants: dict[str, KatVariant] = {}
     for each in own:
@@ -92,6 +92,9 @@ def _with_digests(
         for each in (() if variants or implementation.vectors else listed)
         for file, variant in each.parameters.kat.items()
     }
+    if damage := [each.damage for each in listed if each.damage and not variants]:
+        unread = (*implementation.unread_answers, *damage)
+        implementation = replace(implementation, unread_answers=unread)
     if not (own or unassigned):
         return implementation
     parameters = scheme.parameters.model_copy(update=changes | {"kat": variants})

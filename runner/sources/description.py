@@ -69,6 +69,8 @@ class Code:
     """The unit whose options the API's headers need."""
     libraries: tuple[str, ...] = ()
     """Those of the system that it links, as -l names them."""
+    project: Tree = field(default_factory=Tree, compare=False, repr=False)
+    """All the files from which a build system chose these."""
 
     @property
     def digest(self) -> str:
@@ -85,6 +87,10 @@ class Code:
     def precompiled(self) -> tuple[str, ...]:
         """The units that pqrig's compilers do not build."""
         return tuple(unit for unit in self.units if unit.endswith((*PREBUILT_SUFFIXES, CRATE)))
+
+    @property
+    def crate(self) -> str | None:
+        return next((unit for unit in self.units if unit.endswith(CRATE)), None)
 
     def options(self, unit: str | None = None) -> UnitOptions:
         own = self.per_unit.get(unit or self.entry, UnitOptions())

@@ -11,7 +11,7 @@ from pydantic import BaseModel, RootModel
 from ...core.errors import InputError
 from ...core.manifest import Claim, KatVariant, ParameterSet, Sha256
 from ...core.model import MAX_DOCUMENT_BYTES, document_text, validate
-from ...core.text import folded
+from ...core.text import excerpt, folded
 from ...core.vectors.rsp import NIST_CASES
 from .meta import META, read_meta
 from .reader import SourceReader
@@ -29,6 +29,8 @@ class Listed:
     name: str
     parameters: ParameterSet
     claim: Claim | None = None
+    damage: str = ""
+    """Why the file could not be read, so that it may have been any set's."""
 
 
 class _LiboqsDigests(BaseModel):
@@ -48,8 +50,8 @@ def read_lists(reader: SourceReader, paths: Iterable[Path]) -> list[Listed]:
         try:
             listed += (_of_meta if path.name.endswith(META) else read)(reader, path)
         except InputError as error:
-            if "nistkat" in folded(reader.text(path)):
-                raise
+            if re.search(r'nist.?kat|"single"', reader.text(path), re.I):
+                listed.append(Listed("", ParameterSet(), damage=excerpt(str(error), 1)))
             logger.debug("%s lists no known answers: %s", path, error)
     return listed
 
@@ -59,8 +61,8 @@ def _of_meta(reader: SourceReader, path: Path) -> Iterator[Listed]:
     for each in (meta, *meta.implementations) if meta else ():
         assert meta
         parameters = each.parameters(meta.type, path.name)
-        if each.name and (parameters.kat or parameters.sizes):
-            yield Listed(each.name, parameters, each.claim)
+        if parameters.kat or (each.name and parameters.sizes):
+            yield Listed(each.name or path.name.removesuffix(f"_{META}"), parameters, each.claim)
 
 
 def _of_liboqs(reader: SourceReader, path: Path) -> Iterator[Listed]:
@@ -68,7 +70,7 @@ def _of_liboqs(reader: SourceReader, path: Path) -> Iterator[Listed]:
     try:
         document = RootModel[dict[str, object]].model_validate_json(text).root
     except ValueError as error:
-        raise InputError(str(error)) from None
+        raise InputError(f"{path}: not valid JSON: {excerpt(str(error), 2)}") from None
     for name, entry in document.items():
         digests = validate(_LiboqsDigests, entry, str(path))
         files = {NIST_CASES: digests.all} if digests.all else {}

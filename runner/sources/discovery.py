@@ -18,9 +18,18 @@ from .layouts.bare import API_FOLDERS, BareLayout, api_header
 from .layouts.recognise import recognise
 from .projects.declarations import KEY_GENERATION
 from .projects.files import read_project
-from .projects.project import NAMES, Surveyed, meta_files, project_root, systems_of
+from .projects.offers import defines_key_generation
+from .projects.project import (
+    NAMES,
+    NotForThisFolder,
+    Surveyed,
+    meta_files,
+    project_root,
+    systems_of,
+)
 from .projects.survey import Surveyor
 from .reader import ReadLog, SourceReader
+from .tree import UNIT_SUFFIXES
 
 Filter = Callable[..., bool]
 """Whether any of an implementation's labels is wanted."""
@@ -73,7 +82,7 @@ def discover(
     candidates = list(search.candidates())
     if not candidates and not (reading.log and reading.log.needs_survey):
         raise NothingFound(
-            "\n".join([f"found no implementation in {top}", *search.remarks, _WANTED])
+            "\n".join([f"found no implementation in {top}", *search.failures.values(), _WANTED])
         )
     uses = Counter(candidate.label.casefold() for candidate in candidates)
     for candidate in candidates:
@@ -106,9 +115,10 @@ class _Search:
         self._reader = SourceReader((boundary or top,), reading.log)
         self._given = overrides.Given.of(reading.options, reading.description_file)
         self._read = lru_cache(2)(read_project)
+        self._chooses_build = bool(reading.options.build or reading.options.build_option)
         self._deferred: set[Path] = set()
-        self.remarks: list[str] = []
-        """Why a build system gave nothing."""
+        self.failures: dict[Path, str] = {}
+        """By folder, why its build system gave nothing."""
 
     def candidates(self) -> Iterator[_Candidate]:
         top = self._top
@@ -119,6 +129,8 @@ class _Search:
         """Folders that a project above them stands for."""
         within: set[Path] = set()
         """Those whose build files are some other folder's business."""
+        headers_alone: list[_Candidate] = []
+        """Most likely the include folders of what has been found."""
         count = 0
         for folder, names in self._folders.items():
             found: list[_Candidate] = []
@@ -129,20 +141,26 @@ class _Search:
                 found += self._of_family(folder, None)
             elif self._is_marked(folder):
                 layout = replace(recognise(self._reader, folder, self._boundary), given=self._given)
-                found += self._of_layout(layout)
+                (headers_alone if self._lacks_code(layout) else found).extend(
+                    self._of_layout(layout)
+                )
                 within.add(folder)
                 taken |= {(folder / name).parent for name in layout.headers if "/" in name}
                 is_built = folder in self._deferred or any(each.aliases for each in found)
                 if is_built and not api_header(names):
                     taken.add(folder)
-            elif folder in self._collections or folder.parent in within:
+            elif not self._is_whole_project(folder) and (
+                folder in self._collections or folder.parent in within
+            ):
                 within.add(folder)
             elif self._is_project(folder):
                 found += self._of_layout(BareLayout(self._reader, folder, given=self._given))
                 (taken if found or folder in self._deferred else within).add(folder)
             count += len(found)
             yield from found
-        if not count and self._root not in within:
+        if not count and headers_alone:
+            yield from headers_alone
+        elif not (count or self._root in within or (self.failures and self._chooses_build)):
             yield from self._of_layout(BareLayout(self._reader, self._root, given=self._given))
 
     @cached_property
@@ -189,7 +207,40 @@ class _Search:
 
     def _is_project(self, folder: Path) -> bool:
         is_of_tests = guesses.is_of_tests(f"{folder.relative_to(self._top)}/")
-        return not is_of_tests and bool(systems_of(self._reader, folder, self._folders[folder]))
+        return not is_of_tests and bool(self._systems_of(folder))
+
+    def _is_whole_project(self, folder: Path) -> bool:
+        """One of those with which a submission package builds all of its sets."""
+        is_free = self._is_package and folder not in self._above_code
+        return is_free and not {"cmake", "meson"}.isdisjoint(self._systems_of(folder))
+
+    def _systems_of(self, folder: Path) -> list[BuildSystem]:
+        found = systems_of(self._reader, folder, self._folders[folder])
+        wants_meta = folder == self._root and self._reading.options.build == "meta"
+        return [*found, "meta"] if wants_meta else found
+
+    def _lacks_code(self, layout: BareLayout) -> bool:
+        if (
+            layout.is_of_collection
+            or layout.overrides.marks_folder
+            or self._systems_of(layout.folder)
+        ):
+            return False
+        return not layout.units() and not any(map(defines_key_generation, layout.tree.values()))
+
+    @cached_property
+    def _is_package(self) -> bool:
+        return any(nist.PART.fullmatch(folder.name) for folder in self._folders)
+
+    @cached_property
+    def _above_code(self) -> set[Path]:
+        """Folders under which an api.h lies beside sources."""
+        return {
+            parent
+            for folder, names in self._folders.items()
+            if api_header(names) and any(name.endswith(UNIT_SUFFIXES) for name in names)
+            for parent in folder.parents
+        }
 
     def _of_family(self, folder: Path, only: str | None) -> Iterator[_Candidate]:
         reader = SourceReader((self._boundary or folder,), self._reading.log)
@@ -201,9 +252,16 @@ class _Search:
     def _of_layout(self, folder_layout: BareLayout) -> Iterator[_Candidate]:
         path = f"./{folder_layout.folder.relative_to(self._top).as_posix()}"
         sets = list(folder_layout.overrides.sets) or [None]
-        layouts = [
-            m for name in sets for m in self._members(replace(folder_layout, chosen_set=name))
-        ]
+        try:
+            layouts = [
+                m for name in sets for m in self._members(replace(folder_layout, chosen_set=name))
+            ]
+        except NotForThisFolder as error:
+            if folder_layout.folder == self._root or not self._chooses_build:
+                raise
+            logger.debug("%s", error)
+            self.failures[folder_layout.folder] = str(error)
+            return
         for number, layout in enumerate(layouts, 1):
             is_surveyed = isinstance(layout, project.ProjectLayout)
             yield _Candidate(
@@ -215,7 +273,6 @@ class _Search:
 
     def _members(self, layout: BareLayout) -> Sequence[BareLayout]:
         """What its build system offers, or else the folder itself if that has an interface."""
-        remarks = len(self.remarks)
         for system in self._systems(layout):
             if not self._reading.surveyor:
                 self._defer(layout, system)
@@ -225,34 +282,33 @@ class _Search:
             if members := project.members(surveyed, self._listed, self._answer_files):
                 return members
             if complaint := "\n".join([surveyed.host.complaint, *surveyed.host.unread[:1]]).strip():
-                self.remarks.append(f"{NAMES[system]}: {excerpt(complaint, 6)}")
-                self.remarks += filter(None, [system_libraries.describe_missing(complaint)])
-        if self.remarks[remarks:]:
-            layout = replace(layout, survey_failure=self.remarks[remarks])
+                said = f"{NAMES[system]}: {excerpt(complaint, 6)}"
+                missing = system_libraries.describe_missing(complaint)
+                self.failures.setdefault(layout.folder, f"{said}\n{missing}" if missing else said)
+        failures = map(self.failures.get, (layout.folder, *layout.folder.parents))
+        layout = replace(layout, survey_failure=next(filter(None, failures), ""))
         return [layout] if layout.headers or layout.overrides.marks_folder else []
 
     def _systems(self, layout: BareLayout) -> list[BuildSystem]:
         """Those to ask, in turn. The last may be none, which still needs the preprocessor."""
-        settings, names = layout.overrides, self._folders.get(layout.folder)
-        found = systems_of(
-            self._reader, layout.folder, names or layout.reader.entries(layout.folder)[1]
-        )
+        settings, names = layout.overrides, layout.reader.entries(layout.folder)[1]
+        found = systems_of(layout.reader, layout.folder, names)
         if settings.build not in (None, "none", "meta", *found):
-            raise InputError(
+            raise NotForThisFolder(
                 f"{layout.folder} has no build file of {NAMES[settings.build or 'none']}"
             )
         if settings.build:
             found = [settings.build]
         elif layout.is_of_collection or settings.sources is not None:
             found = []
-        if settings.build_options and not {*found} - {"none", "meta"}:
-            raise InputError(f"{layout.folder}: no build system is asked, so none takes options")
-        found: list[BuildSystem] = [system for system in found if system not in ("none", "cargo")]
+        if settings.build_options and not {*found} - {"none", "meta", "cargo"}:
+            raise NotForThisFolder(f"{layout.folder} has no build system that takes options")
+        found: list[BuildSystem] = [system for system in found if system != "none"]
         if layout.is_of_collection or settings.marks_folder or _has_nists_names(layout):
             return found
-        may_be_guessed = layout.headers or layout.is_crate or not found
+        may_be_guessed = layout.headers or not found
         has_code = may_be_guessed and any(map(_KEY_GENERATION.search, layout.tree.values()))
-        return [*found, "cargo" if layout.is_crate else "none"] if has_code else found
+        return [*found, "none"] if has_code else found
 
     def _defer(self, layout: BareLayout, system: BuildSystem) -> None:
         """Reads all that a survey would, so that it can be sent to where one is made."""

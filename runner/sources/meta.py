@@ -76,18 +76,20 @@ class _Parameters(_Folded):
 class Entry(_Parameters):
     """An implementation, or common code. Some projects list their parameter sets in this way."""
 
-    supported_platforms: tuple[_Platform, ...] = ()
+    supported_platforms: tuple[_Platform, ...] | Literal["all"] = "all"
     folder_name: str | None = None
     sources: str = ""
     compile_opts: str = ""
     common_dep: str = ""
+    signature_keypair: str = ""
 
     @property
     def processor(self) -> Processor | None:
-        for platform in self.supported_platforms:
+        platforms = () if self.supported_platforms == "all" else self.supported_platforms
+        for platform in platforms:
             if platform.architecture == "x86_64":
                 return Processor("x86", platform.required_flags)
-        if platforms := self.supported_platforms:
+        if platforms:
             return Processor(unsupported=f"it is written for {platforms[0].architecture}")
         return None
 

@@ -11,7 +11,7 @@ from ...core.source_options import SourceOptions
 from .description import Implementation
 from .projects.project import NAMES
 
-_SYSTEMS = {name: system for system, name in NAMES.items() if system not in ("none", "cargo")}
+_SYSTEMS = {name: system for system, name in NAMES.items() if system != "none"}
 
 TEMPLATE = """# pqrig found no interface that it knows. Name the code's own here.
 scheme = "my-scheme-128"
@@ -35,7 +35,9 @@ def description_of(found: Sequence[Implementation], options: SourceOptions) -> s
     """Of the implementations that lie in the subject's own folder."""
     if elsewhere := [each.path for each in found if each.path != "." or each.layout == "pqrig"]:
         listed = textwrap.shorten(", ".join(dict.fromkeys(elsewhere)), 200, placeholder=" …")
-        raise InputError(f"its implementations are described in folders of their own: {listed}")
+        raise InputError(
+            f"each of its implementations has a folder; give init one of these: {listed}"
+        )
     if len(found) == 1:
         return tomli_w.dumps(_settings(found[0], options))
     return tomli_w.dumps({"sets": {each.label: _settings(each, options) for each in found}})
@@ -54,10 +56,7 @@ def _settings(implementation: Implementation, options: SourceOptions) -> dict[st
         settings["architecture"] = implementation.architecture
     if system := _SYSTEMS.get(implementation.layout):
         settings |= {"build": system, "build_options": options.build_option}
-        settings |= {"library": implementation.library}
-        # Those of a Makefile would be replaced, so they are kept with them.
-        kept = code.options().defines if system == "make" else options.define
-        settings |= {"defines": kept} if options.define else {}
+        settings |= {"library": implementation.library, "defines": options.define}
     elif implementation.layout in ("bare", "NIST"):
         settings |= {"sources": code.units, "defines": code.defines}
     if api.calls:
@@ -66,7 +65,7 @@ def _settings(implementation: Implementation, options: SourceOptions) -> dict[st
             "calls": api.calls,
             "sizes": {labels[m]: size for m, size in api.sizes.items()},
         }
-    if not system and implementation.layout in ("bare", "NIST", "Cargo"):
+    if not system and implementation.layout in ("bare", "NIST"):
         settings |= {
             "headers": api.headers,
             "namespace": api.namespace,

@@ -4,6 +4,7 @@ import fnmatch
 import posixpath
 import re
 import shlex
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -147,8 +148,11 @@ class _Build:
     def _names(self) -> dict[str, str]:
         """As short as leaves them apart."""
         by_name: dict[str, str] = {}
+        uses = Counter(map(posixpath.basename, self._outputs))
         for path in self._outputs:
-            name = posixpath.basename(path)
+            folder, name = posixpath.split(path)
             short = _LIBRARY.sub("", name).removeprefix("lib") if _LIBRARY.search(name) else name
+            if uses[name] > 1:
+                short, name = (posixpath.join(folder, each) for each in (short, name))
             by_name[next((n for n in (short, name) if n and n not in by_name), f"./{path}")] = path
         return {path: name for name, path in by_name.items()}

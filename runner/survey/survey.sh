@@ -11,6 +11,9 @@ mkdir -p "$answer" "$WORK/bin" && cp -RL src/. "$root" && cd "$root" || exit
 export HOME="$WORK" TMPDIR="$WORK"
 # With one date for all, make regenerates only what is missing, and find can tell what is new.
 touch -t 200001010000 "$WORK/copied"
+# A dry run enters only the folders for which a recipe says $(MAKE).
+find . -type f \( -iname '*makefile*' -o -name '*.mk' -o -name '*.mak' \) -exec sed -i -E \
+    '/^\t/ s/([[:space:]@+;&(]|^\t-)g?make([[:space:];)]|$)/\1$(MAKE)\2/g' {} +
 find . -type f -exec touch -r "$WORK/copied" {} +
 cd "$folder" || exit
 

@@ -45,6 +45,7 @@ _DATA_OF_TOOLS = Installation((Path("/usr/share"),))
 _WORK = "/tmp/survey"
 _SYSTEM_REGION = re.compile(rb'^(# \d+ "/[^\n]*\n)(?:(?!# \d)[^\n]*\n)*+', re.M)
 _ERROR = re.compile(r"^.*(error|\*\*\*)", re.I | re.M)
+_UNUSED_BY_CMAKE = re.compile(r"variables were not used by the project:\n\n((?: +\S+\n)+)")
 _AT_A_TIME = 32
 
 
@@ -211,7 +212,10 @@ def _configuration(project: Project, files: dict[str, bytes], work: str) -> Conf
         )
     log = decode(files.get("answer/log", b"")).replace(f"{root}/", "")
     complaint = "" if "answer/succeeded" in files else _complaint(log) or "it failed"
-    return Configuration(tree, tuple(_present(each, tree) for each in products), complaint)
+    unused = {name for names in _UNUSED_BY_CMAKE.findall(log) for name in names.split()}
+    names = (option.partition("=")[0].partition(":")[0] for option in project.options)
+    products = tuple(_present(each, tree) for each in products)
+    return Configuration(tree, products, complaint, tuple(filter(unused.__contains__, names)))
 
 
 def _present(product: Product, tree: Tree) -> Product:

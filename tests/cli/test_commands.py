@@ -112,7 +112,7 @@ def test_users_text_is_shown_as_text(tmp_path):
     top = "#error [bold]\x1b[2J\x1b]0;owned\x07[/red] :smile:"
     folder = toy.signature(tmp_path / "[red]x\x1b[1m", top=top)
     result = spawned("run", folder, *X86, env=os.environ | {"TERM": "dumb"})
-    assert result.status == 1
+    assert result.status == 2
     assert "\x1b" not in result.out + result.err
     assert "[red]x" in result.out
     assert "[/red] :smile:" in result.out

@@ -102,7 +102,7 @@ def test_each_library_is_an_implementation(tmp_path, system):
 @pytest.mark.ci
 def test_cmake_is_configured_for_each_processor_and_takes_options(tmp_path):
     result = run_json(project(tmp_path, "CMake"), "size", "--build-option", "WIDTHS=48", target=SIM)
-    assert key_sizes(result) == {"toy": 48}
+    assert key_sizes(result) == {"toy+WIDTHS=48": 48}
     assert result.run.implementation == "toy_48+WIDTHS=48"
     assert "-DON_Generic" in result.run.provenance.build.flags
     assert "--build-option=WIDTHS=48" in result.run.provenance.command
@@ -123,6 +123,12 @@ def test_a_project_that_cannot_be_configured_is_not_guessed(tmp_path):
         True,
         True,
     )
+
+
+def test_a_makefile_that_fails_is_quoted_beside_the_guess(tmp_path):
+    toy.signature(tmp_path, files={"Makefile": "$(error choose a LEVEL)"})
+    (finding,) = run_json(tmp_path, "build").run.check("build").findings
+    assert all(text in finding.message for text in ("was guessed", "choose a LEVEL"))
 
 
 def test_a_makefile_runs_in_the_sandbox_on_a_copy(tmp_path):
@@ -230,3 +236,93 @@ def test_init_writes_a_description_that_changes_nothing(tmp_path, is_project):
     text = (tmp_path / "pqrig.toml").read_text()
     assert pqrig("init", tmp_path).status == 2
     assert (tmp_path / "pqrig.toml").read_text() == text
+
+
+HASHING = {
+    "src/helper.c": "void sha3_256(void *, const void *, unsigned long);\n"
+    'int helper(void) { char out[32]; sha3_256(out, "", 0); return *out; }\n',
+    "hash/own.c": "void sha3_256(char *out, const void *in, long length) { *out = 0; }\n",
+    "hash/Makefile": "libhash.a: own.o\n\t$(AR) rcs $@ $^\n",
+    "widths.mk": "WIDTHS = 32\n",
+    "SHA256SUMS": f"{toy.sha256(toy.rsp(100))}  toy-32.rsp\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("recipe", "status"),
+    [
+        ("X=1 make -C hash", "pass"),
+        pytest.param("@cd hash && make", "pass", marks=pytest.mark.ci),
+        ("sh build-hash.sh", "skipped"),
+    ],
+)
+def test_our_hash_never_stands_in_for_that_of_a_sub_build(tmp_path, recipe, status):
+    """Only the project's own sha3_256 gives the known answers."""
+    makefile = MAKE.replace("-ltoy_32", "-Lhash -ltoy_32 -lhash").replace("all:", "all: own")
+    project(tmp_path, Makefile=f"{makefile}own:\n\t{recipe}\n", **HASHING)
+    result = run_json(tmp_path, "kat")
+    assert result.run.check("kat").status == status
+    if status == "skipped":
+        assert (result.status, "hash/own.c" in result.run.check("build").detail) == (2, True)
+
+
+PROGRAMS = """cmake_minimum_required(VERSION 3.13)
+project(toy C)
+set(CODE ${CMAKE_SOURCE_DIR}/../../Reference_Implementation)
+include_directories(${CODE}/include)
+foreach(level 0 1)
+  add_executable(kat_${level} main.c ${CODE}/lib/sign.c)
+  add_executable(bench_${level} main.c timer.c ${CODE}/lib/sign.c)
+  target_compile_definitions(kat_${level} PRIVATE LEVEL=${level})
+  target_compile_definitions(bench_${level} PRIVATE LEVEL=${level} ROUNDS=9)
+endforeach()
+"""
+
+
+@pytest.mark.ci
+def test_a_package_whose_programs_are_sets_of_one_name_and_size(tmp_path):
+    code = toy.signature_files(keygen="pk[0] ^= LEVEL;")
+    files = {
+        "Reference_Implementation/include/api.h": code["api.h"],
+        "Reference_Implementation/lib/sign.c": code["sign.c"],
+        "Additional_Implementations/KATs_here/CMakeLists.txt": PROGRAMS,
+        "Additional_Implementations/KATs_here/main.c": "int main(void) { return 0; } // ROUNDS",
+        "Additional_Implementations/KATs_here/timer.c": "int timer(void) { return 0; }",
+    }
+    listed = pqrig("list", toy.write(tmp_path, files), "--json").document["implementations"]
+    assert [each["set"] for each in listed] == ["kat_0", "kat_1"]
+
+
+@pytest.mark.parametrize("system", ["Make", pytest.param("CMake", marks=pytest.mark.ci)])
+def test_a_misspelt_option_is_refused(tmp_path, system):
+    result = pqrig("list", project(tmp_path / "toy", system).parent, "--build-option", "WIDHTS=48")
+    assert (result.status, "does not use WIDHTS" in result.err) == (2, True)
+
+
+def test_a_description_adds_to_the_macros_that_an_option_chose(tmp_path):
+    project(tmp_path, **{"pqrig.toml": 'defines = ["UNUSED"]'})
+    result = run_json(tmp_path, "size", "--build-option", "WIDTHS=48", "--only", "toy_48")
+    assert key_sizes(result) == {"toy_48": 48}
+
+
+@pytest.mark.ci
+@pytest.mark.parametrize(("chooses", "width"), [(True, 40), (False, 32)])
+def test_native_means_avx2_to_code_that_asks(tmp_path, chooses, width):
+    asking = "#ifdef __AVX2__\n#undef WIDTH\n#define WIDTH 40\n#endif\n" * chooses
+    files = {"widths.mk": "WIDTHS = 32\nCC += -march=native\n"}
+    project(tmp_path, **files, **{"include/api.h": asking + TREE["include/api.h"]})
+    result = run_json(tmp_path, "size")
+    if result.run.check("build").status == "skipped":
+        pytest.skip("this processor lacks AVX2")
+    assert [*key_sizes(result).values()] == [width]
+    assert ("-mavx2" in result.run.provenance.build.flags) == chooses
+
+
+def test_a_damaged_list_of_digests_stops_only_the_known_answers(tmp_path):
+    project(tmp_path, **{"kats.json": '"toy-32": {"single": "00"},', "widths.mk": "WIDTHS = 32"})
+    result = run_json(tmp_path, "kat")
+    assert (result.run.check("build").status, result.run.check("kat").status) == (
+        "pass",
+        "inconclusive",
+    )
+    assert any("kats.json: not valid JSON" in f.message for f in result.run.check("kat").findings)

@@ -1,6 +1,7 @@
 """Code whose functions are not NIST's, or whose language is not C."""
 
 import hashlib
+import re
 import shutil
 import subprocess
 
@@ -180,6 +181,48 @@ def test_a_kernel_alone_is_timed(tmp_path):
     assert 1.9 < long / short < 2.1
 
 
+@pytest.mark.ci
+def test_code_in_a_header_is_built_at_the_runs_level(tmp_path):
+    source = f"#include <stdint.h>\n{OWN_INTERFACE[-1]}"
+    header = (
+        source.replace("void own_mix", "static inline void mix") + "void own_mix(uint32_t *, int);"
+    )
+    kernels = "".join(
+        f'kernels.{name} = {{ call = "{name}(a, 200)", buffers.a = 800 }}\n'
+        for name in ("mix", "own_mix")
+    )
+    toy.write(
+        tmp_path,
+        {"mix.c": source, "mix.h": header, "pqrig.toml": f'headers = ["mix.h"]\n{kernels}'},
+    )
+    run = passes(tmp_path, "speed", "--opt", "O0", target=SIM)
+    inside, outside = (run.figure(name, "cycles", "mean") for name in ("mix", "own_mix"))
+    assert inside == pytest.approx(outside, rel=0.1)
+
+
+@pytest.mark.parametrize("name", ["api.h", pytest.param("toy.hpp", marks=pytest.mark.ci)])
+def test_headers_alone_are_counted_and_sanitized(tmp_path, name):
+    def write(**places):
+        files = toy.signature_files({"\nint crypto_": "\nstatic inline int crypto_"}, **places)
+        code = files["sign.c"].replace('#include "api.h"', files["api.h"])
+        if name == "toy.hpp":
+            code = re.sub(r'(#include "\w+\.h")', r'extern "C" {\n\1\n}', code) + "class Unused;"
+        return toy.write(tmp_path, {name: code, "pqrig.toml": f'headers = ["{name}"]', **ANSWERS})
+
+    assert passes(write(), "kat,size").figure(None, "code", "total") > 300
+    check = check_of(write(keygen="volatile int n = 0x7fffffff; n = n + 1;"), "test")
+    assert (check.status, "overflow" in check.detail) == ("fail", True)
+
+
+def test_a_generator_in_a_header_is_no_wrong_answer(tmp_path):
+    own = "static void randombytes(uint8_t *out, size_t n) { memset(out, 7, n); }"
+    toy.signature(
+        tmp_path, {'"randombytes.h"': '"own.h"'}, ANSWERS | {"own.h": f"#include <string.h>\n{own}"}
+    )
+    check = check_of(tmp_path, "kat")
+    assert (check.status, "own.h defines" in check.detail) == ("inconclusive", True)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -320,6 +363,24 @@ def test_a_crate_with_a_vendored_dependency(tmp_path):
 
 
 @pytest.mark.ci
+def test_a_member_of_a_workspace_that_needs_the_crate_above(tmp_path):
+    package = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'
+    files = {
+        "Cargo.toml": 'workspace.members = ["ffi"]\n' + package.format("part"),
+        "src/lib.rs": "#![no_std]\npub const BYTES: usize = 32;\n",
+        "ffi/Cargo.toml": package.format("toy")
+        + '[lib]\ncrate-type = ["cdylib"]\n[dependencies]\npart.path = ".."\n',
+        "ffi/src/lib.rs": CRATE,
+        "ffi/toy.h": toy.signature_files()["api.h"] + "const int TOY_VERSION = 1;\n",
+        "pqrig.toml": 'headers = ["ffi/toy.h"]\noperations = ["keygen"]',
+    }
+    assert (
+        passes(toy.write(tmp_path, files), "speed", "--samples", 3).provenance.build.compiler
+        == "rustc"
+    )
+
+
+@pytest.mark.ci
 def test_openssl_and_gmp_are_linked_and_draw_from_our_generator(tmp_path):
     top = "#include <gmp.h>\n#include <openssl/bn.h>\n#include <openssl/rand.h>"
     drawing = "BIGNUM *n = BN_new(); BN_rand(n, 256, BN_RAND_TOP_ANY, BN_RAND_BOTTOM_ANY);"
@@ -344,6 +405,7 @@ OTHERS_KECCAK = """
 #include <libkeccak.a.headers/KeccakP-1600-times4-SnP.h>
 #include <libkeccak.a.headers/SimpleFIPS202.h>
 #include "fips202x4.h"
+#include <pqrig_oqs_sha3.h>
 static void others(uint8_t *pk, const uint8_t *seed) {
     uint8_t out[7][300], in[3][32] = {{1}, {2}, {3}}, expected[300];
     Keccak_HashInstance hash;
@@ -365,6 +427,14 @@ static void others(uint8_t *pk, const uint8_t *seed) {
         memcmp(out[5], expected, 300)) abort();
     if (SHA3_384(out[6], seed, 32) ||
         (sha3_384(expected, seed, 32), memcmp(out[6], expected, 48))) abort();
+    OQS_SHA3_shake256_inc_ctx oqs;
+    OQS_SHA3_shake256_inc_init(&oqs);
+    OQS_SHA3_shake256_inc_absorb(&oqs, seed, 32);
+    OQS_SHA3_shake256_inc_finalize(&oqs);
+    OQS_SHA3_shake256_inc_squeeze(out[0], 300, &oqs);
+    OQS_SHA3_shake256_inc_ctx_release(&oqs);
+    OQS_SHA3_sha3_384(out[1], seed, 32);
+    if (memcmp(out[0], out[4], 300) || memcmp(out[1], out[6], 48)) abort();
 }"""
 
 

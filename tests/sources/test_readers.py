@@ -4,6 +4,7 @@ import shlex
 import subprocess
 
 import pytest
+import toy
 from hypothesis import given
 from hypothesis import strategies as st
 from pqrig.core.errors import InputError
@@ -11,6 +12,7 @@ from pqrig.core.vectors.framing import FRAMINGS, reframed, split
 from pqrig.runner.sources import prebuilt
 from pqrig.runner.sources.overrides import matching
 from pqrig.runner.sources.projects.declarations import TranslationUnit
+from pqrig.runner.sources.reader import SourceReader
 from pqrig.runner.survey import commands
 
 NAMES = st.text("abc -_'", min_size=1, max_size=5).map(lambda text: f"x{text}x")
@@ -96,6 +98,21 @@ def test_each_framing_is_undone(body, message, framing):
 )
 def test_a_wildcard_stays_within_one_name(pattern, matched):
     assert matching(["a.c", "src/b.c", "src/x/c.c"], [pattern]) == matched.split()
+
+
+def test_sources_are_read_in_linear_time(tmp_path):
+    """Each source once looked at every other file, to see whether it included that."""
+    looks = []
+
+    class Name(str):
+        def rpartition(self, separator):
+            looks.append(self)
+            return super().rpartition(separator)
+
+    toy.write(tmp_path, {f"{n}.c": f'#include "{n}.txt"' for n in range(50)} | {"7.txt": ""})
+    paths = [Name(f"{n}.{suffix}") for n in range(50) for suffix in ("c", "txt")]
+    assert len(SourceReader((tmp_path,)).sources(tmp_path, paths)) == 51
+    assert len(looks) <= len(paths)
 
 
 def test_an_archive_is_read_as_ar_wrote_it(tmp_path):

@@ -27,6 +27,7 @@ FILES = Tree(
 DSO_HANDLE, HAL, NGCC, OPENSSL_RANDOM = "dso_handle.c", "hal.c", "ngcc.c", "openssl_random.c"
 HASH_ADAPTERS = {
     "fips202x4.c": r"pqrig_x4_\w+",
+    "oqs_sha3.c": r"OQS_SHA3_\w+",
     "xkcp.c": r"Keccak(P1600\w+|_Hash\w+|Width1600_\w+)|c?SHAKE(128|256)|SHA3_\d+",
 }
 """Other libraries' functions on top of pqrig's hash library, by the symbols that each defines."""

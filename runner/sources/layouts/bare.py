@@ -14,9 +14,8 @@ from ....core.text import excerpt
 from ..description import Api, Code, Implementation
 from ..makefile import MakeFlags, read_makefile
 from ..overrides import Given, Overrides, matching, read_overrides
-from ..projects.files import read_project
 from ..reader import SourceReader
-from ..tree import CRATE, HEADER_SUFFIXES, PREBUILT_SUFFIXES, Tree
+from ..tree import HEADER_SUFFIXES, PREBUILT_SUFFIXES, Tree
 from . import guesses
 
 API_FOLDERS: dict[str, Kind] = {"crypto_sign": "signature", "crypto_kem": "kem"}
@@ -80,11 +79,6 @@ class BareLayout:
         return self.overrides.headers or ((marker,) if marker else ())
 
     @property
-    def is_crate(self) -> bool:
-        is_wanted = self.overrides.build in (None, "cargo") and self.overrides.sources is None
-        return is_wanted and (self.folder / CRATE).is_file()
-
-    @property
     def algorithm_name(self) -> str:
         """Only if the header leaves no choice."""
         names = re.findall(
@@ -95,8 +89,6 @@ class BareLayout:
     @cached_property
     def tree(self) -> Tree:
         """Prebuilt code that lies beside sources may be stale, so it counts only if named."""
-        if self.is_crate:
-            return read_project(self.reader, self.folder)
         paths = self.reader.nested_paths(self.folder, self.headers)
         tree = self.reader.sources(self.folder, paths)
         prebuilt = [path for path in paths if path.endswith(PREBUILT_SUFFIXES)]
@@ -121,8 +113,6 @@ class BareLayout:
         return self.makefile().defines if chosen is None else chosen
 
     def units(self) -> tuple[str, ...]:
-        if self.is_crate:
-            return (CRATE,)
         prebuilt = (path for path in self.tree if path.endswith(PREBUILT_SUFFIXES))
         return *guesses.units(self.tree), *prebuilt
 
@@ -175,7 +165,7 @@ class BareLayout:
             requires=processor.requires,
             declares_features=False,
             unsupported=guesses.template(self.api_text) or processor.unsupported,
-            layout="Cargo" if self.is_crate else self.NAME,
+            layout=self.NAME,
             assumptions=tuple(self._assumptions(units)),
             caveat=self.survey_failure and f"Its build was guessed. {self.survey_failure}",
         )
@@ -189,10 +179,10 @@ class BareLayout:
         settings = self.overrides
         if self.is_of_collection:
             return
-        if settings.sources is None and not self.is_crate:
+        if settings.sources is None:
             listed = excerpt(", ".join(units), width=150) or "none"
             yield f"its sources are: {listed} (set `sources` or `exclude`, and `include`)"
-        if settings.defines is None and not self.is_crate:
+        if settings.defines is None:
             yield f"it needs the macros: {', '.join(self.defines()) or 'none'} (set `defines`)"
         if not settings.calls and settings.operations is None:
             yield (

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import PurePosixPath
 
 from ....core.catalog import Architecture
@@ -20,6 +21,7 @@ PORTABLE_NAMES = ("clean", "ref", "opt", "opt-ct", "mem_opt", "portable")
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|bench\w*|kats?|examples?)/", re.I)
 _TEST_HELPER = re.compile(r"(^|/)(cpucycles|speed_print)\.c$")
 _MAIN_OR_GENERATOR = re.compile(rb"(main|randombytes)\s*\([^;{}()]*\)\s*(?:/[/*].*\s*)?\{")
+_AFTER_NAME = r"\w*+\)?\s*+\([^;{}]{0,2000}+\{"
 _THUMB = re.compile(rb"\.thumb|\.syntax\s+unified|\.cpu\s+cortex-m")
 _X86 = re.compile(rb"%[re][a-d]x|%r[sd]i|%[xy]mm\d|\.intel_syntax")
 _AARCH64 = re.compile(rb"\bv\d+\.(16b|8h|4s|2d)\b|\b(ldp|stp)\s+x\d", re.I)
@@ -85,6 +87,16 @@ def has_main_or_generator(source: bytes) -> bool:
         found[1] != b"main" or not re.match(rb"\w", source[found.start() - 1 : found.start()])
         for found in _MAIN_OR_GENERATOR.finditer(source)
     )
+
+
+def defines(source: bytes, function: str) -> bool:
+    """Going by the text alone, so it may be mistaken either way. `function` is a pattern."""
+    return bool(_definition(function).search(source))
+
+
+@cache
+def _definition(function: str) -> re.Pattern[bytes]:
+    return re.compile(f"{function}{_AFTER_NAME}".encode())
 
 
 def units(tree: Tree) -> tuple[str, ...]:

@@ -157,7 +157,8 @@ class ProjectLayout(BareLayout):
         if re.search(r"-mthumb|-mcpu=cortex-m", flags):
             return guesses.Processor("m4")
         name = product.name if product.is_library and not self.offer.is_wrapper else ""
-        name = f"{name} {around.name}" if around.headers else name
+        is_one_of_several = around.headers or around.folder != self.surveyed.top
+        name = f"{name} {around.name}" if is_one_of_several else name
         if "a64" in digests.words(name):
             return guesses.ARM_APPLICATION
         by_name = guesses.processor(name, Tree(), ())
@@ -183,7 +184,7 @@ def members(
     surveyed: Surveyed, listed: Sequence[digests.Listed], answer_files: Sequence[Path]
 ) -> list[ProjectLayout]:
     around, offers = surveyed.layout, surveyed.offers()
-    known = [each.name for each in listed]
+    known = [each.name for each in listed if each.name]
     for each in bundled.implementations():
         known += (each.scheme.name, *each.scheme.parameters.aliases)
     known = list(dict.fromkeys(known))
@@ -221,6 +222,8 @@ def _set_names(around: BareLayout, offers: Sequence[Offer], known: Sequence[str]
     for family in filter(None, (offer.family for offer in offers)):
         sizes.setdefault(family.algorithm_name, set()).add(family.size_values)
 
+    uses = Counter(o.family.algorithm_name if o.family else around.algorithm_name for o in offers)
+
     def name_of(offer: Offer) -> str:
         family, product = offer.family, offer.product
         said = family.algorithm_name if family else around.algorithm_name
@@ -233,10 +236,13 @@ def _set_names(around: BareLayout, offers: Sequence[Offer], known: Sequence[str]
             hints = [said, *offer.entry.options.defines, *(unit.path for unit in product.units)]
             if found := digests.spelt_by(hints, known):
                 return found
+        is_of_one_set = len(sizes.get(said, ())) <= 1 and (
+            re.search(r"\d", said) or uses[said] == 1
+        )
+        if said and is_of_one_set:
+            return said
         if len(offers) == 1 and around.headers:
             return around.scheme_name
-        if said and len(sizes.get(said, ())) <= 1:
-            return said
         shares_product = sum(each.product is product for each in offers) > 1
         if family and shares_product:
             return (
@@ -245,7 +251,17 @@ def _set_names(around: BareLayout, offers: Sequence[Offer], known: Sequence[str]
             )
         return around.folder.name if len(offers) == 1 else product.name.partition("/")[0]
 
-    return list(map(name_of, offers))
+    # Options may choose the set, and a name without a number does not show which.
+    return [
+        name if name in known or re.search(r"\d", name) else name + _options(around)
+        for name in map(name_of, offers)
+    ]
+
+
+def _options(layout: BareLayout) -> str:
+    text = "".join(f"+{option}" for option in layout.overrides.build_options).replace("/", "_")
+    digest = hashlib.sha256(text.encode()).hexdigest()
+    return text if len(text) <= _LONGEST_OPTIONS else f"+options-{digest[:8]}"
 
 
 def _own_names(surveyed: Surveyed, offers: Sequence[Offer], sets: Sequence[str]) -> list[str]:
@@ -262,9 +278,7 @@ def _own_names(surveyed: Surveyed, offers: Sequence[Offer], sets: Sequence[str])
 
     names = list(map(name_of, offers))
     uses = Counter(zip(sets, names, strict=True))
-    options = "".join(f"+{option}" for option in around.overrides.build_options).replace("/", "_")
-    if len(options) > _LONGEST_OPTIONS:
-        options = f"+options-{hashlib.sha256(options.encode()).hexdigest()[:8]}"
+    options = _options(around)
     return [
         (offer.family.keygen if offer.family and uses[its_set, name] > 1 else name) + options
         for offer, its_set, name in zip(offers, sets, names, strict=True)

@@ -9,6 +9,8 @@ from ..description import UnitOptions
 Locator = Callable[[str], str | None]
 """From a path as an argument has it to one in the tree. None if it lies outside."""
 
+NATIVE = "-march=native"
+
 _WITH_VALUE = ("-isystem", "-iquote", "-idirafter", "-include", "-D", "-U", "-I", "-L", "-l", "-o")
 _WITH_IGNORED_VALUE = ("-MF", "-MT", "-MQ", "-x", "-z", "-T", "-arch", "-Xlinker", "-mllvm")
 _INCLUDE_FOLDER = ("-I", "-isystem", "-iquote", "-idirafter")
@@ -40,7 +42,7 @@ def paired(words: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 
 def unit_options(words: Iterable[str], locate: Locator) -> UnitOptions:
-    """The level of optimisation, LTO and tuning for the host stay pqrig's to choose."""
+    """The level of optimisation and LTO stay pqrig's to choose."""
     include: list[str | None] = []
     preincluded: list[str | None] = []
     defines: dict[str, str] = {}
@@ -54,7 +56,7 @@ def unit_options(words: Iterable[str], locate: Locator) -> UnitOptions:
             defines[value.partition("=")[0]] = value
         elif option == "-U":
             defines.pop(value, None)
-        elif is_permitted(option) and option != LTO and not option.endswith("=native"):
+        elif option == NATIVE or (is_permitted(option) and not option.endswith((LTO, "=native"))):
             flags.append(option)
     return UnitOptions(
         tuple(dict.fromkeys(filter(None, include))),

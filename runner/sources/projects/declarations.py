@@ -101,7 +101,7 @@ class TranslationUnit:
         self._functions: dict[str, _Function] = {}
         self._macros: dict[str, str] = {}
         """Those that the headers leave defined."""
-        self._headers: dict[str, None] = {}
+        by_depth: dict[int, dict[str, None]] = {}
         own: list[str] = []
         included: list[str] = []
         depth, is_header = 0, path.endswith(HEADER_SUFFIXES)
@@ -110,10 +110,13 @@ class TranslationUnit:
             depth += (" 1" in flags) - (" 2" in flags)
             if file == f"{root}/{path}":
                 depth = int(is_header)
-            if depth == 1 and " 1" in flags and file.startswith(f"{root}/"):
-                self._headers[posixpath.normpath(file.removeprefix(f"{root}/"))] = None
             is_included = depth > 0 and not file.endswith(COMPILED_SUFFIXES)
+            if is_included and " 1" in flags and file.startswith(f"{root}/"):
+                header = posixpath.normpath(file.removeprefix(f"{root}/"))
+                by_depth.setdefault(depth, {})[header] = None
             (included if is_included or file == "<command-line>" else own).append(lines)
+        # A unit may include nothing but other sources.
+        self._headers = tuple(by_depth[min(by_depth)]) if by_depth else ()
         for directive, name, has_parameters, body in _MACRO.findall("".join(included)):
             if directive == "undef" or has_parameters:
                 self._macros.pop(name, None)
@@ -200,7 +203,7 @@ class TranslationUnit:
             keygen.name,
             kind,
             Api(
-                headers=tuple(self._headers),
+                headers=self._headers,
                 declarations=" ".join({f.prototype: 0 for f in used if not f.is_in_header}),
                 calls=calls,
                 sizes=sizes,

@@ -17,7 +17,7 @@ from .survey import Configuration, Product, Unit
 
 SUFFIX = f"_{META}"
 
-_FRAMEWORK = "liboqs"
+_FRAMEWORK = "pqrig-liboqs"
 """The folder, among the sources, of the headers that liboqs would supply."""
 _HEADERS = {
     f"{_FRAMEWORK}/{folder}{name}": content
@@ -79,4 +79,6 @@ def _product(name: str, entry: Entry, tree: Tree) -> Product:
     )
     parts = {name for content in tree.values() for name in included_names(content)}
     units = (Unit(p, options) for p in tree.units if posixpath.basename(p) not in parts)
-    return Product(name, tuple(units), needs=(), processor=processor)
+    return Product(
+        name, tuple(units), needs=(), processor=processor, keygen=entry.signature_keypair
+    )

@@ -5,13 +5,13 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from ....core.catalog import Architecture
 from ..description import Code, UnitOptions
 from ..digests import words
 from ..layouts import guesses
-from ..reader import included_paths
+from ..reader import SOURCE_SUFFIXES, included_paths
 from ..tree import COMPILED_SUFFIXES, CRATE, HEADER_SUFFIXES, Tree
 from .declarations import KEY_GENERATION, Family, TranslationUnit
 from .files import IncludeGraph
@@ -20,7 +20,6 @@ from .survey import Configuration, Product, Surveyor, Unit
 ROOT = "src"
 """The folder in which a compiler finds the tree."""
 
-_AFTER_NAME = r"\w*+\)?\s*+\([^;{}]{0,2000}+\{"
 _KEY_GENERATION_ENDING = KEY_GENERATION.removeprefix("[Kk]")
 """A pattern that begins with plain letters is found many times sooner."""
 _MENTION = re.compile(KEY_GENERATION.encode())
@@ -42,14 +41,8 @@ class Offer:
     is_wrapper: bool = False
 
 
-@cache
-def _definition(name: str) -> re.Pattern[bytes]:
-    return re.compile(f"{name}{_AFTER_NAME}".encode())
-
-
 def defines_key_generation(source: bytes) -> bool:
-    """Going by the text alone, so it may be mistaken either way."""
-    return bool(_definition(_KEY_GENERATION_ENDING).search(source))
+    return guesses.defines(source, _KEY_GENERATION_ENDING)
 
 
 def _is_for_tests(product: Product) -> bool:
@@ -76,6 +69,7 @@ class Configured:
         self._surveyor, self._added = surveyor, added
         self._architecture: Architecture = architecture
         self.tree, self.complaint = configuration.tree, configuration.complaint
+        self.unused_options = configuration.unused_options
         self.products = {
             each.name: each for each in sorted(configuration.products, key=_preference)
         }
@@ -102,18 +96,66 @@ class Configured:
             Offer(product, unit, family)
             for product, unit in entries
             for family in (read[unit].families(defined_only=True) if unit in read else ())
+            if product.keygen in ("", family.keygen)
         ]
-        found = list({_identity(offer): offer for offer in reversed(found)}.values())[::-1]
-        return list(_outermost(found, read)) or list(self._declared_in_headers(products))
+        distinct = _outermost([*self._distinct(found)], read)
+        return list(distinct) or list(self._declared_in_headers(products))
+
+    def _distinct(self, offers: Iterable[Offer]) -> Iterator[Offer]:
+        """A library's static and shared forms count once, as do the programs that test one build.
+
+        A program may add units of its own, such as a timer, but not replace any.
+        """
+        seen: dict[tuple[object, ...], list[set[str]]] = {}
+        for offer in offers:
+            assert offer.family
+            options, family, product = offer.entry.options, offer.family, offer.product
+            parts = [product] if product.is_library else self._with_needs([product.name])
+            units = {u.path for each in parts for u in each.units if not self._is_driver(u.path)}
+            same = (
+                (offer.entry.path, family.keygen, family.algorithm_name, family.size_values),
+                frozenset(flag for flag in options.flags if flag.startswith("-m")),
+                frozenset(each for each in options.defines if self._matters(each)),
+                product.is_library and frozenset(units),
+            )
+            earlier = seen.setdefault(same, [])
+            if not any(units <= other or other <= units for other in earlier):
+                earlier.append(units)
+                yield offer
+
+    def _is_driver(self, path: str) -> bool:
+        return guesses.is_of_tests(path) or guesses.has_main_or_generator(self.tree[path])
+
+    def _matters(self, define: str) -> bool:
+        name = define.partition("=")[0]
+        return name in self._macros_in_use and not re.search("EXPORT|PIC$", name)
+
+    @cached_property
+    def _macros_in_use(self) -> set[str]:
+        """Those that the build defines, and that more than its test programs name."""
+        options = {unit.options for each in self.products.values() for unit in each.units}
+        names = {define.partition("=")[0] for each in options for define in each.defines}
+        sources = [
+            content
+            for path, content in self.tree.items()
+            if path.endswith(SOURCE_SUFFIXES) and not self._is_driver(path)
+        ]
+        return {name for name in names if any(name.encode() in content for content in sources)}
 
     def defining(self, function: str, only: str | None) -> Offer | None:
         """The product with a unit that seems to define the function, or else the only one."""
         products = [each for each in self.products.values() if only in (None, each.name)]
         for product in products:
             for unit in product.units:
-                if _definition(rf"\b{function}\b").search(self.tree[unit.path]):
+                if any(guesses.defines(text, rf"\b{function}\b") for text in self._texts(unit)):
                     return Offer(product, unit)
         return Offer(products[0], products[0].units[0]) if len(products) == 1 else None
+
+    def _texts(self, unit: Unit) -> list[bytes]:
+        if not unit.path.endswith(CRATE):
+            return [self.tree[unit.path]]
+        folder = unit.path.removesuffix(CRATE)
+        return [text for p, text in self.tree.items() if p.startswith(folder) and p.endswith(".rs")]
 
     def code(self, offer: Offer, headers: Sequence[str]) -> Code:
         """Units that the product may not need are there too, and the linker leaves them out."""
@@ -124,6 +166,8 @@ class Configured:
         units |= {self._for_processor(u): None for u in spare if u.path not in paths}
         entry = self._for_processor(offer.entry)
         tree = dict(self._includes.read_by([*map(self._with_added, (entry, *units))], headers))
+        if any(unit.path.endswith(CRATE) for unit in units):
+            tree = dict(self.tree)
         per_unit: dict[str, UnitOptions] = {}
         for unit in sorted(units, key=lambda unit: unit != entry):
             path = unit.path
@@ -140,6 +184,7 @@ class Configured:
             per_unit={entry.path: entry.options} | per_unit,
             entry=entry.path,
             libraries=tuple(dict.fromkeys(name for each in own for name in each.libraries)),
+            project=self.tree,
         )
 
     def _with_needs(self, names: Iterable[str]) -> list[Product]:
@@ -183,21 +228,29 @@ class Configured:
 
     def _declared_in_headers(self, products: Sequence[Product]) -> Iterator[Offer]:
         """For assembly and prebuilt code, whose definitions no preprocessor shows."""
-        for product in products[:1]:
+        for product in products:
             others = (u for u in product.units if not u.path.endswith(COMPILED_SUFFIXES))
-            hints = (u for u in others if u.path == CRATE or _MENTION.search(self.tree[u.path]))
-            if not (unit := next(hints, None)):
-                return
+            unit = next(
+                (u for u in others if u.path.endswith(CRATE) or self._mentions(u.path)), None
+            )
+            if not unit or not (product is products[0] or unit.path.endswith(CRATE)):
+                continue
+            folder = unit.path.removesuffix(CRATE) if unit.path.endswith(CRATE) else ""
             headers = [
                 Unit(path, unit.options)
-                for path, content in self.tree.items()
-                if path.endswith(HEADER_SUFFIXES) and _MENTION.search(content)
+                for path in self.tree
+                if path.startswith(folder)
+                and path.endswith(HEADER_SUFFIXES)
+                and self._mentions(path)
             ]
             read = self._read(headers).items()
             families = {
                 f.keygen: (header, f) for header, text in read for f in text.families(False)
             }
             yield from (Offer(product, header, family) for header, family in families.values())
+
+    def _mentions(self, path: str) -> bool:
+        return bool(_MENTION.search(self.tree[path]))
 
     def _read(self, units: Sequence[Unit]) -> dict[Unit, TranslationUnit]:
         units = list(dict.fromkeys(units))
@@ -221,18 +274,6 @@ class Configured:
 
     def _with_added(self, unit: Unit) -> Unit:
         return Unit(unit.path, unit.options.extended(self._added))
-
-
-def _identity(offer: Offer) -> tuple[object, ...]:
-    """Equal for a library's static and shared forms, and for the programs that test one build."""
-    assert offer.family
-    options, family, product = offer.entry.options, offer.family, offer.product
-    tuning = frozenset(flag for flag in options.flags if flag.startswith("-m"))
-    same = offer.entry.path, family.keygen, family.algorithm_name, family.size_values, tuning
-    if not product.is_library:
-        return same
-    defines = frozenset(name for name in options.defines if not re.search("EXPORT|PIC$", name))
-    return *same, defines, frozenset(unit.path for unit in product.units)
 
 
 def _outermost(offers: Sequence[Offer], read: dict[Unit, TranslationUnit]) -> Iterator[Offer]:

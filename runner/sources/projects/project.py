@@ -13,9 +13,12 @@ from ....core.source_options import BuildSystem
 from ....core.text import excerpt
 from ..description import UnitOptions, redefined
 from ..layouts.bare import BareLayout
-from ..reader import SourceReader
+from ..reader import SOURCE_SUFFIXES, SourceReader
 from ..tree import CRATE, Tree
-from . import liboqs_meta
+from ..x86_features import AVX2, enabling
+from . import crates, liboqs_meta
+from .arguments import NATIVE
+from .files import IncludeGraph
 from .offers import Configured, Offer
 from .survey import Configuration, Product, Project, Surveyor, Unit
 
@@ -36,8 +39,14 @@ _FILES: dict[BuildSystem, tuple[str, ...]] = {
     "autoconf": ("configure",),
 }
 _IS_WHOLE = re.compile(r"^\s*project\s*\(", re.I | re.M)
+_TESTS_EXTENSION = re.compile(rb"__(AVX2?|SSE[34]|SSSE3|SSE4_[12]|AES|PCLMUL|BMI2?|POPCNT)__")
+_OF_IMPLICIT_RULES = re.compile(r"(C|CPP|CXX|AS|LD|AR)FLAGS|CC|CXX|CPP|AS|AR|LDLIBS|TARGET_ARCH")
 
 logger = logging.getLogger(__name__)
+
+
+class NotForThisFolder(InputError):
+    """The user's options ask for a build that it does not have."""
 
 
 def systems_of(reader: SourceReader, folder: Path, names: Sequence[str]) -> list[BuildSystem]:
@@ -77,7 +86,7 @@ class Surveyed:
     @property
     def is_guessed(self) -> bool:
         """No build system lists its units."""
-        return self.system in ("none", "cargo")
+        return self.system == "none"
 
     def in_tree(self, paths: Sequence[str]) -> tuple[str, ...]:
         """Paths of the description, which start at the folder."""
@@ -100,10 +109,28 @@ class Surveyed:
             (*settings.flags, *(given.options.flag if given else ())),
         )
         configuration = self._configuration(architecture)
-        if self.system == "make" and settings.defines is not None:
-            products = tuple(map(_without_defines, configuration.products))
-            configuration = replace(configuration, products=products)
+        includes = IncludeGraph(configuration.tree)
+        products = (self._adjusted(each, includes) for each in configuration.products)
+        configuration = replace(configuration, products=tuple(products))
         return Configured(self.surveyor, configuration, architecture, added)
+
+    def _adjusted(self, product: Product, includes: IncludeGraph) -> Product:
+        """Code that would choose its paths by -march=native gets those of AVX2, on any host."""
+        settings, native = self.layout.overrides, list[str]()
+        if settings.requires is None and any(NATIVE in u.options.flags for u in product.units):
+            chooses = any(map(_TESTS_EXTENSION.search, includes.read_by(product.units).values()))
+            native = enabling(AVX2) if chooses else []
+        is_bare = self.layout.headers and not (settings.build or settings.build_options)
+        has_own_defines = self.system == "make" and is_bare and settings.defines is not None
+
+        def adjusted(options: UnitOptions) -> UnitOptions:
+            flags = (f for each in options.flags for f in (native if each == NATIVE else [each]))
+            defines = () if has_own_defines else options.defines
+            return replace(options, flags=tuple(dict.fromkeys(flags)), defines=defines)
+
+        return replace(
+            product, units=tuple(Unit(u.path, adjusted(u.options)) for u in product.units)
+        )
 
     def _configuration(self, architecture: Architecture) -> Configuration:
         layout = self.layout
@@ -116,6 +143,10 @@ class Surveyed:
             )
         if self.system == "meta":
             return liboqs_meta.configure(layout.reader, meta_files(layout), self.project.tree)
+        if self.system == "cargo":
+            return crates.configure(self.project.tree, self.project.folder)
+        if self.system == "make" and (unused := _unused_variables(self.project)):
+            return Configuration(self.project.tree, unused_options=unused)
         return self.surveyor.configure(self.project, architecture)
 
     def offers(self) -> list[Offer]:
@@ -125,6 +156,11 @@ class Surveyed:
                 f"{self.layout.folder}: {NAMES[self.system]} could not configure it:\n"
                 f"{host.complaint}\nGive it options with --build-option NAME=VALUE, or have pqrig "
                 "guess with --build none."
+            )
+        if host.unused_options:
+            raise NotForThisFolder(
+                f"{self.layout.folder}: its {NAMES[self.system]} build does not use "
+                f"{', '.join(host.unused_options)}"
             )
         if settings.library and settings.library not in host.products:
             known = excerpt(", ".join(host.products), width=400) or "none"
@@ -184,6 +220,13 @@ def meta_files(layout: BareLayout) -> list[Path]:
     ]
 
 
-def _without_defines(product: Product) -> Product:
-    units = (Unit(unit.path, replace(unit.options, defines=())) for unit in product.units)
-    return replace(product, units=tuple(units))
+def _unused_variables(project: Project) -> tuple[str, ...]:
+    """make takes a misspelt one in silence."""
+    files = [text for path, text in project.tree.items() if not path.endswith(SOURCE_SUFFIXES)]
+    names = (option.partition("=")[0].rstrip("+:?") for option in project.options if "=" in option)
+    return tuple(
+        name
+        for name in names
+        if not _OF_IMPLICIT_RULES.fullmatch(name)
+        if not any(re.search(rf"\b{re.escape(name)}\b".encode(), text) for text in files)
+    )

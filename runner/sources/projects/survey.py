@@ -43,6 +43,8 @@ class Product:
     """Those of the system, as -l names them."""
     processor: Processor | None = None
     """If the project says which it is for."""
+    keygen: str = ""
+    """If the project says which function that is."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Configuration:
     products: tuple[Product, ...] = ()
     complaint: str = ""
     """What the build system said, if it failed."""
+    unused_options: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

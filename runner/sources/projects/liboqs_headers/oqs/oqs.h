@@ -1,0 +1,1 @@
+#include <oqs/common.h>
