@@ -84,7 +84,12 @@ services:
     <<: *confined
     image: ${PQRIG_IMAGE:-pqrig}
     command: [pqrig, serve, --host, 0.0.0.0]
-    environment: *as-owner
+    environment:
+      <<: *as-owner
+      PQRIG_READS_PER_MINUTE: ${PQRIG_READS_PER_MINUTE:-}
+      PQRIG_WEBHOOKS: ${PQRIG_WEBHOOKS:-}
+      PQRIG_WEBHOOK_SECRET: ${PQRIG_WEBHOOK_SECRET:-}
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
     read_only: true
     tmpfs: ["/tmp:size=3g"]
     volumes: ["certificate:/tls:ro"]

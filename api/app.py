@@ -16,10 +16,10 @@ from ..core.service.policy import Policy
 from ..db.store import Store, StoreError
 from ..runner.engine.rig import open_rig
 from . import maintenance
-from .context import Service, TheService, refusals
+from .context import Service, refusals
 from .errors import error_response
 from .guard import Guard
-from .routes import fleet, runs, schemes, submissions
+from .routes import deletions, fleet, monitoring, runs, schemes, submissions
 
 PREFIX = "/api/v1"
 LOOPBACK = ("127.0.0.1", "localhost", "::1", "[::1]")
@@ -47,9 +47,9 @@ def create_app(store: Store, policy: Policy, loopback_only: bool = False) -> Fas
         lifespan=lifespan,
     )
     app.state.service = service
-    for routes in (submissions, runs, schemes, fleet):
-        app.include_router(routes.router, prefix=PREFIX, responses=refusals(401, 422, 503))
-    app.get("/healthz", tags=["fleet"], responses=refusals(503))(health)
+    for routes in (submissions, runs, deletions, schemes, fleet):
+        app.include_router(routes.router, prefix=PREFIX, responses=refusals(401, 422, 429, 503))
+    app.include_router(monitoring.router)
     for kind in (InputError, RequestValidationError, StoreError):
         app.add_exception_handler(kind, lambda _, error: error_response(error))
     app.add_middleware(Guard, service)
@@ -57,12 +57,6 @@ def create_app(store: Store, policy: Policy, loopback_only: bool = False) -> Fas
     if loopback_only:  # or a web page could reach it through a name of its own
         app.add_middleware(TrustedHostMiddleware, LOOPBACK)
     return app
-
-
-def health(service: TheService) -> dict[str, str]:
-    """Whether the database answers."""
-    service.store.ping()
-    return {"status": "ok"}
 
 
 async def _log_request(

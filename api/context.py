@@ -1,11 +1,13 @@
 """What every route may ask for: the service, and who is calling."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from prometheus_client import Histogram
 from pydantic import BaseModel
 
 from ..core.results import FORMAT
@@ -16,11 +18,22 @@ from ..db import tokens
 from ..db.store import Store
 
 
+def _histogram(name: str, about: str) -> Histogram:
+    buckets = (1, 3, 10, 30, 100, 300, 1000, 3000, 10_000)
+    return Histogram(name, about, ["target"], registry=None, buckets=buckets)
+
+
 @dataclass(frozen=True)
 class Service:
     store: Store
     policy: Policy
     built_in_targets: Sequence[TargetInfo]
+    task_seconds: Histogram = field(
+        default_factory=partial(_histogram, "pqrig_task_seconds", "How long an attempt took.")
+    )
+    wait_seconds: Histogram = field(
+        default_factory=partial(_histogram, "pqrig_wait_seconds", "From submission to attempt.")
+    )
 
     def identify(self, credential: str | None) -> Caller:
         if credential is None:

@@ -1,4 +1,4 @@
-"""Queuing and cancelling submissions. What can be refused at once is refused here."""
+"""Queuing, cancelling and deleting submissions. What can be refused at once is refused here."""
 
 import hashlib
 import re
@@ -15,7 +15,7 @@ from ..core.service.access import Caller
 from ..core.service.expansion import expand
 from ..core.service.tasks import Listing, SourceRef, SubmitOptions, TargetInfo, TaskSpec
 from ..core.source_options import SourceOptions
-from ..db import fleet, references, submissions
+from ..db import deletion, fleet, notifications, references, submissions
 from ..runner.sources import bundled
 from ..runner.sources.discovery import Reading
 from ..runner.sources.listing import listed
@@ -72,13 +72,31 @@ def submit(
             return _require_same_submission(earlier, fingerprint), False
         if refusal := service.policy.refusal(submissions.open_tasks(connection), owner, len(work)):
             raise HTTPException(429, refusal, {"Retry-After": "60"})
-        return submissions.add(connection, draft, key, fingerprint), True
+        submission = submissions.add(connection, draft, key, fingerprint)
+        notifications.add(connection, submission, service.policy.webhooks)
+        return submission, True
 
 
 def cancel(service: Service, caller: Caller, submission: str) -> None:
     _require_owner(service, caller, submission)
     with service.store.writing() as connection:
         submissions.cancel(connection, submission)
+
+
+def delete(service: Service, caller: Caller, kind: deletion.Kind, prefix: str) -> tuple[str, int]:
+    """Returns its whole id, and how many runs went."""
+    with service.store.writing() as connection:
+        found = [each for each in deletion.find(connection, caller, prefix) if each.kind == kind]
+        if not found:
+            raise HTTPException(404, f"there is no {kind} {prefix}")
+        what, *others = found
+        if others:
+            raise InputError(f"several ids begin with {prefix}; give more of it")
+        if not (caller.is_admin or (what.owner and caller.acts_for(what.owner))):
+            raise HTTPException(
+                403, f"only {'its owner or ' * bool(what.owner)}an admin may delete it"
+            )
+        return what.id, deletion.remove(connection, what)
 
 
 def rerun(
@@ -127,6 +145,11 @@ def _targets(
     return [known[name] for name in names]
 
 
+def _source_options(order: SubmitOptions) -> tuple[SourceOptions, SourceOptions]:
+    """Of the archive, and of its base."""
+    return order.source, order.base_source or order.source
+
+
 def _whole(
     owner: str, order: SubmitOptions, packages: Sequence[Package], targets: Sequence[TargetInfo]
 ) -> TaskSpec:
@@ -137,16 +160,16 @@ def _whole(
             subject=each.name,
             only=each.only,
             scheme=order.scheme,
-            options=order.source,
+            options=options,
         )
-        for each in packages
+        for each, options in zip(packages, _source_options(order), strict=False)
     ] or [SourceRef(upload=None, subject=order.bundled or "")]
     return TaskSpec(
         owner=owner,
         target=min(targets, key=lambda each: each.board).target,
         order=order,
         code=code,
-        is_gated=bool(base),
+        is_gated=bool(base) or order.proposal,
         base=base[0] if base else None,
         lists_for=tuple(each.target for each in targets),
     )
@@ -161,6 +184,9 @@ def _listing(order: SubmitOptions, packages: Sequence[Package]) -> Listing | Non
         if order.source != SourceOptions():
             raise InputError("bundled code is built as it is; send a copy to vary it")
         return Listing(found=listed(subject, resolve([subject], order.only, None, Reading())))
-    reading = Reading(order.source, log=(log := ReadLog()))
-    found, *bases = (listed(p.name, p.implementations(order.scheme, reading)) for p in packages)
+    log = ReadLog()
+    found, *bases = (
+        listed(each.name, each.implementations(order.scheme, Reading(options, log=log)))
+        for each, options in zip(packages, _source_options(order), strict=False)
+    )
     return None if log.needs_survey else Listing(found=found, bases=bases[0] if bases else ())

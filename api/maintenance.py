@@ -1,4 +1,4 @@
-"""The thread that stores runners' results, requeues lost tasks and prunes archives."""
+"""The threads that store runners' results, keep the queue, prune archives and send webhooks."""
 
 import logging
 import threading
@@ -7,11 +7,13 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from ..db import maintenance
+from ..db import dispatch, maintenance
 from ..db.store import StoreError
+from . import webhooks
 from .context import Service
 
 _ROUND_SECONDS = 0.2
+_WEBHOOK_SECONDS = 1
 _PRUNING_SECONDS = 3600
 
 logger = logging.getLogger(__name__)
@@ -21,13 +23,19 @@ logger = logging.getLogger(__name__)
 def run_in_background(service: Service) -> Generator[None]:
     """Several may serve one store."""
     stopping = threading.Event()
-    thread = threading.Thread(target=_maintain, args=(service, stopping), daemon=True)
-    thread.start()
+    # A slow receiver of webhooks must not hold up the queue.
+    loops = [_maintain, *[_announce] * bool(service.policy.webhooks)]
+    threads = [
+        threading.Thread(target=each, args=(service, stopping), daemon=True) for each in loops
+    ]
+    for thread in threads:
+        thread.start()
     try:
         yield
     finally:
         stopping.set()
-        thread.join()
+        for thread in threads:
+            thread.join()
 
 
 def _maintain(service: Service, stopping: threading.Event) -> None:
@@ -37,7 +45,12 @@ def _maintain(service: Service, stopping: threading.Event) -> None:
     next_pruning = time.monotonic()
     while not stopping.wait(_ROUND_SECONDS):
         try:
-            maintenance.store_deliveries(service.store, service.policy)
+            for times in maintenance.store_deliveries(service.store, service.policy):
+                service.wait_seconds.labels(times.target).observe(times.waited)
+                service.task_seconds.labels(times.target).observe(times.worked)
+            if not service.store.is_embedded:
+                with service.store.writing() as connection:
+                    dispatch.prioritise(connection)
             if time.monotonic() >= next_search:
                 maintenance.requeue_lost(service.store, service.policy.patience)
                 next_search = time.monotonic() + patience / 4
@@ -47,6 +60,15 @@ def _maintain(service: Service, stopping: threading.Event) -> None:
             logger.error("%s", error, exc_info=not isinstance(error, StoreError))
             next_search = time.monotonic() + patience
             stopping.wait(1)
+
+
+def _announce(service: Service, stopping: threading.Event) -> None:
+    while not stopping.wait(_WEBHOOK_SECONDS):
+        try:
+            while not stopping.is_set() and webhooks.send_next(service):
+                pass
+        except Exception as error:
+            logger.error("%s", error, exc_info=not isinstance(error, StoreError))
 
 
 def _prune_archives(service: Service) -> bool:

@@ -3,8 +3,9 @@
 import time
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from http import HTTPStatus
-from typing import Any
+from typing import Any, get_args
 
 import httpx2
 
@@ -13,10 +14,15 @@ from ..core.results import Run
 from ..core.service.tasks import Submission, SubmitOptions
 from ..core.settings import Settings
 from ..core.text import excerpt
+from ..db.deletion import Kind
 from ..runner.sources.packing import Package
 
 _RETRY_SECONDS = 1
 _PASSING_TROUBLE = (502, 503, 504)
+
+
+class _NotFound(InputError):
+    pass
 
 
 class Client:
@@ -39,6 +45,11 @@ class Client:
             )
         except httpx2.InvalidURL as error:
             raise InputError(f"PQRIG_SERVER: {error}") from None
+
+    @property
+    def address(self) -> str:
+        """That of its pages, less any password."""
+        return str(httpx2.URL(self._server).copy_with(userinfo=b"")).rstrip("/")
 
     def close(self) -> None:
         self._http.close()
@@ -63,6 +74,14 @@ class Client:
     def cancel(self, key: str) -> None:
         self._patience = 0
         self._request("POST", f"submissions/{key}/cancel")
+
+    def delete(self, prefix: str) -> tuple[Kind, str, int]:
+        """What it was, its whole id, and how many runs went."""
+        for kind in get_args(Kind):
+            with suppress(_NotFound):
+                document = self._request("DELETE", f"{kind}s/{prefix}")
+                return kind, document["id"], document["runs"]
+        raise InputError(f"there is no run, submission or import {prefix}, here or on the service")
 
     def runs(self, submission: Submission) -> list[Run]:
         pages = (self._request("GET", f"runs/{run}") for run in submission.runs)
@@ -95,5 +114,7 @@ class Client:
         except (ValueError, TypeError, KeyError):
             status = f"{response.status_code} {response.reason_phrase}"
             raise RigError(f"{self._server} did not answer as pqrig would: {status}") from None
+        if response.status_code == HTTPStatus.NOT_FOUND:
+            raise _NotFound(f"the service refused: {reason}")
         is_ours = response.is_client_error and response.status_code != HTTPStatus.TOO_MANY_REQUESTS
         raise (InputError if is_ours else RigError)(f"the service refused: {reason}")

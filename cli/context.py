@@ -14,6 +14,7 @@ from ..core.settings import Settings
 from ..db.engine import embedded_url, postgresql_url
 from ..db.store import Store
 from ..runner import Reading, RunSpec
+from .options import selection
 
 
 def store_url() -> URL:
@@ -37,8 +38,7 @@ def command_line(
 ) -> str:
     """The command that begins with `words`, with the options that make it repeat."""
     line = ["pqrig", *words, "--target", spec.target.name]
-    line += [word for pattern in only or [] for word in ("--only", pattern)]
-    line += ["--scheme", scheme] if scheme else []
+    line += selection(only, scheme)
     line += reading.arguments() + request.arguments() + spec.options.arguments()
     return shlex.join([*line, "--no-sandbox"] if no_sandbox else line)
 

@@ -10,15 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 from typer import Option
 
 from ..core import catalog
-from ..core.errors import InputError
 from ..core.model import MAX_DOCUMENT_BYTES, read_file, validate
 from ..core.request import DEFAULT_TIMEOUT, USUAL_MESSAGE_BYTES, Request
-from ..core.service.tasks import MAX_PERCENT, Thresholds
 from ..core.source_options import BuildSystem, SourceOptions
 from ..core.text import decode
 from ..core.vectors import VectorFile
 from ..core.vectors.rsp import MAX_RSP_BYTES
-from . import files
 
 if TYPE_CHECKING:
     from ..runner import Reading
@@ -182,39 +179,10 @@ def _takes(
     return decorate
 
 
-@dataclass(frozen=True, kw_only=True)
-class Gating:
-    """The options of a command that compares a revision with its base, for a CI system."""
-
-    fail_above: Annotated[
-        float, Option(metavar="PERCENT", help="Fail if a whole interval lies above this slowdown.")
-    ] = 5
-    max_growth: Annotated[
-        float,
-        Option(metavar="PERCENT", help="Fail if memory, code, a key or a signature grows more."),
-    ] = 0
-    new_waivers: Annotated[
-        bool,
-        Option("--new-waivers", help="Judge leaks by the new revision's waivers, not the base's."),
-    ] = False
-    junit: Annotated[Path | None, Option(metavar="FILE", help="Write checks as JUnit XML.")] = None
-    summary: Annotated[
-        Path | None, Option(metavar="FILE", help="Append a summary in Markdown.")
-    ] = None
-
-    def __post_init__(self) -> None:
-        if not (0 <= self.fail_above <= MAX_PERCENT and 0 <= self.max_growth <= MAX_PERCENT):
-            raise InputError(f"--fail-above and --max-growth must be from 0 to {MAX_PERCENT:,}")
-        files.require_writable(self.junit, self.summary)
-
-    @property
-    def thresholds(self) -> Thresholds:
-        return Thresholds(
-            slowdown=self.fail_above, growth=self.max_growth, new_waivers=self.new_waivers
-        )
-
-
-takes_gating = takes_fields("gating", Gating)
+def selection(only: list[str] | None, scheme: str | None) -> list[str]:
+    """These two options, as a command line has them."""
+    words = [word for pattern in only or [] for word in ("--only", pattern)]
+    return [*words, "--scheme", scheme] if scheme else words
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,8 @@
-"""Runs in the terminal, as JSON, and in the files that CI systems read."""
+"""Runs in the terminal, and as JSON."""
 
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from rich.text import Text
 
@@ -12,11 +11,10 @@ from ..core.comparison import Ratio
 from ..core.current import is_imported
 from ..core.results import Run, Status
 from ..report import comparison_view, run_view
-from ..report.ci import as_junit, ci_summary
 from ..report.run_view import SHORT_ID
 from ..report.table import Table, badge
 from ..report.writers.terminal import cell_text, text
-from . import files, terminal
+from . import terminal
 from .terminal import line
 
 _COLUMNS = 4
@@ -127,15 +125,6 @@ def print_outcome(runs: Sequence[Run], json: bool, **more: object) -> None:
         _print_tables(run_view.changes(run))
     print_figures([run for run in runs if not run_view.changes(run).rows])
     line(run_view.conclusion(runs))
-
-
-def write_ci_files(
-    runs: Sequence[Run], junit: Path | None, summary: Path | None, problems: Sequence[str] = ()
-) -> None:
-    if junit:
-        files.save(junit, as_junit(runs, problems))
-    if summary:
-        files.save(summary, ci_summary(runs, problems).encode(), append=True)
 
 
 def _print_environment(run: Run) -> None:

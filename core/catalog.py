@@ -93,6 +93,8 @@ class MetricKind:
     """The leaderboard keeps it, and a history follows it."""
     gated: bool = False
     """The gate fails a revision in which it grows."""
+    needs_budget: bool = False
+    """But only if a budget names it, since another figure covers it."""
     series: tuple[str, ...] = ()
     """The raw samples behind it. A maximum is the sum of their maxima, plus a constant."""
     label: str = ""
@@ -123,12 +125,14 @@ PER_BYTE = MetricKind("cycles_per_byte", "mean", label="for each byte of message
 MILLISECONDS = MetricKind("milliseconds", "mean", label="mean")
 LEAST_MILLISECONDS = MetricKind("least_milliseconds", "mean", label="mean, a lower bound")
 HASHING = MetricKind("hashing", "mean", decimals=1)
-STACK = MetricKind("stack", "max", ranked=True, series=("stack",))
-HEAP = MetricKind("heap", "max", series=("heap",), omit_if_zero=True)
-MEMORY = MetricKind("memory", "max", ranked=True, gated=True, series=("stack", "heap"))
-RAM = MetricKind("ram", "max", ranked=True, series=("stack", "heap"))
-STACK_BOUND = MetricKind("stack_bound", "max")
-FLASH = MetricKind("flash", "total", ranked=True)
+STACK = MetricKind("stack", "max", ranked=True, series=("stack",), gated=True, needs_budget=True)
+HEAP = MetricKind("heap", "max", series=("heap",), omit_if_zero=True, gated=True, needs_budget=True)
+MEMORY = MetricKind(
+    "memory", "max", ranked=True, series=("stack", "heap"), gated=True, needs_budget=True
+)
+RAM = MetricKind("ram", "max", ranked=True, gated=True, series=("stack", "heap"))
+STACK_BOUND = MetricKind("stack_bound", "max", gated=True, needs_budget=True)
+FLASH = MetricKind("flash", "total", ranked=True, gated=True)
 CODE = MetricKind("code", "total", per_operation=False, ranked=True, gated=True)
 RESIDUE = MetricKind("residue", "max", label="secrets left behind")
 SECTIONS = tuple(MetricKind(name, "total", per_operation=False) for name in ("text", "data", "bss"))
@@ -143,8 +147,8 @@ _OF_SPEED = (
     MetricKind("flash_read", "mean", label="reads from flash"),
     MetricKind("qspi_cycles", "estimate", label="from QSPI flash, at least"),
 )
-_VALUES = ("public_key", "secret_key", "verification_key", "signature", "ciphertext")
-_OF_SIZE = (FLASH, *(value_size(label, ranked=True) for label in _VALUES), *SECTIONS, CODE)
+VALUES = ("public_key", "secret_key", "verification_key", "signature", "ciphertext")
+_OF_SIZE = (FLASH, *(value_size(label, ranked=True) for label in VALUES), *SECTIONS, CODE)
 
 
 @dataclass(frozen=True)
@@ -305,5 +309,10 @@ class FindingKind(StrEnum):
     SLOWDOWN = "slowdown"
     GROWTH = "growth"
     LOST_OPERATION = "lost operation"
+    REMOVAL = "removal"
+    LOST_CHECK = "lost check"
+    OUTPUTS = "outputs"
+    SLOWER_FUNCTION = "slower function"
+    LARGER_FUNCTION = "larger function"
     LEAK = "leak"
     WAIVER = "waiver"

@@ -86,6 +86,11 @@ class Interface(Record):
         return next((name for name, op in self.operations.items() if value in op.outputs), None)
 
     @property
+    def labels(self) -> list[str]:
+        """Of the values whose sizes are figures."""
+        return [value.label for value in self.values.values() if value.label]
+
+    @property
     def paddable(self) -> list[str]:
         """The keys of a manifest's `padding`."""
         labels = (value.label for value in self.values.values() if value.label and not value.secret)

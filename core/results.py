@@ -17,6 +17,8 @@ LOCAL_OWNER = "local"
 
 REGRESSION = "regression"
 """The check that a run has if the gate compared it with a base revision."""
+FOLDER = "folder"
+"""The condition that says where in its subject the gate found the implementation."""
 INTERLEAVING = "sitting"
 """The condition whose value runs share if they were timed interleaved."""
 CALIBRATED = "calibrated_inputs"

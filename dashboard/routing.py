@@ -14,9 +14,20 @@ from ..db.store import StoreError
 from . import session
 from .context import PageContext
 from .rendering import ASSETS, content_security_policy, render
-from .views import history, lab, leaderboard, overview, papers, published, runs, schemes, submit
+from .views import (
+    badge,
+    history,
+    lab,
+    leaderboard,
+    overview,
+    papers,
+    published,
+    runs,
+    schemes,
+    submit,
+)
 
-_NOT_PAGES = ("/api/", "/healthz", "/static/", "/static-offline-docs/")
+_NOT_PAGES = ("/api/", "/healthz", "/readyz", "/metrics", "/static/", "/static-offline-docs/")
 _HEADERS = {
     "Content-Security-Policy": content_security_policy("'self'", "'self'")
     + "; frame-ancestors 'none'",
@@ -29,7 +40,7 @@ _Answer = Callable[[Request], Awaitable[Response]]
 
 
 def install(app: FastAPI) -> None:
-    results = overview, leaderboard, schemes, runs, history
+    results = overview, leaderboard, schemes, runs, history, badge
     for view in (*results, papers, published, submit, lab, session):
         app.include_router(view.router, include_in_schema=False)
     app.get("/static/{name}", include_in_schema=False)(_static)
@@ -56,7 +67,8 @@ async def _page_middleware(request: Request, answer: _Answer) -> Response:
     if is_refusal and request.method in READ_METHODS:
         reason = json.loads(await _body(response))["detail"]
         page = render("refusal.html", context=PageContext(request, service), reason=reason)
-        response = HTMLResponse(page, response.status_code)
+        wait = {name: value for name, value in response.headers.items() if name == "retry-after"}
+        response = HTMLResponse(page, response.status_code, wait)
     response.headers.update(_HEADERS)
     return response
 

@@ -7,14 +7,18 @@ was thought dead does to its job when it comes back, it cannot touch the attempt
 import asyncio
 import secrets
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from itertools import count
+from typing import NamedTuple
 
 import procrastinate
 import psycopg
 from procrastinate.exceptions import ConnectorException
-from sqlalchemy import Connection, bindparam, select, text
+from sqlalchemy import Connection, bindparam, func, select, text
 
+from ..core.results import BUNDLED_OWNER
 from ..core.service.tasks import State
 from .sql import is_postgresql
 from .store import Store, StoreError
@@ -24,21 +28,81 @@ _NAME = "evaluate"
 _POLL_SECONDS = 0.2
 _FALLBACK_POLL_SECONDS = 2
 """In case a notification is lost."""
+_TURNS_AHEAD = 8
 
 _app = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
 """It is never opened: each call is given the caller's connection."""
 
 
-def enqueue(connection: Connection, task: str, target: str, urgent: bool = False) -> int:
+class Queued(NamedTuple):
+    id: str
+    ticket: int
+    target: str
+    owner: str
+    turn: int
+    """How many of its owner's tasks for this target are ahead of it."""
+
+
+def enqueue(connection: Connection, task: str, target: str, owner: str) -> int:
     """Returns a new ticket. The job is committed with the caller's transaction."""
     if not is_postgresql(connection):
         return secrets.randbits(62)
     driver = connection.connection.driver_connection
-    job = _app.configure_task(_NAME, queue=target, priority=int(urgent), connection=driver)
+    job = _app.configure_task(
+        _NAME, queue=target, priority=_least_priority(owner), connection=driver
+    )
     try:
         return job.defer(task=task)
     except ConnectorException as error:
         raise StoreError(f"cannot use the queue: {error.__cause__}") from None
+
+
+def _least_priority(owner: str) -> int:
+    return -1 if owner == BUNDLED_OWNER else 0
+
+
+def fair_order(connection: Connection) -> list[Queued]:
+    """On each target the owners take turns, and the one who was served longest ago goes first.
+
+    The bundled schemes come after everyone.
+    """
+    source = submissions.c
+    query = select(*tasks.c["id", "ticket", "target"], source.owner, source.created).join(
+        submissions
+    )
+    query = query.where(tasks.c.state == State.QUEUED).order_by(source.created, tasks.c.position)
+    if not (rows := connection.execute(query).all()):
+        return []
+    since = rows[0].created
+    latest = select(source.owner, tasks.c.target, func.max(tasks.c.started)).join(submissions)
+    latest = latest.where(tasks.c.started >= since).group_by(source.owner, tasks.c.target)
+    served = {(owner, target): moment for owner, target, moment in connection.execute(latest)}
+    turns: dict[tuple[str, str], Iterator[int]] = defaultdict(count)
+    queued = [
+        Queued(r.id, r.ticket, r.target, r.owner, next(turns[r.owner, r.target])) for r in rows
+    ]
+    return sorted(
+        queued,
+        key=lambda q: (q.owner == BUNDLED_OWNER, q.turn, served.get((q.owner, q.target), since)),
+    )
+
+
+def prioritise(connection: Connection) -> None:
+    """Makes Procrastinate follow `fair_order`, for as many turns as runners may take meanwhile."""
+    soon = [
+        q for q in fair_order(connection) if q.turn < _TURNS_AHEAD and not _least_priority(q.owner)
+    ]
+    statement = text("""
+        WITH wanted AS (
+            SELECT id, coalesce(array_position(CAST(:tickets AS bigint[]), id), 0) AS priority
+            FROM procrastinate_jobs
+            WHERE status = 'todo' AND priority >= 0
+                AND priority <> coalesce(array_position(CAST(:tickets AS bigint[]), id), 0)
+            FOR UPDATE SKIP LOCKED)
+        UPDATE procrastinate_jobs AS jobs SET priority = wanted.priority
+        FROM wanted WHERE jobs.id = wanted.id""")
+    if soon:
+        connection.execute(statement, {"tickets": [each.ticket for each in reversed(soon)]})
 
 
 def dequeue(connection: Connection, tickets: Sequence[int]) -> None:
@@ -70,14 +134,11 @@ def serve(
 def _poll(
     store: Store, targets: Sequence[str], work: Callable[[str, int], None], stop: Callable[[], bool]
 ) -> None:
-    query = select(tasks.c.id, tasks.c.ticket).join(submissions)
-    query = query.where(tasks.c.state == State.QUEUED, tasks.c.target.in_(targets))
-    query = query.order_by(submissions.c.created, tasks.c.position).limit(1)
     while not stop():
         found = None
         if targets:
             with store.reading() as connection:
-                found = connection.execute(query).first()
+                found = next((q for q in fair_order(connection) if q.target in targets), None)
         if found:
             work(found.id, found.ticket)
         else:

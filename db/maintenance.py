@@ -3,7 +3,7 @@
 import logging
 import zlib
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, case, delete, null, or_, select, update
 from sqlalchemy.exc import DataError
@@ -32,8 +32,17 @@ _AT_A_TIME = 200
 _HOLDERS = (tasks.c.code, tasks.c.base, tasks.c.reference)
 
 
-def store_deliveries(store: Store, policy: Policy) -> None:
+class Times(NamedTuple):
+    """Of one attempt at a task, in seconds."""
+
+    target: str
+    waited: float
+    worked: float
+
+
+def store_deliveries(store: Store, policy: Policy) -> list[Times]:
     """Each in one transaction with the end of its task, and so whole and once."""
+    times: list[Times] = []
     with store.reading() as connection:
         ids = connection.scalars(select(tasks.c.id).where(tasks.c.state == State.DELIVERED)).all()
     for key in ids:
@@ -42,6 +51,11 @@ def store_deliveries(store: Store, policy: Policy) -> None:
                 connection, (tasks.c.id == key) & (tasks.c.state == State.DELIVERED)
             ):
                 _process_delivery(connection, task, policy)
+                query = select(submissions.c.created).where(submissions.c.id == task.submission_id)
+                sent = connection.execute(query).scalar_one()
+                spans = (task.started or sent) - sent, task.seen - (task.started or task.seen)
+                times.append(Times(task.target, *(each.total_seconds() for each in spans)))
+    return times
 
 
 def requeue_lost(store: Store, patience: timedelta) -> None:
@@ -143,7 +157,7 @@ def _retry(connection: Connection, task: _Task, cause: str) -> None:
 
 
 def _requeue(connection: Connection, task: _Task, why: str = "queued again") -> None:
-    ticket = dispatch.enqueue(connection, task.id, task.target, urgent=True)
+    ticket = dispatch.enqueue(connection, task.id, task.target, task.assignment["owner"])
     _set_state(
         connection, task, State.QUEUED, why, ticket=ticket, runner=None, role=None, progress=0
     )
@@ -167,7 +181,7 @@ def _set_state(connection: Connection, task: _Task, state: State, why: str, **ch
 def prune_archives(connection: Connection, age: timedelta) -> int:
     """Some of those that no reference has, and no submission that is open or younger than `age`.
 
-    Returns how many; there may be more. Results are never deleted.
+    Returns how many; there may be more. Results stay.
     """
     lock(connection)
     unfinished = select(tasks.c.submission_id).where(tasks.c.state.in_(OPEN))

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Connection, Table, or_, select, true, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, or_, select, true, update
 
 from ..core import current
 from ..core.errors import InputError
@@ -17,7 +17,7 @@ from ..core.results import Basis, Run, Series
 from ..core.service.access import OPERATOR, Caller
 from ..core.service.tasks import Line
 from . import tables
-from .sql import Row, insert_new, key_of, newest_first, without
+from .sql import Row, insert_new, key_of, newest_first, serialise, without
 
 _PARENTS = (
     tables.environments,
@@ -28,6 +28,7 @@ _PARENTS = (
 )
 _BATCH = 500
 """A statement can have only so many parameters."""
+_FEW = 20
 _REVISION = ("repository", "branch", "commit")
 
 
@@ -55,6 +56,7 @@ def save(connection: Connection, run: Run) -> bool:
     """False if the store has it already."""
     if connection.scalar(select(tables.runs.c.id).where(tables.runs.c.id == run.id)):
         return False
+    serialise(connection, "runs", shared=True)
     row = _run_row(connection, run)
     if not insert_new(connection, tables.runs, row):
         return False
@@ -67,7 +69,7 @@ def save(connection: Connection, run: Run) -> bool:
 def _update_leaderboard(connection: Connection, run: Run, environment_id: str) -> None:
     """Its entries are kept up as runs are saved, so that reading them is quick."""
     table, source, entry = tables.standings, run.provenance, LeaderboardEntry.of(run)
-    key = key_of({"environment_id": environment_id, **current.lineage(run)})
+    key = _entry_key(run)
     row = {"id": key, "environment_id": environment_id, "entry": entry.model_dump(mode="json")}
     if insert_new(connection, table, row | {"owner": source.owner, "private": source.private}):
         return
@@ -79,12 +81,72 @@ def _update_leaderboard(connection: Connection, run: Run, environment_id: str) -
         return
     else:
         # This source may have been current before, and then its verdicts still hold.
-        names = run.scheme, run.implementation, source.owner, source.revision.source_hash
-        earlier = load(connection, of_source(connection, OPERATOR, run.target, *names))
-        group = next(g for g in current.by_build(earlier) if run.id in (each.id for each in g))
-        entry = reduce(LeaderboardEntry.merge, map(LeaderboardEntry.of, reversed(group)))
+        entry = _entry_of_build(connection, run)
     statement = update(table).where(table.c.id == key)
     connection.execute(statement.values(entry=entry.model_dump(mode="json")))
+
+
+def _entry_key(run: Run) -> str:
+    return key_of({"environment_id": environment_key(run), **current.lineage(run)})
+
+
+def _entry_of_build(connection: Connection, run: Run) -> LeaderboardEntry:
+    """From all the stored runs of this one's source and build."""
+    source = run.provenance
+    names = run.scheme, run.implementation, source.owner, source.revision.source_hash
+    earlier = load(connection, of_source(connection, OPERATOR, run.target, *names))
+    group = next(g for g in current.by_build(earlier) if run.id in (each.id for each in g))
+    return reduce(LeaderboardEntry.merge, map(LeaderboardEntry.of, reversed(group)))
+
+
+def remove(connection: Connection, doomed: Sequence[Run]) -> None:
+    """The store is then as if they had never been saved."""
+    serialise(connection, "runs")
+    for run in doomed:
+        statement = delete(tables.runs).where(tables.runs.c.id == run.id)
+        row = connection.execute(statement.returning(tables.runs)).mappings().first()
+        if row:
+            _remove_unused_parents(connection, tables.runs, dict(row))
+    for key, run in {
+        _entry_key(run): run for run in doomed if not current.is_imported(run)
+    }.items():
+        own = tables.standings.c.id == key
+        if newest := _newest_of_entry(connection, run):
+            entry = _entry_of_build(connection, newest).model_dump(mode="json")
+            connection.execute(update(tables.standings).where(own).values(entry=entry))
+        else:
+            connection.execute(delete(tables.standings).where(own))
+    used = select(tables.runs.c.id).where(tables.runs.c.environment_id == tables.environments.c.id)
+    keys = {environment_key(run) for run in doomed}
+    connection.execute(
+        delete(tables.environments).where(tables.environments.c.id.in_(keys), ~used.exists())
+    )
+
+
+def _remove_unused_parents(connection: Connection, table: Table, row: Row) -> None:
+    """They hold the names of branches and repositories."""
+    for parent in _PARENTS[1:]:
+        column = table.c[f"{parent.name.removesuffix('s')}_id"]
+        is_used = select(column).where(column == row[column.name]).exists()
+        statement = delete(parent).where(parent.c.id == row[column.name], ~is_used)
+        if not (gone := connection.execute(statement.returning(parent)).mappings().first()):
+            return
+        table, row = parent, dict(gone)
+
+
+def _newest_of_entry(connection: Connection, like: Run) -> Run | None:
+    """The one that counts, of those that share a leaderboard entry with this one."""
+    names = like.model_dump(include={"scheme", "implementation"})
+    wanted = Filter.model_construct(
+        **names, owner=like.provenance.owner, environment=environment_key(like)
+    )
+    after = None
+    while ids := find(connection, OPERATOR, wanted, _FEW, after):
+        for run in load(connection, ids):
+            if current.counts(run) and _entry_key(run) == _entry_key(like):
+                return run
+        after = ids[-1]
+    return None
 
 
 def full_id(connection: Connection, id_prefix: str, caller: Caller = OPERATOR) -> str:

@@ -30,11 +30,12 @@ def role(connection: Connection) -> str:
     return connection.execute(select(func.current_user())).scalar_one()
 
 
-def serialise(connection: Connection, topic: str) -> None:
-    """Waits for other transactions on this topic. In SQLite, there is only one writer anyway."""
+def serialise(connection: Connection, topic: str, shared: bool = False) -> None:
+    """Waits for other transactions on this topic, unless both share it. SQLite has one writer."""
     if is_postgresql(connection):
         key = int.from_bytes(hashlib.sha256(topic.encode()).digest()[:8], "big", signed=True)
-        connection.execute(select(func.pg_advisory_xact_lock(key)))
+        take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+        connection.execute(select(take(key)))
 
 
 def insert_new(connection: Connection, table: Table, row: Row) -> bool:

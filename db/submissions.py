@@ -53,6 +53,17 @@ def open_tasks(connection: Connection) -> dict[str, int]:
     return dict(connection.execute(query.group_by(submissions.c.owner)).all())
 
 
+def backlog(connection: Connection) -> dict[tuple[str, str], tuple[int, float]]:
+    """By target and state, how many tasks are open, and the age of the oldest in seconds."""
+    keys = tasks.c.target, tasks.c.state
+    query = select(*keys, func.count(), func.min(submissions.c.created)).join(submissions)
+    rows = connection.execute(query.where(tasks.c.state.in_(OPEN)).group_by(*keys)).all()
+    moment = now(connection)
+    return {
+        (target, state): (n, (moment - first).total_seconds()) for target, state, n, first in rows
+    }
+
+
 def add(connection: Connection, draft: NewSubmission, key: str | None, fingerprint: str) -> str:
     submission, moment = uuid.uuid4().hex, now(connection)
     for archive in draft.archives:
@@ -92,7 +103,7 @@ def add_tasks(
                 assignment=spec.model_dump(mode="json"),
                 **{name: pick and pick.upload for name, pick in picks.items()},
                 state=State.QUEUED,
-                ticket=dispatch.enqueue(connection, task, spec.target),
+                ticket=dispatch.enqueue(connection, task, spec.target, spec.owner),
                 attempts=0,
                 seen=moment,
                 progress=0,

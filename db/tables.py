@@ -239,11 +239,21 @@ tasks = Table(
     Column("attempts", Integer, nullable=False),
     *_optional("runner", "role"),
     Column("seen", Moment, nullable=False),
-    Column("started", Moment),
+    Column("started", Moment, index=True),
     Column("progress", Double, nullable=False),
     *_required("activity", "log"),
     Column("delivery", LargeBinary),
     Column("problem", JSON),
+)
+
+notifications = Table(
+    "notifications",
+    metadata,
+    _key(),
+    _parent("submission"),
+    Column("address", String(32), nullable=False),  # a digest
+    Column("attempts", Integer, nullable=False),
+    Column("due", Moment, nullable=False),
 )
 
 runners = Table(

@@ -8,7 +8,7 @@ from ..core.catalog import CYCLES, FindingKind, MetricKind
 from ..core.current import is_imported, is_other_version
 from ..core.results import BUNDLED_OWNER, Check, Environment, Metric, Run, Status
 from . import links
-from .table import Cell, Table, badge, columns, format_value
+from .table import Cell, Table, badge, columns
 
 SHORT_ID = 8
 
@@ -228,18 +228,31 @@ def changes(run: Run) -> Table:
     for old in (metric for metric in run.metrics if metric.statistic == "base"):
         new = run.figure(old.operation, old.metric, "revision") or 0
         if old.metric == catalog.INTERLEAVED_MEAN:
-            ratio, low, high = (
-                (run.figure(old.operation, catalog.INTERLEAVED_RATIO, each) or 0) - 1
-                for each in ("ratio", "low", "high")
-            )
-            words, change = "mean", f"{ratio:+.1%} ({low:+.1%} to {high:+.1%})"
+            words, change = "mean", _change_of_time(run, old)
         else:
-            sign = "+" if new >= old.value else ""
-            words, change = old.metric.replace("_", " "), sign + format_value(new - old.value)
+            words, change = catalog.kind_of(old.metric).words, "0"
+            if new != old.value:
+                share = f" ({new / old.value - 1:+.1%})" if old.value else ""
+                change = f"{new - old.value:+,}{share}"
+            elif catalog.kind_of(old.metric).needs_budget:
+                continue
         label = _label(old.operation, words, old.unit)
         rows.append([Cell(label), Cell(old.value, old.basis), Cell(new, old.basis), Cell(change)])
     headings = columns("figure", "base", "revision", "change")
     return Table(headings, rows, "Changes from its base", "changes", _facts(run), label_columns=1)
+
+
+def _change_of_time(run: Run, old: Metric) -> str:
+    ratio, low, high = (
+        (run.figure(old.operation, catalog.INTERLEAVED_RATIO, each) or 0) - 1
+        for each in ("ratio", "low", "high")
+    )
+    least, most = (
+        run.figure(old.operation, old.metric, f"difference_{x}") for x in ("low", "high")
+    )
+    if least is not None and least == most:
+        return f"{ratio:+.1%} (exactly {least:+,})" if least else "0"
+    return f"{ratio:+.1%} ({low:+.1%} to {high:+.1%})"
 
 
 def provenance(run: Run) -> Table:

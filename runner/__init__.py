@@ -10,7 +10,7 @@ from .engine.baseline import extend_baseline, traced_sites
 from .engine.code_size import code_sizes
 from .engine.compare import compare
 from .engine.evaluate import evaluate
-from .engine.gate import gate
+from .engine.gate.plan import plan_gate
 from .engine.interleave import Timing, time_together
 from .engine.plan import plan, plan_together
 from .engine.profile import PROFILE_CHECK, Profiled, profile
@@ -19,6 +19,6 @@ from .jobs.context import Progress
 from .jobs.kat import require_readable_vectors
 from .jobs.leak_sites import LeakSite
 from .sources.description import Implementation
-from .sources.discovery import Reading
+from .sources.discovery import NothingFound, Reading
 from .sources.subjects import resolve_all, resolve_one
 from .survey.surveyor import SandboxedSurveyor

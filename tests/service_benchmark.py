@@ -172,6 +172,7 @@ def _time_start(http: httpx2.Client) -> float:
 
 
 def main() -> None:
+    os.environ["PQRIG_READS_PER_MINUTE"] = "1000000"
     with open_store() as store:
         if not store.latest(1):
             fill(store)

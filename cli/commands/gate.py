@@ -1,5 +1,6 @@
 """`pqrig gate`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -7,37 +8,51 @@ from typer import Argument
 
 from ...core.request import Request
 from ...core.results import Run, exit_status
-from ...core.service.expansion import counterpart
-from ...runner import gate, open_rig, plan, resolve_all
+from ...runner import Implementation, NothingFound, open_rig, plan_gate, resolve_all
 from .. import context, options, run_output, terminal
+from ..checkout import Paths, open_base
+from ..gating import Gating, repeating, takes_gating
+
+_BASE = "The base revision: a folder, git:COMMIT for NEW's own checkout, or none."
 
 
 @options.takes_request(*options.MATRIX, "jobs", *options.SAMPLING, "cases")
-@options.takes_gating
+@takes_gating
 @options.takes_building
 def command(
     request: Request,
     building: options.Building,
-    gating: options.Gating,
-    base: Annotated[str, Argument(metavar="BASE", help="The folder of the base revision.")],
+    gating: Gating,
+    base: Annotated[str, Argument(metavar="BASE", help=_BASE)],
     new: Annotated[str, Argument(metavar="NEW", help="The folder of the proposed revision.")],
     only: options.Only = None,
     scheme: options.Scheme = None,
     no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
 ) -> None:
-    reading = building.reading(no_sandbox)
-    olds, news = (resolve_all([each], only or [], scheme, reading) for each in (base, new))
-
+    reading, thresholds, paths = building.reading(no_sandbox), gating.thresholds, Paths(new)
+    news, olds = resolve_all([new], only or [], scheme, reading), list[Implementation]()
+    further = [
+        *options.selection(only, scheme),
+        *reading.arguments(),
+        *["--no-sandbox"] * no_sandbox,
+    ]
     runs: list[Run] = []
-    with context.open_store() as store, open_rig(olds + news, confined=not no_sandbox) as rig:
-        for spec in plan(rig, news, request):
-            label = spec.implementation.label
-            position = counterpart([old.label for old in olds], label, len(news) == 1)
-            old = None if position is None else olds[position]
-            with terminal.progress_bar(str(spec)) as progress:
-                runs.append(gate(rig, spec, old, request, gating.thresholds, progress))
-            store.save(runs[-1])
+    with open_base(base, new, building.description) as earlier:
+        if earlier.subject:
+            of_base = replace(building, description=earlier.description).reading(no_sandbox)
+            try:
+                olds = resolve_all([earlier.subject], only or [], scheme, of_base)
+            except NothingFound:
+                if not earlier.may_be_empty:
+                    raise
+        with context.open_store() as store, open_rig(olds + news, confined=not no_sandbox) as rig:
+            for each in list(plan_gate(rig, olds, news, request)):
+                with terminal.progress_bar(str(each.spec)) as progress:
+                    run = each.run(rig, request, thresholds, progress)
+                again = gating.command(earlier.argument, new, run, request, further)
+                runs.append(repeating(paths.localised(run), again))
+                store.save(runs[-1])
     run_output.print_outcome(runs, json)
-    run_output.write_ci_files(runs, gating.junit, gating.summary)
+    gating.write(runs, paths)
     raise typer.Exit(exit_status(runs, request.demanded_jobs))

@@ -3,6 +3,7 @@
 import re
 import time
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -14,11 +15,15 @@ from ...core.errors import InputError, PqrigError, RigError
 from ...core.model import validate
 from ...core.request import CommonOptions, Request
 from ...core.service.tasks import Submission, SubmitOptions
+from ...core.source_options import SourceOptions
 from ...runner.sources import bundled
-from ...runner.sources.packing import pack
+from ...runner.sources.discovery import NothingFound
+from ...runner.sources.packing import Package, pack
 from ...runner.sources.subjects import is_path, unknown_name
 from .. import options, run_output, terminal
+from ..checkout import Base, Paths, open_base
 from ..client import Client
+from ..gating import Gating, repeating, takes_gating
 
 _POLL_SECONDS = 0.5
 
@@ -26,19 +31,22 @@ _Origin = Annotated[str | None, Option(metavar="TEXT", help="Recorded with the r
 
 
 @options.takes_request(*options.MATRIX, "jobs", *options.SAMPLING, "cases")
-@options.takes_gating
+@takes_gating
 @options.takes_building
 def command(
     request: Request,
     building: options.Building,
-    gating: options.Gating,
+    gating: Gating,
     subject: Annotated[
         str, Argument(metavar="SUBJECT", help="A folder or archive; for an admin, a bundled name.")
     ],
     wait: Annotated[bool, Option("--wait", help="Follow it, and exit as `run` does.")] = False,
     base: Annotated[
-        Path | None, Option(metavar="PATH", help="Compare it with this base, as `gate` does.")
+        str | None, Option(metavar="BASE", help="Compare it with this base, as `gate` does.")
     ] = None,
+    record: Annotated[
+        bool, Option("--record", help="With --base, also submit it for the leaderboard.")
+    ] = False,
     private: Annotated[bool, Option("--private", help="Hide the results from others.")] = False,
     repository: _Origin = None,
     branch: _Origin = None,
@@ -54,28 +62,42 @@ def command(
     scheme: options.Scheme = None,
     json: options.Json = False,
 ) -> None:
-    if (gating.junit or gating.summary) and not wait:
-        raise InputError("--junit and --summary need --wait")
-    if key and not re.fullmatch(r"[!-~]{1,200}", key):
-        raise InputError("--key takes up to 200 ASCII characters, without spaces")
+    if gating.outputs and not wait:
+        raise InputError("--junit, --summary, --sarif and --benchmarks need --wait")
+    if key and not re.fullmatch(r"[!-~]{1,190}" if record else r"[!-~]{1,200}", key):
+        raise InputError(
+            f"--key takes up to {190 if record else 200} ASCII characters, without spaces"
+        )
     if not is_path(subject) and (base or not bundled.matching(subject)):
         raise InputError("--base needs a folder to go with it") if base else unknown_name(subject)
     with closing(Client(patience)) as client:
-        paths = [Path(subject), *filter(None, [base])] if is_path(subject) else []
-        packages = [pack(path, only or [], scheme, building.options) for path in paths]
+        packages = (
+            [pack(Path(subject), only or [], scheme, building.options)] if is_path(subject) else []
+        )
         wanted = request.model_dump(include=set(CommonOptions.model_fields)) | {
             "bundled": None if packages else subject,
             "only": packages[0].only if packages else only or (),
-            "base_only": packages[1].only if base else None,
             "scheme": scheme,
             "source": building.options,
-            "thresholds": gating.thresholds,
             "repository": repository or None,
             "branch": branch or None,
             "commit": commit or None,
             "private": private,
         }
-        submission = client.submit(validate(SubmitOptions, wanted, "the options"), packages, key)
+        order = plain = validate(SubmitOptions, wanted, "the options")
+        if base:
+            with open_base(base, subject, building.description) as earlier:
+                options_of_base = replace(building, description=earlier.description).options
+                bases = _packed(earlier, only or [], scheme, options_of_base)
+            base, packages = earlier.argument, [*packages, *bases]
+            wanted |= {"thresholds": gating.thresholds, "proposal": not bases}
+            wanted |= {"base_only": bases[0].only} if bases else {}
+            wanted |= {"base_source": options_of_base} if options_of_base != order.source else {}
+            order = validate(SubmitOptions, wanted, "the options")
+        submission = client.submit(order, packages, key)
+        if base and record:
+            recorded = client.submit(plain, packages[:1], key and f"{key}-recorded")
+            terminal.note(f"submission {recorded.id} records it")
         terminal.note(f"submission {submission.id}")
         if not wait:
             if json:
@@ -87,6 +109,13 @@ def command(
         submission = _follow(client, submission, patience)
         runs = client.runs(submission)
 
+    paths = Paths(subject)
+    if base:
+        further = [*options.selection(only, scheme), *building.reading(False).arguments()]
+        runs = [
+            repeating(paths.localised(run), gating.command(base, subject, run, request, further))
+            for run in runs
+        ]
     problems = [
         f"{task.label} on {task.target}: {task.problem.message if task.problem else task.state}"
         for task in submission.tasks
@@ -95,8 +124,19 @@ def command(
     run_output.print_outcome(runs, json, submission=submission)
     for problem in problems:
         terminal.note(f"pqrig: {problem}")
-    run_output.write_ci_files(runs, gating.junit, gating.summary, problems)
+    gating.write(runs, paths, problems, client.address)
     raise typer.Exit(submission.exit_status or 0)
+
+
+def _packed(
+    base: Base, only: list[str], scheme: str | None, source: SourceOptions
+) -> list[Package]:
+    try:
+        return [pack(Path(base.subject), only, scheme, source)] if base.subject else []
+    except NothingFound:
+        if not base.may_be_empty:
+            raise
+        return []
 
 
 def _follow(client: Client, submission: Submission, patience: float) -> Submission:

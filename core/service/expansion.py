@@ -1,23 +1,14 @@
 """From the implementations in a submission to its tasks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from .. import catalog
 from ..errors import InputError
+from ..pairing import pairs
 from ..text import folded
 from .tasks import Found, Listing, SourceRef, TaskSpec
 
 MAX_IMPLEMENTATIONS = 100
-
-
-def counterpart(bases: Sequence[str], label: str, alone: bool) -> int | None:
-    """The position, among the labels of the base's implementations, of this one's forerunner.
-
-    Two lone implementations are a pair whatever they are called: their folders' names differ.
-    """
-    if alone and len(bases) == 1:
-        return 0
-    return bases.index(label) if label in bases else None
 
 
 def expand(
@@ -36,25 +27,32 @@ def expand(
 def _tasks(
     whole: TaskSpec, listing: Listing, references: Mapping[str, tuple[str, SourceRef]]
 ) -> Iterator[tuple[str, TaskSpec]]:
-    def label_and_reference(each: Found) -> tuple[str, SourceRef | None]:
+    def scheme_and_reference(each: Found) -> tuple[str, SourceRef | None]:
         registered = None if each.is_of_bundled_scheme else references.get(folded(each.scheme))
-        scheme, reference = registered or (each.scheme, None)
-        return f"{scheme}/{each.name}", reference
+        return registered or (each.scheme, None)
 
     def picked(source: SourceRef, each: Found) -> SourceRef:
         changes = (
-            {"only": each.only} if source.upload else {"subject": label_and_reference(each)[0]}
+            {"only": each.only} if source.upload else {"subject": f"{each.scheme}/{each.name}"}
         )
         return source.model_copy(update=changes)
 
-    base_labels = [label_and_reference(each)[0] for each in listing.bases]
-    for each in listing.found:
-        label, reference = label_and_reference(each)
-        at = counterpart(base_labels, label, len(listing.found) == 1)
-        base = None if at is None or not whole.base else picked(whole.base, listing.bases[at])
-        parts = {"code": picked(whole.code, each), "base": base, "reference": reference}
-        for target in whole.lists_for:
-            if each.architecture in (None, catalog.target(target).cpu.name) and whole.order.request(
-                target
-            ):
-                yield label, whole.model_copy(update={**parts, "target": target, "lists_for": ()})
+    for b, n in pairs(listing.bases, listing.found):
+        old, new = None if b is None else listing.bases[b], None if n is None else listing.found[n]
+        each = new or old
+        assert each
+        # A revision is checked as the scheme that its base is known to be.
+        is_known = old and (old.is_of_bundled_scheme or folded(old.scheme) in references)
+        scheme, reference = scheme_and_reference(old if old and is_known else each)
+        base = picked(whole.base, old) if whole.base and old else None
+        parts = {"code": picked(whole.code, new) if new else base, "base": base, "lists_for": ()}
+        parts |= {"reference": reference, "has_vanished": not new}
+        architectures = {side.architecture for side in (old, new) if side}
+        targets = [
+            target
+            for target in whole.lists_for
+            if architectures & {None, catalog.target(target).cpu.name}
+            if whole.order.request(target)
+        ]
+        for target in targets if new else targets[:1]:
+            yield f"{scheme}/{each.name}", whole.model_copy(update={**parts, "target": target})

@@ -12,6 +12,7 @@ from .. import catalog
 from ..catalog import Architecture
 from ..errors import ExitStatus
 from ..model import Record
+from ..pairing import Outline
 from ..request import CommonOptions, Request
 from ..results import FullRun
 from ..source_options import SourceOptions
@@ -29,15 +30,27 @@ MAX_PERCENT = 10_000
 Percent = Annotated[float, Field(ge=0, le=MAX_PERCENT, allow_inf_nan=False)]
 
 
+ACCEPTABLE = ("outputs", "waivers", "checks", "removal")
+"""What the gate can be told to let pass, besides figures."""
+
+
 class Thresholds(Record):
-    """How far a revision may fall behind its base."""
+    """How far a revision may fall behind its base, where the base's budgets do not say."""
 
     slowdown: Percent = 5
-    """A slowdown counts if its whole interval lies above this."""
     growth: Percent = 0
-    """Of memory, code, keys and signatures."""
+    """Of code, flash and RAM."""
     new_waivers: bool = False
-    """Whether taint is judged by the revision's own waivers, rather than by its base's."""
+    """The same as accepting `waivers`."""
+    accept: Annotated[tuple[Word, ...], Field(max_length=100)] = ()
+
+    def accepts(self, name: str) -> bool:
+        """A figure may be named with its operation or without. Code and flash go together."""
+        accepted = {*self.accept, *["waivers"] * self.new_waivers}
+        figure, sizes = name.rpartition(".")[2], {catalog.CODE.name, catalog.FLASH.name}
+        if figure == catalog.CODE.name:
+            return any(each.rpartition(".")[2] in sizes for each in accepted)
+        return not accepted.isdisjoint({name, figure, *(sizes if figure in sizes else ())})
 
 
 class SubmitOptions(CommonOptions):
@@ -50,7 +63,8 @@ class SubmitOptions(CommonOptions):
     """What to pick from the base, if not the same."""
     scheme: Line | None = None
     source: SourceOptions = SourceOptions()
-    """They apply to the base too."""
+    base_source: SourceOptions | None = None
+    """Those of the base, if not the same."""
     targets: Annotated[tuple[Word, ...], Field(max_length=16)] = ()
     jobs: Annotated[tuple[Word, ...], Field(max_length=16)] = ()
     cc: Annotated[tuple[Compiler, ...], Field(max_length=4)] = ()
@@ -59,6 +73,8 @@ class SubmitOptions(CommonOptions):
     timeout: Annotated[float, Field(gt=0, le=3600)] | None = None
     thresholds: Thresholds = Thresholds()
     """They apply if a base is sent too."""
+    proposal: bool = False
+    """It is gated, and so stays off the leaderboard, even though no base is sent."""
     repository: Line | None = None
     branch: Line | None = None
     commit: Line | None = None
@@ -96,6 +112,8 @@ class TaskSpec(Record):
     is_gated: bool = False
     base: SourceRef | None = None
     """None, though it is gated, if the implementation is new."""
+    has_vanished: bool = False
+    """The revision lacks it, and `code` is of the base."""
     reference: SourceRef | None = None
     """Code that an admin registered as the reference of this scheme."""
     lists_for: tuple[str, ...] = ()
@@ -114,14 +132,11 @@ class TaskError(Record):
     status: ExitStatus
 
 
-class Found(Record):
+class Found(Outline):
     """An implementation in an upload."""
 
     scheme: Annotated[str, StringConstraints(max_length=MAX_LABEL)]
     name: Annotated[str, StringConstraints(max_length=MAX_LABEL)]
-    architecture: Architecture | None
-    only: tuple[str, ...]
-    """What picks it out."""
     is_of_bundled_scheme: bool
 
 

@@ -33,6 +33,7 @@ document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (form.method !== "post") return;
   event.preventDefault();
+  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
   const [button, output] = [form.querySelector("button"), form.querySelector("output")];
   [button.disabled, output.textContent] = [true, ""];
   try {

@@ -17,7 +17,7 @@ from ..context import ThePageContext
 router = APIRouter()
 
 _OPEN_SHOWN, _ENDED_SHOWN = 50, 15
-_OUTCOMES = {
+OUTCOMES = {
     ExitStatus.OK: "pass",
     ExitStatus.CHECK_FAILED: "fail",
     ExitStatus.BAD_INPUT: "refused",
@@ -46,20 +46,27 @@ def lab(context: ThePageContext, cursor: Cursor = None) -> Response:
     )
 
 
+def outcome_of(submission: Submission) -> str:
+    """Its verdict, or else its state."""
+    status = submission.exit_status
+    return (
+        submission.state if status is None or submission.state == "cancelled" else OUTCOMES[status]
+    )
+
+
 def _submissions(key: str, title: str, submissions: Sequence[Submission]) -> Table:
     def row(submission: Submission) -> list[Cell]:
-        tasks, status = submission.tasks, submission.exit_status
+        tasks = submission.tasks
         labels = list(dict.fromkeys(task.label for task in tasks))
         more = f" and {len(labels) - 1} more" if len(labels) > 1 else ""
         activity = next((t.activity for t in tasks if t.state in OPEN and t.activity), "")
         ended = sum(task.state not in OPEN for task in tasks)
-        is_judged = status is not None and submission.state != "cancelled"
         return [
             Cell(labels[0] + more, "name", links.submission(submission.id)),
             Cell(submission.owner),
             Cell(", ".join(dict.fromkeys(task.target for task in tasks)), "prose"),
             Cell(format_time(submission.created)),
-            badge(_OUTCOMES[status] if status is not None and is_judged else submission.state),
+            badge(outcome_of(submission)),
             Cell(f"{ended} of {len(tasks)}", note=activity),
         ]
 

@@ -4,12 +4,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from ...api import intake
+from ...api.context import Id
 from ...core.ranking import Measure
 from ...core.service.tasks import Line
 from .. import charts, published
 from ..charts import scatter
 from ..context import FormFields, PageContext, ThePageContext
 from ..measures import MEASURES, SIZES, Size
+from ..rendering import go_to
 
 router = APIRouter()
 
@@ -27,6 +30,12 @@ class View(FormFields):
 @router.get("/published")
 def page(context: ThePageContext, view: Annotated[View, Query()]) -> Response:
     return _render(context, view, "published.html")
+
+
+@router.post("/imports/{id}/delete")
+def delete(context: ThePageContext, id: Id) -> Response:
+    intake.delete(context.service, context.caller, "import", id)
+    return go_to("/published")
 
 
 def welcome(context: PageContext, source: str | None = None) -> Response:

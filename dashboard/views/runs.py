@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
 from pydantic import ConfigDict, Field, StringConstraints
 
-from ...api import queries
+from ...api import intake, queries
 from ...api.context import ID, Id
 from ...core.errors import InputError
 from ...core.service.tasks import Line
@@ -15,6 +15,7 @@ from ...report import run_view
 from ...report.comparison_view import MOST_COMPARED, Comparison
 from ..charts.samples import leakage_growth
 from ..context import FormFields, ThePageContext
+from ..rendering import go_to
 from .published import welcome
 
 router = APIRouter()
@@ -53,6 +54,12 @@ def run(context: ThePageContext, id: Id) -> Response:
         environment=runs.environment_key(found),
         may_read=context.caller.may_read_sources_of(found.provenance.owner),
     )
+
+
+@router.post("/runs/{id}/delete")
+def delete(context: ThePageContext, id: Id) -> Response:
+    intake.delete(context.service, context.caller, "run", id)
+    return go_to("/runs")
 
 
 @router.get("/runs/{id}/samples.csv")

@@ -15,11 +15,13 @@ from ...core import catalog
 from ...core.catalog import OPTIONAL_JOBS
 from ...core.errors import InputError
 from ...core.model import validate
-from ...core.service.tasks import SubmitOptions
+from ...core.results import Run, Status
+from ...core.service.tasks import State, SubmitOptions, Task
 from ...db import runs
 from ...report import links, run_view
 from ..context import PageContext, ThePageContext
 from ..rendering import go_to
+from .lab import OUTCOMES, outcome_of
 
 router = APIRouter()
 
@@ -96,7 +98,28 @@ def follow(context: ThePageContext, id: Id) -> Response:
         run.target: links.to("/leaderboard", environment=runs.environment_key(run)) for run in made
     }
     return context.page(
-        "submission.html", [run_view.index(made)], submission=submission, leaderboards=leaderboards
+        "submission.html",
+        [run_view.index(made)],
+        submission=submission,
+        outcome=outcome_of(submission),
+        of_tasks={task.id: _outcome_of_task(task, made) for task in submission.tasks},
+        leaderboards=leaderboards,
+    )
+
+
+def _outcome_of_task(task: Task, made: Sequence[Run]) -> str:
+    """One that is done has only ended, which does not make it good."""
+    if task.state is not State.DONE or task.label.endswith("/*"):
+        return task.state
+    own = (
+        r for r in made if (f"{r.scheme}/{r.implementation}", r.target) == (task.label, task.target)
+    )
+    outcomes = {
+        *map(run_view.outcome, own),
+        *([OUTCOMES[task.problem.status]] if task.problem else []),
+    }
+    return next(
+        (each for each in (*run_view.WORST_FIRST, Status.SKIPPED) if each in outcomes), "ended"
     )
 
 
@@ -104,6 +127,12 @@ def follow(context: ThePageContext, id: Id) -> Response:
 def cancel(context: ThePageContext, id: Id) -> Response:
     intake.cancel(context.service, context.caller, id)
     return go_to(links.submission(id))
+
+
+@router.post("/submissions/{id}/delete")
+def delete(context: ThePageContext, id: Id) -> Response:
+    intake.delete(context.service, context.caller, "submission", id)
+    return go_to("/lab")
 
 
 @router.post("/submissions/{id}/rerun")

@@ -85,6 +85,15 @@ def _parse(content: bytes) -> ObjectFile:
     return ObjectFile(content, *symbols, footprint, tuple(data), tuple(code))
 
 
+def loaded_content(content: bytes) -> list[tuple[int, int, bytes]]:
+    """All that decides how a program runs: the address, size and bytes of each loaded section."""
+    return [
+        (each["sh_addr"], each["sh_size"], b"" if each["sh_type"] == "SHT_NOBITS" else each.data())
+        for each in ELFFile(io.BytesIO(content)).iter_sections()
+        if each["sh_flags"] & SH_FLAGS.SHF_ALLOC and each["sh_type"] != "SHT_NOTE"
+    ]
+
+
 def section_content(content: bytes, name: str) -> bytes:
     section = ELFFile(io.BytesIO(content)).get_section_by_name(name)
     return section.data() if section else b""

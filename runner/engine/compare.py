@@ -1,13 +1,13 @@
 """The ratio of two implementations' cycles, from interleaved timings on the same inputs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ...core.catalog import BUILD, INTERLEAVED_SERIES, SPEED
 from ...core.comparison import SHARED_BIAS, Ratio, guided_ratio, independent_ratio, paired_ratio
 from ...core.errors import InputError, RigError
-from ...core.estimate import mean_of
+from ...core.estimate import Estimate, mean_of
 from ...core.request import Request
 from ...core.results import Finding, Run, Series
 from ..harness.target import Reply
@@ -41,8 +41,7 @@ class Comparison:
 def compare(
     rig: Rig, specs: tuple[RunSpec, RunSpec], request: Request, progress: Progress, command: str
 ) -> Comparison:
-    if request.samples == 1:
-        raise InputError("an interval needs --samples of 2 or more")
+    require_two_samples(request)
     with (
         Evaluation(rig, specs[0], request, progress) as a,
         Evaluation(rig, specs[1], request, progress) as b,
@@ -58,6 +57,11 @@ def compare(
         return Comparison((a.record(command), b.record(command)), ratios)
 
 
+def require_two_samples(request: Request) -> None:
+    if request.samples == 1:
+        raise InputError("an interval needs --samples of 2 or more")
+
+
 def _compare_all(a: Evaluation, b: Evaluation, progress: Progress) -> list[Ratio]:
     """Empty if a side failed, which that side then has as its outcome."""
     operations = [op for op in a.context.measured_operations if op in b.context.measured_operations]
@@ -70,10 +74,11 @@ def _compare_all(a: Evaluation, b: Evaluation, progress: Progress) -> list[Ratio
             "leave its detached operations out of `operations` in pqrig.toml"
         )
     concerned = [name for name in operations if a.context.interface.depends_on_message(name)]
-    pairs: list[_Pair] = []
+    pairs: list[Pair] = []
     for length in a.context.message_lengths:
-        pairs.append(_Pair(a, b, length, concerned if pairs else operations, progress))
-        pairs[-1].time()
+        pairs.append(Pair(a, b, length, concerned if pairs else operations, progress))
+        pairs[-1].time(pairs[-1].lacks_precision, PRECISION_SECONDS)
+        pairs[-1].check_agreement()
         if not (a.is_sound and b.is_sound):
             return []
     ratios = [ratio for pair in pairs for ratio in pair.ratios(labelled=len(pairs) > 1)]
@@ -90,7 +95,7 @@ def _compare_all(a: Evaluation, b: Evaluation, progress: Progress) -> list[Ratio
     return ratios
 
 
-class _Pair:
+class Pair:
     """The two sides, at one length of message."""
 
     def __init__(
@@ -103,7 +108,8 @@ class _Pair:
         self._shares_inputs = first is second
         self.notes: list[Finding] = []
 
-    def time(self) -> None:
+    def time(self, needs_more: Callable[[Ratio], bool], seconds: float) -> None:
+        """An operation's samples double while it needs more, within about so many seconds."""
         a, b = self.sides
         # On a board every change of sides costs a flashing, so A alone decides on keys and samples.
         deciding = self.sides[:1] if self._traits.board else self.sides
@@ -122,13 +128,27 @@ class _Pair:
         # In this order, a board is flashed once for each side.
         for step in (
             lambda: try_refusals(a),
-            self._interleave,
+            lambda: self._interleave(needs_more, seconds),
             lambda: try_refusals(b),
-            lambda: agreement.check_refusals(a, b),
-            lambda: self.notes.extend(agreement.check_outputs(a, b)),
         ):
             if self._is_sound:
                 step()
+
+    def check_agreement(self) -> None:
+        if self._is_sound:
+            agreement.check_refusals(*self.sides)
+        if self._is_sound:
+            self.notes += agreement.check_outputs(*self.sides)
+
+    def lacks_precision(self, ratio: Ratio) -> bool:
+        precision = self.sides[0].evaluation.request.precision
+        return bool(precision) and self._bias < precision / 100 < ratio.margin
+
+    def mean_of_b(self, operation: str) -> Estimate:
+        cycles = [b for group in self.groups(operation) for _, b in group]
+        mean = mean_of(cycles, self.sides[1].guides.get(operation))
+        assert mean
+        return mean
 
     def ratios(self, labelled: bool = False) -> list[Ratio]:
         label = {"message_bytes": self.sides[0].message_length} if labelled else {}
@@ -150,8 +170,7 @@ class _Pair:
     def _is_sound(self) -> bool:
         return all(side.evaluation.is_sound for side in self.sides)
 
-    def _interleave(self) -> None:
-        """With --precision, an operation's samples double until they give it, or take too long."""
+    def _interleave(self, needs_more: Callable[[Ratio], bool], seconds: float) -> None:
         a, b = self.sides
         request, taken = a.evaluation.request, dict[str, int]()
         start = a.evaluation.context.effort + b.evaluation.context.effort
@@ -161,14 +180,13 @@ class _Pair:
                 side.evaluation.attempt(SPEED.name, side.find_guides)
             taken |= {name: positions.stop for name, positions in a.samples.items()}
             spent = a.evaluation.context.effort + b.evaluation.context.effort - start
-            if not (self._is_sound and request.precision):
+            if not self._is_sound or 2 * spent >= seconds * request.budget:
                 return
-            ratios = self.ratios() if 2 * spent < PRECISION_SECONDS * request.budget else []
-            goal, most = request.precision / 100, min(side.sampling.most for side in self.sides)
+            most = min(side.sampling.most for side in self.sides)
             a.samples = b.samples = {
                 each.operation: range(count, min(2 * count, most))
-                for each in ratios
-                if self._bias < goal < each.margin and (count := taken[each.operation]) < most
+                for each in self.ratios()
+                if needs_more(each) and (count := taken[each.operation]) < most
             }
 
     @property
@@ -222,7 +240,7 @@ def _least(side: Side, passes: Sequence[Reply]) -> int | None:
     return min(map(side.evaluation.context.net_cycles, undisturbed or possible), default=None)
 
 
-def _outcome(pairs: Sequence[_Pair], position: int) -> Outcome:
+def _outcome(pairs: Sequence[Pair], position: int) -> Outcome:
     main, *further = (pair.sides[position] for pair in pairs)
     outcome, unit = main.outcome(*further), main.evaluation.spec.target.unit
     paired = (

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
+from ...core.budgets import Budgets, Limit
 from ...core.catalog import Architecture, Cpu
 from ...core.manifest import KatVariant, Scheme
 from ...core.results import BUNDLED_OWNER
@@ -196,6 +197,8 @@ class Implementation:
     """The builds for which it claims so, if not all."""
     wipes: bool = False
     waivers: Waivers = field(default_factory=Waivers)
+    budgets: Budgets = field(default_factory=dict[str, tuple[Limit, ...]])
+    """For the gate, once it is a base."""
     settings_folder: Path | None = None
     """Where a pqrig.toml would apply to it alone."""
     stack_mib: int = 16

@@ -1,9 +1,11 @@
 """What the service needs to know of the implementations in an upload."""
 
+import zlib
 from collections.abc import Iterable
 from itertools import islice
 
 from ...core.errors import InputError
+from ...core.pairing import Outline
 from ...core.service.expansion import MAX_IMPLEMENTATIONS
 from ...core.service.tasks import MAX_LABEL, Found
 from . import bundled
@@ -21,16 +23,23 @@ def listed(subject: str, implementations: Iterable[Implementation]) -> tuple[Fou
     return found
 
 
+def outline(implementation: Implementation) -> Outline:
+    words = implementation.arguments
+    digests = {f"{zlib.crc32(content):x}" for content in implementation.code.tree.values()}
+    return Outline(
+        scheme=implementation.scheme.name,
+        name=implementation.name,
+        architecture=implementation.architecture,
+        only=(words[2],) if words[1:2] == ("--only",) else (),
+        files=frozenset(digests),
+    )
+
+
 def _found(implementation: Implementation) -> Found:
-    name, words = implementation.scheme.name, implementation.arguments
+    name = implementation.scheme.name
     if bundled.of_set(name) and not implementation.is_of_bundled_scheme:
         raise InputError(f"{name} is a bundled scheme's name; rename it, or implement that scheme")
     if len(implementation.label) > MAX_LABEL:
         raise InputError(f"its name is longer than the limit of {MAX_LABEL} characters")
-    return Found(
-        scheme=name,
-        name=implementation.name,
-        architecture=implementation.architecture,
-        only=(words[2],) if words[1:2] == ("--only",) else (),
-        is_of_bundled_scheme=implementation.is_of_bundled_scheme,
-    )
+    is_bundled = implementation.is_of_bundled_scheme
+    return Found(**dict(outline(implementation)), is_of_bundled_scheme=is_bundled)

@@ -10,6 +10,8 @@ from typing import Annotated, Any, Literal, Self
 import tomli_w
 from pydantic import Field, model_validator
 
+from ...core import budgets
+from ...core.budgets import Budgets, Limit
 from ...core.catalog import Architecture
 from ...core.errors import InputError
 from ...core.manifest import Claim, CpuFeature, Define, Kind, ParameterSet
@@ -61,6 +63,7 @@ class Overrides(Waivers, DeclaredApi):
     padding: Mapping[Name, tuple[Span, ...]] = Field(default_factory=dict[str, tuple[Span, ...]])
     secrets: Mapping[Name, SecretLayout] = Field(default_factory=dict[str, SecretLayout])
     deterministic_encryption: bool = False
+    budgets: Budgets = Field(default_factory=dict[str, tuple[Limit, ...]])
     kat: _Relative | None = None
     sets: "Mapping[_Label, Overrides]" = Field(default_factory=dict[str, Any])
 
@@ -77,7 +80,8 @@ class Overrides(Waivers, DeclaredApi):
         return any(each.headers or each.calls or each.kernels for each in described)
 
     def updated(self, by: "Overrides") -> "Overrides":
-        return self.model_copy(update={key: getattr(by, key) for key in by.model_fields_set})
+        changes = {key: getattr(by, key) for key in by.model_fields_set}
+        return self.model_copy(update=changes | {"budgets": {**self.budgets, **by.budgets}})
 
     def for_set(self, name: str | None) -> "Overrides":
         if name not in self.sets:
@@ -142,6 +146,10 @@ def require_known_operations(overrides: Overrides, interface: Interface, folder:
         if operation not in interface.operations:
             known = ", ".join(interface.operations)
             raise InputError(f"{folder}: {FILE}: unknown operation {operation}; there are: {known}")
+    try:
+        budgets.require_known(overrides.budgets, interface.operations, interface.labels)
+    except InputError as error:
+        raise InputError(f"{folder}: {FILE}: budgets.{error}") from None
 
 
 def apply(overrides: Overrides, guess: Implementation, folder: Path) -> Implementation:
@@ -175,6 +183,7 @@ def apply(overrides: Overrides, guess: Implementation, folder: Path) -> Implemen
         api=replace(guess.api, **overrides.model_dump(include=api_keys, exclude_none=True)),
         **overrides.model_dump(include=own_keys, exclude_none=True),
         waivers=Waivers() + overrides,
+        budgets=overrides.budgets,
         settings_folder=folder,
     )
     if overrides.hash_sources is not None:

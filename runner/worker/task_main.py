@@ -17,7 +17,7 @@ from ...core.errors import ExitStatus, InputError, PqrigError
 from ...core.results import FullRun, Run
 from ...core.service.tasks import Listing, SourceRef, TaskError, TaskResult, TaskSpec
 from ..engine.evaluate import evaluate
-from ..engine.gate import gate
+from ..engine.gate.plan import Gated
 from ..engine.plan import plan
 from ..engine.rig import open_rig
 from ..sources.completion import bind_reference
@@ -78,14 +78,15 @@ def _runs(folder: Path, task: TaskSpec) -> Iterator[Run]:
     assert request, "no task is made for a target that none of the compilers fits"
     # Bundled code too needs the sandbox here, so the rig is told of something untrusted.
     with open_rig([replace(code, owner="")]) as rig:
-        specs = plan(rig, [code], request)
+        specs = plan(rig, [code], request)[: 1 if task.has_vanished else None]
         for number, spec in enumerate(specs):
 
             def progress(activity: str, share: float, number: int = number) -> None:
                 _tell(activity=activity, progress=(number + min(share, 1)) / len(specs))
 
             if task.is_gated:
-                run = gate(rig, spec, base, request, options.thresholds, progress)
+                gated = Gated(spec, base, task.has_vanished)
+                run = gated.run(rig, request, options.thresholds, progress)
             else:
                 run = evaluate(rig, spec, request, progress)
             if run.wrong_guess:

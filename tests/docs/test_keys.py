@@ -39,15 +39,15 @@ PAGES = {
     Check: ["command-line.md"],
     Metric: ["command-line.md"],
 }
-NOT_WRITTEN_BY_USERS = {"Figure": {"decimals"}}
+NOT_WRITTEN_BY_USERS = {"Figure": {"decimals"}, "Limit": {"kind", "amount"}}
 
 
 def fields(model):
+    hidden = NOT_WRITTEN_BY_USERS.get(getattr(model, "__name__", ""), ())
     if dataclasses.is_dataclass(model):
-        return get_type_hints(model)
+        return {name: hint for name, hint in get_type_hints(model).items() if name not in hidden}
     if not (isinstance(model, type) and issubclass(model, BaseModel)):
         return {}
-    hidden = NOT_WRITTEN_BY_USERS.get(model.__name__, ())
     is_variable = issubclass(model, FromEnvironment)
     return {
         f"PQRIG_{name.upper()}" if is_variable else name: field.annotation

@@ -1,0 +1,1 @@
+"""The gate: whatever a base established, its revision must establish too."""
