@@ -306,6 +306,8 @@ class FindingKind(StrEnum):
     HASH_CODE = "hash code"
 
     # Of the gate.
+    BASE = "base"
+    """How the base differs, in a way that is no objection."""
     SLOWDOWN = "slowdown"
     GROWTH = "growth"
     LOST_OPERATION = "lost operation"

@@ -37,7 +37,7 @@ def submit(page, folder):
     page.get_by_text("More options").click()
     page.get_by_label("Budget").fill("0.005")
     page.get_by_role("button", name="Submit").click()
-    expect(page.locator("h1 .badge")).to_have_text("done")
+    expect(page.locator("h1 .badge")).to_have_text("pass")
 
 
 @pytest.mark.ci
@@ -113,3 +113,22 @@ def test_hostile_names_stay_text_on_a_dark_phone(service, address, browser, tmp_
         expect(page.get_by_text("Skip to the content")).to_be_focused()
     with watched(browser, report.as_uri(), **phone) as page:
         visit(page, report.as_uri(), 3)
+
+
+def test_an_owner_deletes_a_submission_once_it_is_confirmed(service, address, browser):
+    sent = service.ada.submit(targets=["m4-sim"], jobs=["build"])
+    service.ada.post(f"/submissions/{sent['id']}/cancel")
+    with browser.new_context(base_url=address) as context:
+        page = context.new_page()
+        page.goto("/submit")
+        page.get_by_label("Token").fill(service.ada.token)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+        page.goto(f"/submissions/{sent['id']}")
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.get_by_role("button", name="Delete").click()
+        assert service.ada.again(sent)["state"] == "cancelled"
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.get_by_role("button", name="Delete").click()
+        page.wait_for_url("**/lab")
+    assert service.ada.get(f"/submissions/{sent['id']}").status_code == 404

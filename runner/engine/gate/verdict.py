@@ -169,10 +169,10 @@ def _outcome(
     thresholds = limits.thresholds
     findings = [*(each.finding(thresholds) for each in evidence.objections), *evidence.notes]
     if base.label != new.label and base.path != new.path:
-        findings.append(note(FindingKind.CAVEAT, f"in the base it is {base.label}"))
+        findings.append(note(FindingKind.BASE, f"in the base it is {base.label}"))
     if base.budgets != new.budgets:
         findings.append(
-            note(FindingKind.CAVEAT, "its own budgets differ, and apply once it is merged")
+            note(FindingKind.BASE, "its own budgets differ, and apply once it is merged")
         )
     against = f"against base {base.code.digest[:12]}"
     if failures := sum(each.severity == "failure" for each in findings):
