@@ -2,10 +2,10 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from typer import Option
 
@@ -16,10 +16,13 @@ from ..core.results import Run, Status
 from ..core.service.tasks import MAX_PERCENT, Thresholds
 from ..report.ci import as_benchmarks, as_junit, ci_summary
 from ..report.sarif import as_sarif
+from ..runner.sources.discovery import NothingFound, Reading
+from ..runner.sources.subjects import NothingMatches, patterns_for_base
 from . import files
-from .checkout import Paths
+from .checkout import Base, Paths
 from .options import takes_fields
 
+Item = TypeVar("Item")
 _File = Path | None
 
 
@@ -33,9 +36,7 @@ class Gating:
     ] = 0
     accept: Annotated[
         list[str] | None,
-        Option(
-            metavar="WHAT", help="A figure, or outputs, waivers, checks or removal, to let pass."
-        ),
+        Option(metavar="WHAT", help="A change to let pass, as a failure names it."),
     ] = None
     new_waivers: Annotated[bool, Option("--new-waivers", help="As --accept waivers.")] = False
     junit: Annotated[_File, Option(metavar="FILE", help="Write checks as JUnit XML.")] = None
@@ -100,6 +101,28 @@ class Gating:
 
 
 takes_gating = takes_fields("gating", Gating)
+
+
+def of_base(
+    base: Base,
+    new: str,
+    only: Sequence[str],
+    scheme: str | None,
+    reading: Reading,
+    read: Callable[[str, Sequence[str]], list[Item]],
+) -> list[Item]:
+    """What `read` makes of a subject and its patterns. Empty if all that was selected is new."""
+    if not base.subject:
+        return []
+    try:
+        return read(base.subject, only)
+    except NothingFound:
+        if not base.may_be_empty:
+            raise
+        return []
+    except NothingMatches:
+        patterns = patterns_for_base(base.subject, new, only, scheme, reading)
+        return read(base.subject, patterns) if patterns else []
 
 
 def repeating(run: Run, command: str) -> Run:

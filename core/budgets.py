@@ -31,6 +31,8 @@ class Change:
     value: Bounds
     difference: Bounds
     percent: Bounds
+    about: str = ""
+    """The case that it is of, unless that is the one that a run measures."""
 
     @classmethod
     def exact(

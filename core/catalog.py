@@ -313,6 +313,7 @@ class FindingKind(StrEnum):
     LOST_OPERATION = "lost operation"
     REMOVAL = "removal"
     LOST_CHECK = "lost check"
+    SETTINGS = "settings"
     OUTPUTS = "outputs"
     SLOWER_FUNCTION = "slower function"
     LARGER_FUNCTION = "larger function"

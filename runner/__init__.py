@@ -19,6 +19,6 @@ from .jobs.context import Progress
 from .jobs.kat import require_readable_vectors
 from .jobs.leak_sites import LeakSite
 from .sources.description import Implementation
-from .sources.discovery import NothingFound, Reading
+from .sources.discovery import Reading
 from .sources.subjects import resolve_all, resolve_one
 from .survey.surveyor import SandboxedSurveyor

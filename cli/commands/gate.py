@@ -8,10 +8,10 @@ from typer import Argument
 
 from ...core.request import Request
 from ...core.results import Run, exit_status
-from ...runner import Implementation, NothingFound, open_rig, plan_gate, resolve_all
+from ...runner import open_rig, plan_gate, resolve_all
 from .. import context, options, run_output, terminal
 from ..checkout import Paths, open_base
-from ..gating import Gating, repeating, takes_gating
+from ..gating import Gating, of_base, repeating, takes_gating
 
 _BASE = "The base revision: a folder, git:COMMIT for NEW's own checkout, or none."
 
@@ -31,7 +31,7 @@ def command(
     json: options.Json = False,
 ) -> None:
     reading, thresholds, paths = building.reading(no_sandbox), gating.thresholds, Paths(new)
-    news, olds = resolve_all([new], only or [], scheme, reading), list[Implementation]()
+    news = resolve_all([new], only or [], scheme, reading)
     further = [
         *options.selection(only, scheme),
         *reading.arguments(),
@@ -39,13 +39,15 @@ def command(
     ]
     runs: list[Run] = []
     with open_base(base, new, building.description) as earlier:
-        if earlier.subject:
-            of_base = replace(building, description=earlier.description).reading(no_sandbox)
-            try:
-                olds = resolve_all([earlier.subject], only or [], scheme, of_base)
-            except NothingFound:
-                if not earlier.may_be_empty:
-                    raise
+        as_before = replace(building, description=earlier.description).reading(no_sandbox)
+        olds = of_base(
+            earlier,
+            new,
+            only or [],
+            scheme,
+            as_before,
+            lambda subject, patterns: resolve_all([subject], patterns, scheme, as_before),
+        )
         with context.open_store() as store, open_rig(olds + news, confined=not no_sandbox) as rig:
             for each in list(plan_gate(rig, olds, news, request)):
                 with terminal.progress_bar(str(each.spec)) as progress:

@@ -15,15 +15,14 @@ from ...core.errors import InputError, PqrigError, RigError
 from ...core.model import validate
 from ...core.request import CommonOptions, Request
 from ...core.service.tasks import Submission, SubmitOptions
-from ...core.source_options import SourceOptions
 from ...runner.sources import bundled
-from ...runner.sources.discovery import NothingFound
-from ...runner.sources.packing import Package, pack
+from ...runner.sources.discovery import Reading
+from ...runner.sources.packing import pack
 from ...runner.sources.subjects import is_path, unknown_name
 from .. import options, run_output, terminal
-from ..checkout import Base, Paths, open_base
+from ..checkout import Paths, open_base
 from ..client import Client
-from ..gating import Gating, repeating, takes_gating
+from ..gating import Gating, of_base, repeating, takes_gating
 
 _POLL_SECONDS = 0.5
 
@@ -88,7 +87,14 @@ def command(
         if base:
             with open_base(base, subject, building.description) as earlier:
                 options_of_base = replace(building, description=earlier.description).options
-                bases = _packed(earlier, only or [], scheme, options_of_base)
+                bases = of_base(
+                    earlier,
+                    subject,
+                    only or [],
+                    scheme,
+                    Reading(options_of_base),
+                    lambda path, patterns: [pack(Path(path), patterns, scheme, options_of_base)],
+                )
             base, packages = earlier.argument, [*packages, *bases]
             wanted |= {"thresholds": gating.thresholds, "proposal": not bases}
             wanted |= {"base_only": bases[0].only} if bases else {}
@@ -126,17 +132,6 @@ def command(
         terminal.note(f"pqrig: {problem}")
     gating.write(runs, paths, problems, client.address)
     raise typer.Exit(submission.exit_status or 0)
-
-
-def _packed(
-    base: Base, only: list[str], scheme: str | None, source: SourceOptions
-) -> list[Package]:
-    try:
-        return [pack(Path(base.subject), only, scheme, source)] if base.subject else []
-    except NothingFound:
-        if not base.may_be_empty:
-            raise
-        return []
 
 
 def _follow(client: Client, submission: Submission, patience: float) -> Submission:

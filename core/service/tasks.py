@@ -30,7 +30,7 @@ MAX_PERCENT = 10_000
 Percent = Annotated[float, Field(ge=0, le=MAX_PERCENT, allow_inf_nan=False)]
 
 
-ACCEPTABLE = ("outputs", "waivers", "checks", "removal")
+ACCEPTABLE = ("outputs", "waivers", "settings", "checks", "removal")
 """What the gate can be told to let pass, besides figures."""
 
 

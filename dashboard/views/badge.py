@@ -81,4 +81,4 @@ def _amount(figure: float | None, unit: str) -> str:
     """A time has three digits, since there is no room for its interval."""
     if figure is None:
         return "no figure"
-    return f"{figure if unit == 'bytes' else float(f'{figure:.3g}'):,.0f} {unit}"
+    return f"{figure:,} bytes" if unit == "bytes" else f"≈{float(f'{figure:.3g}'):,.0f} {unit}"

@@ -108,8 +108,11 @@ class Pair:
         self._shares_inputs = first is second
         self.notes: list[Finding] = []
 
-    def time(self, needs_more: Callable[[Ratio], bool], seconds: float) -> None:
-        """An operation's samples double while it needs more, within about so many seconds."""
+    def time(self, needs_more: Callable[[Ratio], bool], seconds: float, first: int = 0) -> None:
+        """An operation's samples double while it needs more, within about so many seconds.
+
+        It begins with `first` of them, or else with as many as a few seconds allow.
+        """
         a, b = self.sides
         # On a board every change of sides costs a flashing, so A alone decides on keys and samples.
         deciding = self.sides[:1] if self._traits.board else self.sides
@@ -118,7 +121,7 @@ class Pair:
             for each in (side.evaluation for side in deciding):
                 each.attempt(SPEED.name, lambda each=each: reused.append(each.inputs.reuses_keys))
             a.evaluation.inputs.reuses_keys = b.evaluation.inputs.reuses_keys = any(reused)
-        counts = {name: _sample_count(deciding, name) for name in self._operations}
+        counts = {name: first or _sample_count(deciding, name) for name in self._operations}
         a.samples = b.samples = {name: range(count) for name, count in counts.items()}
 
         def try_refusals(side: Side) -> None:

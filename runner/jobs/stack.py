@@ -28,7 +28,8 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     samples: list[Series] = []
     depths: dict[str, int] = {}
     for operation in operations:
-        stacks, heaps, buffers = _measure(context, inputs, operation, findings)
+        length = context.message_lengths[0]
+        stacks, heaps, buffers = measure(context, inputs, operation, length, findings)
         depths[operation], used = max(stacks), max(stacks) + max(heaps)
         figures = {
             catalog.STACK: max(stacks),
@@ -59,11 +60,15 @@ def run(context: JobContext, inputs: InputGenerator) -> Outcome:
     return Outcome.of(detail, list(dict.fromkeys(findings)), metrics, samples)
 
 
-def _measure(
-    context: JobContext, inputs: InputGenerator, operation: str, findings: list[Finding]
+def measure(
+    context: JobContext,
+    inputs: InputGenerator,
+    operation: str,
+    length: int,
+    findings: list[Finding],
 ) -> tuple[list[int], list[int], int]:
     """Stack and heap for each input, and the most that buffers take. It adds to the findings."""
-    called, length = context.called_for(operation), context.message_lengths[0]
+    called = context.called_for(operation)
     stacks: list[int] = []
     heaps: list[int] = []
     buffers = 0

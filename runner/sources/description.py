@@ -199,6 +199,8 @@ class Implementation:
     waivers: Waivers = field(default_factory=Waivers)
     budgets: Budgets = field(default_factory=dict[str, tuple[Limit, ...]])
     """For the gate, once it is a base."""
+    settings: Mapping[str, object] = field(default_factory=dict[str, object])
+    """The keys of its description that can make pqrig's build differ from the project's own."""
     settings_folder: Path | None = None
     """Where a pqrig.toml would apply to it alone."""
     stack_mib: int = 16

@@ -26,6 +26,17 @@ from .tree import PREBUILT_SUFFIXES
 
 FILE = "pqrig.toml"
 
+_OF_THE_BUILD = {
+    "defines",
+    "flags",
+    "requires",
+    "exclude",
+    "build",
+    "build_options",
+    "library",
+    "calls",
+}
+
 _Label = Annotated[str, Field(min_length=1, max_length=100)]
 _Relative = Annotated[str, Field(pattern=r'^[^/"\x00-\x1f][^"\x00-\x1f]*$')]
 
@@ -147,7 +158,8 @@ def require_known_operations(overrides: Overrides, interface: Interface, folder:
             known = ", ".join(interface.operations)
             raise InputError(f"{folder}: {FILE}: unknown operation {operation}; there are: {known}")
     try:
-        budgets.require_known(overrides.budgets, interface.operations, interface.labels)
+        measured = [name for name, row in interface.operations.items() if row.measured]
+        budgets.require_known(overrides.budgets, measured, interface.labels)
     except InputError as error:
         raise InputError(f"{folder}: {FILE}: budgets.{error}") from None
 
@@ -184,6 +196,7 @@ def apply(overrides: Overrides, guess: Implementation, folder: Path) -> Implemen
         **overrides.model_dump(include=own_keys, exclude_none=True),
         waivers=Waivers() + overrides,
         budgets=overrides.budgets,
+        settings=overrides.model_dump(include=_OF_THE_BUILD, exclude_defaults=True),
         settings_folder=folder,
     )
     if overrides.hash_sources is not None:

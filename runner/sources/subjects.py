@@ -22,6 +22,19 @@ from .discovery import Filter, Reading, discover
 _LISTED = 12
 
 
+class NothingMatches(InputError):
+    pass
+
+
+def patterns_for_base(
+    base: str, new: str, patterns: Sequence[str], scheme: str | None, reading: Reading
+) -> list[str]:
+    """In place of patterns that match nothing in a base, all that may have been renamed to them."""
+    old, kept = ({each.label for each in resolve([s], (), scheme, reading)} for s in (base, new))
+    matching = (p for p in patterns if any(_matches(p, label) for label in old))
+    return [*matching, *map(glob.escape, sorted(old - kept))]
+
+
 def resolve_all(
     subjects: Sequence[str],
     patterns: Sequence[str],
@@ -60,7 +73,9 @@ def resolve(
         if not any(_matches(pattern, label) for label in seen):
             labels = list(dict.fromkeys(seen))
             near = difflib.get_close_matches(pattern, labels, _LISTED, 0.5) or labels[:_LISTED]
-            raise InputError(f"nothing matches --only {pattern}; there are, say: {', '.join(near)}")
+            raise NothingMatches(
+                f"nothing matches --only {pattern}; there are, say: {', '.join(near)}"
+            )
 
 
 def _varied(original: Implementation, options: SourceOptions) -> Implementation:

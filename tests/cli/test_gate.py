@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -20,7 +21,7 @@ CI = Path(__file__).parents[2] / "ci"
 SLOWER = '__asm__ volatile(".rept 3000; nop; .endr");'
 LOOSE = ("--max-growth", 1000, "--fail-above", 1000)
 LEAK = {"top": "volatile uint8_t table[16];", "sign": "(void)table[sk[0] & 15];"}
-WAIVER = '[[accepted]]\nfunction = "crypto_sign_signature"\nkind = "address"\nreason = "r"\n'
+WAIVER = '[[accepted]]\nfunction = "{}"\nkind = "address"\nreason = "r"\n'
 
 
 def gate(base, new, *more, jobs="size", target="m4-sim"):
@@ -28,9 +29,9 @@ def gate(base, new, *more, jobs="size", target="m4-sim"):
     return pqrig("gate", base, new, *options, *more, "--json")
 
 
-def waived(folder):
+def waived(folder, function="crypto_sign_signature"):
     with (folder / "pqrig.toml").open("a") as file:
-        file.write(WAIVER)
+        file.write(WAIVER.format(function))
     return folder
 
 
@@ -121,6 +122,59 @@ def test_other_outputs_must_be_declared(tmp_path, condition):
     assert gate(base, new, *LOOSE, "--accept", "outputs").status == 0
 
 
+@pytest.mark.parametrize(
+    ("planted", "name", "case"),
+    [
+        ("for (volatile size_t i = 100; i < mlen; i++) {}", "verify.cycles", "3,300-byte"),
+        (
+            "volatile char copy[mlen + 1]; copy[0] = 1;",
+            "verify.ram",
+            "3,300-byte",
+        ),
+        (f"if (sig + siglen != m) {{ {SLOWER} }}", "verify.cycles", "as verify_detached"),
+    ],
+)
+def test_long_messages_and_detached_forms_are_compared(tmp_path, planted, name, case):
+    settings = {"operations": [*toy.ATTACHED, "sign_detached", "verify_detached"]}
+    settings |= {"budgets.ram": "+2000", "budgets.flash": "+9000"}
+    base = toy.signature(tmp_path / "base", settings=settings)
+    result = gate(
+        base,
+        toy.signature(tmp_path / "new", settings=settings, verify=planted),
+        "--accept",
+        "stack_bound",
+    )
+    assert (names(result), case in objections(result)[0].message) == ({name}, True)
+
+
+def test_our_hash_library_cannot_come_to_stand_in(tmp_path):
+    own = {"hash.c": "void sha3_256(char *out, const void *in, long n) { *out = 1; }"}
+    call = "sha3_256((uint8_t[32]){0}, pk, 1);"
+    base = toy.signature(tmp_path / "base", files=own, keygen=call)
+    result = gate(base, toy.signature(tmp_path / "new", keygen=call), *LOOSE)
+    assert (names(result), "its own sha3_256" in objections(result)[0].message) == (
+        {"checks"},
+        True,
+    )
+
+
+@pytest.mark.parametrize("called", ["look", "look_twice"])
+def test_an_old_waiver_does_not_cover_a_new_caller(tmp_path, called):
+    top = "volatile uint8_t table[16]; static void look(uint8_t x) { (void)table[x & 15];\n}"
+    top += "\nstatic void look_twice(uint8_t x) { look(x); look(x);\n}"
+    base = toy.signature(tmp_path / "base", top=top, sign="look_twice(sig[0]);")
+    new = toy.signature(tmp_path / "new", top=top, sign=f"look_twice(sig[0]); {called}(sk[0]);")
+    assert names(gate(waived(base, "look"), waived(new, "look"), *LOOSE)) == {"waivers"}
+
+
+def test_only_may_select_what_is_new_but_follows_a_rename(tmp_path):
+    base = collection(tmp_path / "base", one={}, two={})
+    new = collection(tmp_path / "new", one={}, two={}, fast={"verify": SLOWER})
+    assert gate(base, new, "--only", "fast").run.check("regression").status == "skipped"
+    shutil.rmtree(new / "two")
+    assert "verify.cycles" in names(gate(base, new, "--only", "fast"))
+
+
 def test_known_answers_are_the_bases(tmp_path):
     base = toy.signature(tmp_path / "base", files={"toy.rsp": toy.rsp(1)})
     wrong = gate(base, toy.signature(tmp_path / "wrong", keygen="pk[0] ^= 1;"), jobs="kat")
@@ -137,6 +191,7 @@ def test_known_answers_are_the_bases(tmp_path):
         ({"constant_time_builds": ["-O0"]}, "waivers"),
         ({"in_place": False}, "waivers"),
         ({"alignment": 8}, "waivers"),
+        ({"defines": ["BENCH"]}, "settings"),
         ({"padding.signature": [[0, 1]]}, "waivers"),
     ],
 )
@@ -204,6 +259,7 @@ def test_a_change_cannot_waive_its_own_leak(tmp_path):
 
     clean, leaky = toy.signature(tmp_path / "clean"), waived(toy.signature(tmp_path / "a", **LEAK))
     assert (status(clean, leaky), status(clean, leaky, "--new-waivers")) == (1, 0)
+    assert "--accept waivers" in gate(clean, leaky, *LOOSE, jobs="taint").out
     assert status(leaky, leaky) == 0
     disclaimed = toy.signature(tmp_path / "b", settings={"constant_time": False}, **LEAK)
     assert status(clean, disclaimed) == 1

@@ -154,7 +154,7 @@ def test_a_badge_follows_the_newest_public_source(service):
     assert badge() == "pqrig: no results"
     service.finish(service.ada.submit(), cycles=(123_456, 1))
     assert badge() == "pqrig: test: pass"
-    assert badge(measure="cycles", operation="sign") == "sign on x86: 123,000 cycles"
+    assert badge(measure="cycles", operation="sign") == "sign on x86: ≈123,000 cycles"
     assert badge(measure="cycles", operation="<b>&") == "<b>& on x86: no figure"
     service.finish(service.ada.submit(), statuses={"kat": "fail"}, revision={"source_hash": "b"})
     assert badge() == badge(measure="cycles", operation="sign") == "pqrig: kat: fail"

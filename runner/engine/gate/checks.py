@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ....core import catalog
 from ....core.catalog import BUILD, TAINT, FindingKind
 from ....core.results import Check, Finding, Run, Status
+from ...jobs.context import JobContext
 from .objection import Objection
 
 _LIMITS = (
@@ -37,6 +38,24 @@ def lost(before: Run, after: Run) -> Iterator[Objection]:
                 yield Objection("checks", FindingKind.LOST_CHECK, message, limits[key].operation)
         if new.job == TAINT.name and new.status is Status.INCONCLUSIVE:
             yield from _new_leaks(old, new, catalog.target(after.target))
+
+
+def replaced_hashing(base: JobContext, new: JobContext) -> Iterator[Objection]:
+    """pqrig's hash functions take the place of those that are not found, and hide any fault."""
+    before, after = _of_our_library(base), _of_our_library(new)
+    replaced = after & (base.image().cross_file_calls - before) if before else after
+    if replaced:
+        message = (
+            f"the base has its own {min(replaced)}, but the revision is linked with pqrig's, "
+            "so its own hashing is neither checked nor measured"
+        )
+        yield Objection("checks", FindingKind.LOST_CHECK, message)
+
+
+def _of_our_library(context: JobContext) -> set[str]:
+    has_own = context.target.traits.cpu.name in context.implementation.own_hash
+    is_ours = context.recipe.options.bundled_hash or not has_own
+    return set(context.image().hash_functions if is_ours else ())
 
 
 def _limits(check: Check) -> dict[tuple[str, str | None], Finding]:

@@ -1,8 +1,8 @@
-"""Places at which a revision, but not its base, tells the taint tracker that a value is public."""
+"""Uses of a declassification, or of a function with a waiver, that a base does not have."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ....core.catalog import Architecture, FindingKind
 from ....core.results import Location
@@ -13,29 +13,53 @@ from .objection import Objection
 _PRIMITIVES = ("crypto_declassify", "VALGRIND_MAKE_MEM_DEFINED", "VALGRIND_SET_VBITS")
 _NO_CODE = re.compile(r'/\*.*?\*/|//[^\n]*|#[ \t]*include[^\n]*|("(?:\\.|[^"\\\n])*")', re.S)
 _MACRO = re.compile(r"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)")
+_DEFINITION = re.compile(r"\b(\w++)\s*+\([^(){};]*+\)\s*+\{")
 _SHORT_FUNCTION = re.compile(r"\b(\w++)\s*+\(([^(){};]*+)\)\s*+\{((?:[^{};]*+;){1,3}+)\s*+\}")
 
 
 def added(base: Implementation, new: Implementation, cpu: Architecture) -> Iterator[Objection]:
     """They are told apart by their text, so that one may move."""
-    known = Counter(text for text, _ in _uses(base, cpu))
-    for text, place in _uses(new, cpu):
+    before, after = _sources(base, cpu), _sources(new, cpu)
+    known = Counter(text for text, _ in _uses(base, before))
+    for text, place in _uses(new, after):
         known[text] -= 1
         if known[text] < 0:
             message = f"the base lacks this declassification: {excerpt(text, 1)}"
             message += f"\n  {place.file}:{place.line}"
             yield Objection("waivers", FindingKind.WAIVER, message, location=place)
+    for symbol in dict.fromkeys(each.function for each in base.waivers.accepted):
+        for name in _with_callers(symbol, before):
+            if _mentions(name, after.values()) > _mentions(name, before.values()):
+                message = f"the waiver for {symbol} would cover a new call of {name}"
+                yield Objection("waivers", FindingKind.WAIVER, message)
 
 
-def _uses(code: Implementation, cpu: Architecture) -> Iterator[tuple[str, Location]]:
+def _mentions(function: str, sources: Iterable[str]) -> int:
+    call = re.compile(rf"\b{re.escape(function)}\s*\(")
+    return sum(len(call.findall(text)) for text in sources if function in text)
+
+
+def _with_callers(symbol: str, sources: Mapping[str, str]) -> list[str]:
+    """Its name in the source, which may lack a prefix, and its direct callers below the API."""
+    words = symbol.split("_")
+    endings = ("_".join(words[at:]) for at in range(len(words)))
+    if not (name := next((each for each in endings if _mentions(each, sources.values())), None)):
+        return []
+    bodies = (body for text in sources.values() for body in text.split("\n}"))
+    heads = (_DEFINITION.search(body) for body in bodies if _mentions(name, [body]))
+    callers = (head[1] for head in heads if head and "crypto_" not in head[1])
+    return list(dict.fromkeys([name, *callers]))
+
+
+def _sources(code: Implementation, cpu: Architecture) -> dict[str, str]:
     files = dict(code.code.tree)
     if library := code.own_hash.get(cpu):
         files |= {f"common/{path}": content for path, content in library.code.tree.items()}
-    sources = {
-        path: _NO_CODE.sub(_blanked, decode(content))
-        for path, content in files.items()
-        if b"\0" not in content
-    }
+    texts = {path: decode(content) for path, content in files.items() if b"\0" not in content}
+    return {path: _NO_CODE.sub(_blanked, text) for path, text in texts.items()}
+
+
+def _uses(code: Implementation, sources: Mapping[str, str]) -> Iterator[tuple[str, Location]]:
     names = _declassifiers(sources, {*_PRIMITIVES, *(w.function for w in code.waivers.declassify)})
     use = re.compile(rf"{_any_of(names)}(?:\s*\([^;{{}}#]{{0,200}})?")
     for path, text in sources.items():

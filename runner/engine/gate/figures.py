@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from ....core import budgets, catalog
 from ....core.budgets import Budgets, Change, Limit
@@ -44,44 +45,53 @@ class Limits:
         bounds = (limit.excess(change) for limit in self.of(change)[1])
         return any(abs(low + high) < _LOOKS_ALLOWANCE * (high - low) for low, high in bounds)
 
-    def objections(self, change: Change) -> Iterator[Objection]:
-        key, limits = self.of(change)
-        exceeded = (each for each in limits if each.excess(change)[1] > 0)
-        if worst := max(exceeded, key=lambda each: each.excess(change)[0] > 0, default=None):
-            is_proven = worst.excess(change)[0] > 0
-            widened = ", ".join(f'"{each.widened_for(change)}"' for each in limits)
+    def objections(self, changes: Sequence[Change]) -> Iterator[Objection]:
+        """One for each figure, with a remedy that admits all of its cases."""
+        for name in dict.fromkeys(each.name for each in changes):
+            cases = [each for each in changes if each.name == name]
+            key, limits = self.of(cases[0])
+            exceeded = [(c, limit) for c in cases for limit in limits if limit.excess(c)[1] > 0]
+            if not exceeded:
+                continue
+            change, limit = max(exceeded, key=lambda each: each[1].excess(each[0])[0] > 0)
+            is_proven = limit.excess(change)[0] > 0
+            widened = ", ".join(f'"{reduce(Limit.widened_for, cases, each)}"' for each in limits)
             yield Objection(
-                change.name,
+                name,
                 FindingKind.SLOWDOWN if change.figure == CYCLES.name else FindingKind.GROWTH,
-                _describe(change, worst, is_proven),
+                _describe(change, limit, is_proven),
                 change.operation,
                 is_proven=is_proven,
                 remedy=f"budgets.{key} = {f'[{widened}]' if limits[1:] else widened}",
             )
 
-    def lost(self, before: Run, after: Run) -> Iterator[Objection]:
-        """A bound on the stack, say, must not escape its budget by ceasing to exist."""
-        offered = {metric.operation for metric in after.metrics}
-        for old, _ in _gated(before):
-            change = Change.exact(old.operation, old.metric, old.unit, old.value, old.value)
-            is_gone = after.figure(old.operation, old.metric, old.statistic) is None
-            if is_gone and old.operation and old.operation in offered and self.of(change)[1]:
-                message = f"the base has a figure for {change.name}, and the revision has none"
-                yield Objection(change.name, FindingKind.LOST_CHECK, message, old.operation)
+
+def lost(before: Run, after: Run) -> Iterator[Objection]:
+    """A bound on the stack, say, must not escape its limit by ceasing to exist."""
+    offered = {metric.operation for metric in after.metrics}
+    for old, kind in _gated(before):
+        is_gone = after.figure(old.operation, old.metric, old.statistic) is None
+        if is_gone and old.operation and old.operation in offered:
+            message = f"{old.operation} has a {kind.words} in the base, and none in the revision"
+            name = f"{old.operation}.{old.metric}"
+            yield Objection(name, FindingKind.LOST_CHECK, message, old.operation)
 
 
 def _describe(change: Change, limit: Limit, is_proven: bool) -> str:
     allowed = f"{'at most ' * (limit.kind == 'ceiling')}{limit}"
+    (low, high), (least, most) = change.percent, change.difference
     if change.figure != CYCLES.name:
         what = " ".join(filter(None, [change.operation, catalog.kind_of(change.figure).words]))
-        growth = f"from {change.base:,.0f} to {change.value[0]:,.0f} {change.unit}"
-        return f"{what} grew {growth}; the limit is {allowed}"
-    (low, high), (least, most) = change.percent, change.difference
+        growth = f"from {change.base:,.0f} to {change.value[0]:,.0f}"
+        growth = f"by {least:,.0f}" if change.about else growth
+        return f"{what} grew {growth} {change.unit}{change.about}; the limit is {allowed}"
     if least == most:
-        amount = f"{(low + high) / 2:.2f}% slower (exactly {least:,.0f} {change.unit})"
+        amount = (
+            f"{(low + high) / 2:.2f}% slower{change.about} (exactly {least:,.0f} {change.unit})"
+        )
     else:
-        amount = f"{low:.2f}% to {high:.2f}% slower"
-    if limit.kind != "percent":
+        amount = f"{low:.2f}% to {high:.2f}% slower{change.about}"
+    if limit.kind == "ceiling":
         amount += f", at about {sum(change.value) / 2:,.0f} {change.unit}"
     if is_proven:
         return f"{change.operation} is {amount}; the limit is {allowed}"

@@ -1,11 +1,13 @@
 """What a revision is checked against: its base's scheme, known answers, claims and waivers."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ....core.catalog import Architecture, FindingKind
 from ....core.manifest import ParameterSet
 from ....core.service.tasks import Thresholds
+from ....core.text import excerpt
 from ...sources.completion import bind_reference
 from ...sources.description import Implementation
 from .objection import Objection
@@ -90,8 +92,16 @@ def weakened(base: Implementation, new: Implementation) -> Iterator[Objection]:
     elif _has_answers(base) and not _has_answers(new):
         message = "the base has known answers, and the revision has none"
         yield Objection("outputs", FindingKind.LOST_CHECK, message)
+    for key in sorted({*base.settings, *new.settings}):
+        if (old := base.settings.get(key)) != (value := new.settings.get(key)):
+            was, now = (
+                excerpt(json.dumps(each), 1) if each is not None else "unset"
+                for each in (old, value)
+            )
+            message = f"pqrig is told to build it otherwise: `{key}` was {was}, and is {now}"
+            yield Objection("settings", FindingKind.SETTINGS, message)
     for what in _excuses(base, new):
-        yield Objection("waivers", FindingKind.WAIVER, f"unlike its base, the revision {what}")
+        yield Objection("waivers", FindingKind.WAIVER, f"against its base, the revision {what}")
 
 
 def _excuses(base: Implementation, new: Implementation) -> Iterator[str]:
@@ -99,7 +109,7 @@ def _excuses(base: Implementation, new: Implementation) -> Iterator[str]:
         known = [each.model_dump(exclude={"reason"}) for each in getattr(base.waivers, kind)]
         for each in getattr(new.waivers, kind):
             if each.model_dump(exclude={"reason"}) not in known:
-                yield f"has this waiver for {each.function} under `{kind}`"
+                yield f"has a new or changed waiver for {each.function}, under `{kind}`"
     operations = base.scheme.interface.operations
     withdrawn = [name for name in operations if base.claims(name) and not new.claims(name)]
     if withdrawn:
@@ -115,7 +125,7 @@ def _excuses(base: Implementation, new: Implementation) -> Iterator[str]:
         yield f"does not claim {base.scheme.claim}"
     for name in ParameterSet.EXCUSES:
         if (value := getattr(new.scheme.parameters, name)) != getattr(base.scheme.parameters, name):
-            yield from [f"has this `{name}`"] if value else ()
+            yield from [f"changes `{name}`"] if value else ()
     if base.api.in_place and not new.api.in_place:
         yield "does not sign in place"
     if new.api.alignment > base.api.alignment:

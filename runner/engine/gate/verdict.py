@@ -1,8 +1,10 @@
 """Running a revision beside its base, and adding the check `regression` to its run."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from ....core import budgets, catalog
+from ....core.budgets import Change
 from ....core.catalog import BUILD, SPEED, TAINT, FindingKind
 from ....core.comparison import Ratio
 from ....core.errors import InputError
@@ -17,12 +19,12 @@ from ...sources.description import Implementation
 from ..compare import Pair, require_two_samples
 from ..evaluate import Evaluation, evaluate
 from ..rig import Rig, RunSpec
-from . import checks, declassifications, figures, functions, outputs, terms
+from . import checks, declassifications, figures, functions, outputs, terms, variants
 from .objection import Objection
 
 _DECIDING_SECONDS = 60
 """For all the timing, if some operation is near its limit."""
-_MOST_SAMPLES = 16_000
+_FEW_SAMPLES, _MOST_SAMPLES = 4, 16_000
 _GATED_JOBS = [job.name for job in catalog.JOBS if any(kind.gated for kind in job.metrics)]
 
 
@@ -57,7 +59,13 @@ def gate(
     spec = replace(spec, implementation=terms.of_base(base, new, thresholds))
     run = evaluate(rig, spec, request.model_copy(update={"jobs": jobs}), progress)
     if run.wrong_guess or any(c.status in (Status.FAIL, Status.ERROR) for c in run.checks):
-        return _with(run, new, Outcome(Status.SKIPPED, "the other checks did not pass"))
+        reason = "the other checks did not pass"
+        refused = [each for each in terms.weakened(base, new) if not thresholds.accepts(each.name)]
+        hints = [
+            each.finding(thresholds).model_copy(update={"severity": "note"}) for each in refused
+        ]
+        reason += ", under the base's terms and not its own" * bool(hints)
+        return _with(run, new, Outcome(Status.SKIPPED, reason, hints))
 
     jobs = [*_GATED_JOBS, *checks.in_question(run)]
     before = evaluate(rig, old, request.model_copy(update={"jobs": jobs}), progress)
@@ -133,26 +141,46 @@ def _compare(
     is_same = loaded_content(base.image().elf) == loaded_content(new.image().elf)
     operations = [name for name in base.measured_operations if name in new.measured_operations]
     pair, ratios = Pair(a, b, USUAL_MESSAGE_BYTES, operations, progress), list[Ratio]()
+    sizes, changes = list(figures.of_size(before, run)), list[Change]()
 
-    def needs_more(ratio: Ratio) -> bool:
-        is_free = not (is_same or a.request.samples) and ratio.samples < _MOST_SAMPLES
-        return is_free and limits.is_undecided(figures.of_time(pair, ratio))
+    def needs_more(change: Change, samples: int) -> bool:
+        is_free = not (is_same or a.request.samples) and samples < _MOST_SAMPLES
+        return is_free and limits.is_undecided(change)
 
     def examine() -> None:
         ratios.extend(pair.ratios())
-        if not is_same:
-            evidence.objections += outputs.differences(*pair.sides)
-            evidence.notes += functions.slower(*pair.sides, ratios)
-            evidence.notes += functions.larger(base, new)
+        if is_same:
+            return
+        changes.extend(figures.of_time(pair, ratio) for ratio in ratios)
+        evidence.objections += outputs.differences(*pair.sides)
+        evidence.notes += functions.slower(*pair.sides, ratios)
+        evidence.notes += functions.larger(base, new)
+        for length, names in variants.shared(a, b, operations).items():
+            if names and a.is_sound and b.is_sound:
+                changes.extend(variants.of_ram(a, b, length, names, sizes))
+                changes.extend(time_variants(length, names))
 
-    pair.time(needs_more, _DECIDING_SECONDS)
+    def time_variants(length: int, names: Mapping[str, str]) -> list[Change]:
+        other, usual = Pair(a, b, length, list(names), progress), {c.name: c for c in changes}
+
+        def change(ratio: Ratio) -> Change:
+            """A ceiling is for the measured case."""
+            main = usual[f"{names[ratio.operation]}.{catalog.CYCLES.name}"]
+            about = variants.about(ratio.operation, names[ratio.operation], length)
+            own = figures.of_time(other, ratio)
+            return replace(own, operation=main.operation, value=main.value, about=about)
+
+        first = a.request.samples or max(min(each.samples for each in ratios) // 4, _FEW_SAMPLES)
+        other.time(lambda ratio: needs_more(change(ratio), ratio.samples), _DECIDING_SECONDS, first)
+        return list(map(change, other.ratios())) if a.is_sound and b.is_sound else []
+
+    pair.time(lambda r: needs_more(figures.of_time(pair, r), r.samples), _DECIDING_SECONDS)
     if a.is_sound and b.is_sound:
         b.attempt(SPEED.name, examine)
-    sizes = list(figures.of_size(before, run))
-    times = [] if is_same else [figures.of_time(pair, ratio) for ratio in ratios]
-    for change in (*times, *sizes):
-        evidence.objections += limits.objections(change)
-    evidence.objections += (*limits.lost(before, run), *outputs.lost_operations(base, new))
+    ordered = sorted([*sizes, *changes], key=lambda each: each.figure != catalog.CYCLES.name)
+    evidence.objections += limits.objections(ordered)
+    evidence.objections += (*figures.lost(before, run), *outputs.lost_operations(base, new))
+    evidence.objections += checks.replaced_hashing(base, new)
     evidence.run = figures.recorded(run, pair, ratios, sizes)
     for outcome in (each for each in a.outcomes.values() if each.status is not Status.PASS):
         evidence.obstacles.append(replace(outcome, detail=f"in the base, {outcome.detail}"))
