@@ -7,7 +7,7 @@ set -euo pipefail
 [ $# -ge 2 ] || { sed -n '2s/^# //p' "$0" >&2 && exit 2; }
 base=git:$1 path=$2
 shift 2
-# A folder wins over a bundled scheme of its name.
+# The folder may have a bundled scheme's name.
 [[ $path == [./]* ]] || path=./$path
 
 if [ -z "${PQRIG_SERVER:-}" ]; then

@@ -18,7 +18,7 @@ from ...core.service.tasks import Submission, SubmitOptions
 from ...runner.sources import bundled
 from ...runner.sources.discovery import Reading
 from ...runner.sources.packing import pack
-from ...runner.sources.subjects import is_path, unknown_name
+from ...runner.sources.subjects import is_path, require_unambiguous, unknown_name
 from .. import options, run_output, terminal
 from ..checkout import Paths, open_base
 from ..client import Client
@@ -67,6 +67,7 @@ def command(
         raise InputError(
             f"--key takes up to {190 if record else 200} ASCII characters, without spaces"
         )
+    require_unambiguous(subject)
     if not is_path(subject) and (base or not bundled.matching(subject)):
         raise InputError("--base needs a folder to go with it") if base else unknown_name(subject)
     with closing(Client(patience)) as client:
@@ -99,9 +100,10 @@ def command(
             wanted |= {"thresholds": gating.thresholds, "proposal": not bases}
             wanted |= {"base_only": bases[0].only} if bases else {}
             wanted |= {"base_source": options_of_base} if options_of_base != order.source else {}
-            order = validate(SubmitOptions, wanted, "the options")
+            if bases or not record:
+                order = validate(SubmitOptions, wanted, "the options")
         submission = client.submit(order, packages, key)
-        if base and record:
+        if record and order is not plain:
             recorded = client.submit(plain, packages[:1], key and f"{key}-recorded")
             terminal.note(f"submission {recorded.id} records it")
         terminal.note(f"submission {submission.id}")

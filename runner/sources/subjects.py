@@ -42,6 +42,8 @@ def resolve_all(
     reading: Reading | None = None,
 ) -> list[Implementation]:
     """`patterns` filter what the subjects hold; `scheme` names what their folders implement."""
+    for subject in subjects if reading else ():  # or else no user has typed them here
+        require_unambiguous(subject)
     found = resolve(subjects, patterns, scheme, reading or Reading())
     return list({each.arguments: each for each in found}.values())
 
@@ -111,8 +113,17 @@ def unknown_name(subject: str) -> InputError:
     return InputError(f"{subject} is no bundled scheme, and no folder or archive; {hint}")
 
 
+def require_unambiguous(subject: str) -> None:
+    """Or the verdict on a bundled scheme could be taken for that on a checkout of its name."""
+    if not is_path(subject) and os.path.isdir(subject):  # noqa: PTH112
+        raise InputError(
+            f"{subject} is both a bundled name and a folder here; write ./{subject} for the "
+            "folder, or run pqrig elsewhere for the bundled code"
+        )
+
+
 def is_path(subject: str) -> bool:
-    """A bundled name wins over a folder of that name, which can be given as ./name."""
+    """A folder that has a bundled name must be given as ./name."""
     if subject.startswith((".", "/")) or not bundled.matching(subject):
         return os.path.exists(subject)  # noqa: PTH110 - Path's raises on a long name
     return False

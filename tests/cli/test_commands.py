@@ -201,3 +201,9 @@ def test_a_name_that_the_locale_cannot_spell(tmp_path):
     folder = toy.signature(tmp_path, settings={"name": "Zoë"})
     result = spawned("list", folder, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert (result.status, "Zo\\xeb" in result.out) == (0, True)
+
+
+def test_a_folder_with_a_bundled_name_is_not_taken_for_the_bundled_code(tmp_path, monkeypatch):
+    monkeypatch.chdir(toy.signature(tmp_path / "qTesla").parent)
+    result = pqrig("run", "qTesla")
+    assert (result.status, "write ./qTesla" in result.err) == (2, True)

@@ -426,6 +426,9 @@ def test_the_gitlab_example_against_a_server(repository, tmp_path):
             )
         )
         (entry,) = processes.http.get("/api/v1/leaderboard?target=m4-sim").json()["rows"]
+        elsewhere = variables | {"PQRIG_HOME": str(tmp_path / "elsewhere")}
+        assert shell(f"pqrig delete {run['id'][:8]}", repository, **elsewhere).returncode == 0
+        assert processes.http.get(f"/api/v1/runs/{run['id']}").status_code == 404
     assert (done.returncode, "verify is" in done.stdout) == (1, True), done.stderr
     assert entry["standing"]["checks"]["size"]["run"] == recorded["id"]
     assert f"{processes.address}/runs/{run['id']}" in (repository / "pqrig.md").read_text()
