@@ -40,7 +40,7 @@ def test_a_new_metric_is_shown_with_its_change_in_any_unit(monkeypatch):
     assert not run_view.figures(run).rows
     monkeypatch.setitem(catalog.METRICS, "draws", catalog.MetricKind("draws", "max", gated=True))
     assert texts(run_view.figures(run)) == [["sign draws, calls", "3"]]
-    assert texts(run_view.changes(run)) == [["sign draws, calls", "3.5", "3", "-0.5"]]
+    assert texts(run_view.changes(run)) == [["sign draws, calls", "3.5", "3", "-0.5 (-14.3%)"]]
 
 
 def test_the_lengths_that_were_seen_are_shown_only_if_they_vary():

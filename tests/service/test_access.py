@@ -20,7 +20,7 @@ def test_every_write_needs_a_token(service):
         for method in methods
         if method != "get"
     ]
-    assert len(writes) == 5
+    assert len(writes) == 8
     forged = service.ada.token[:-1] + "AB"[service.ada.token.endswith("A")]
     for token in (None, "x", forged):
         statuses = {Caller(service.http, token).request(*write).status_code for write in writes}

@@ -99,10 +99,10 @@ def test_one_key_makes_one_submission(service):
 def test_a_submission_and_its_jobs_are_one_transaction(service, monkeypatch):
     issue = dispatch.enqueue
 
-    def failing_on_the_second(connection, task, target):
+    def failing_on_the_second(connection, task, target, *rest):
         if target != "x86":
             raise ZeroDivisionError
-        return issue(connection, task, target)
+        return issue(connection, task, target, *rest)
 
     monkeypatch.setattr(dispatch, "enqueue", failing_on_the_second)
     with pytest.raises(ZeroDivisionError):
