@@ -13,7 +13,8 @@ from ..core.secrecy import Waivers
 from ..core.settings import Settings
 from ..db.engine import embedded_url, postgresql_url
 from ..db.store import Store
-from ..runner import Reading, RunSpec
+from ..runner.engine.rig import RunSpec
+from ..runner.sources.discovery import Reading
 from .options import selection
 
 

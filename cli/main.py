@@ -1,5 +1,7 @@
 """The program `pqrig`. A command's module is imported only when it is used, so --help is quick."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -21,6 +23,7 @@ COMMANDS = {
     "doctor": "Test what works on this machine, and say how to get the rest.",
     "run": "Build, check and benchmark implementations.",
     "compare": "Time B against A, interleaved and on the same inputs.",
+    "watch": "On each save, check a folder and show what changed in cycles, stack and size.",
     "baseline": "Write the taint job's findings as waivers, for review.",
     "profile": "Show where an operation spends its cycles on the Cortex-M4.",
     "size": "Show the flash that each operation links, by function.",
@@ -127,6 +130,9 @@ def options(
 def main() -> None:
     # NumPy's idle worker threads would spin beside the code being timed.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and no garbage, and nothing needs collecting at the exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the locale lacks
         sys.stdout.reconfigure(errors="backslashreplace")  # pyright: ignore[reportUnknownMemberType]
     for name in (signal.SIGTERM, signal.SIGHUP):

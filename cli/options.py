@@ -18,7 +18,7 @@ from ..core.vectors import VectorFile
 from ..core.vectors.rsp import MAX_RSP_BYTES
 
 if TYPE_CHECKING:
-    from ..runner import Reading
+    from ..runner.sources.discovery import Reading
 
 _JOBS = ", ".join(job.name for job in catalog.OPTIONAL_JOBS)
 _ON_REQUEST = ", ".join(job.name for job in catalog.JOBS if not job.default)
@@ -218,7 +218,9 @@ class Building:
         return validate(SourceOptions, given, "", of_options=True)
 
     def reading(self, no_sandbox: bool) -> "Reading":
-        from ..runner import Reading, SandboxedSurveyor  # slow to load, for commands that need none
+        # They are slow to load, and some commands need neither.
+        from ..runner.sources.discovery import Reading
+        from ..runner.survey.surveyor import SandboxedSurveyor
 
         surveyor = SandboxedSurveyor(confined=not no_sandbox)
         return Reading(self.options, surveyor, description_file=self.description or "")

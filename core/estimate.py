@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtrit
 
 from .model import Record
 
@@ -27,9 +27,22 @@ _TAIL = (0.987, 0.993)
 _LEAST_FOR_TAIL = 300
 
 
+@cache
 def t_quantile(degrees_of_freedom: int) -> float:
-    """Half the width of a 95% interval, in standard errors."""
-    return float(stdtrit(degrees_of_freedom, 0.975))
+    """Half the width of a 95% interval, in standard errors.
+
+    It solves Abramowitz and Stegun's 26.7.3 and 26.7.4 for the angle. Importing SciPy's would
+    take as long as a small comparison does.
+    """
+    is_odd = degrees_of_freedom % 2
+    steps = 2 * np.arange(degrees_of_freedom // 2) + is_odd
+    coefficients = np.cumprod(np.r_[1, (steps[1:] - 1) / steps[1:]])[: len(steps)]
+    low, high = 0.0, math.pi / 2
+    while low < (angle := (low + high) / 2) < high:
+        series = math.sin(angle) * float(np.sum(coefficients * math.cos(angle) ** steps))
+        share = (angle + series) * 2 / math.pi if is_odd else series
+        low, high = (angle, high) if share < 0.95 else (low, angle)
+    return math.sqrt(degrees_of_freedom) * math.tan(angle)
 
 
 @dataclass(frozen=True)

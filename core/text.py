@@ -48,6 +48,10 @@ def parse_amount(text: str) -> int:
     return int(Fraction(re.sub("[,_ ]", "", number)) * scale)
 
 
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
 def printable(text: str) -> str:
     """`text` without terminal sequences, and with other control characters spelled out."""
     if text.isprintable():

@@ -3,17 +3,13 @@
 import sqlite3
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError
 
 from ..core.errors import InputError, RigError
 from .sql import serialise
 
+_MIGRATIONS = Path(__file__).parent / "migrations"
 _BUSY_SECONDS = 60
 _NO_HANGING = {"connect_timeout": "10", "keepalives_idle": "20", "tcp_user_timeout": "60000"}
 """A server that vanishes from the network must give an error."""
@@ -58,17 +54,18 @@ def _begin_sqlite(connection: Connection) -> None:
     connection.exec_driver_sql("BEGIN" if reading else "BEGIN IMMEDIATE")
 
 
-def _config() -> Config:
-    config = Config()
-    scripts = str(Path(__file__).parent / "migrations")
-    config.set_main_option("script_location", scripts.replace("%", "%%"))
-    return config
+def _revisions(engine: Engine) -> tuple[str | None, str]:
+    """The store's, and the newest. The name of a migration's file begins with its revision."""
+    newest = max(path.name.partition("_")[0] for path in _MIGRATIONS.glob("versions/*.py"))
+    with engine.connect() as connection:
+        if not inspect(connection.execution_options(read_only=True)).has_table("alembic_version"):
+            return None, newest
+        return connection.scalar(text("SELECT version_num FROM alembic_version")), newest
 
 
 def require_current(engine: Engine) -> None:
-    with engine.connect() as connection:
-        found = MigrationContext.configure(connection).get_current_revision()
-    if found != (wanted := ScriptDirectory.from_config(_config()).get_current_head()):
+    found, wanted = _revisions(engine)
+    if found != wanted:
         raise RigError(
             f"the store has schema {found}, and this pqrig needs {wanted}: "
             "run the same version here as on the server, and `pqrig migrate` there"
@@ -77,11 +74,11 @@ def require_current(engine: Engine) -> None:
 
 def migrate(engine: Engine) -> None:
     """All or nothing, and one process at a time."""
-    config = _config()
+    found, wanted = _revisions(engine)
+    if found == wanted:
+        return
+    from .upgrade import upgrade
+
     with engine.begin() as connection:
         serialise(connection, "migration")
-        config.attributes["connection"] = connection
-        try:
-            command.upgrade(config, "head")
-        except CommandError as error:
-            raise RigError(f"the store was written by a newer pqrig ({error})") from None
+        upgrade(connection)

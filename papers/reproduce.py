@@ -13,8 +13,11 @@ from ..core.results import Run, Status
 from ..core.service.access import OPERATOR
 from ..core.text import counted
 from ..db.store import Store
-from ..runner import Progress, Rig, RunSpec, Timing, evaluate, open_rig, time_together
 from ..runner.build.toolchain import find_toolchain
+from ..runner.engine.evaluate import evaluate
+from ..runner.engine.interleave import Timing, time_together
+from ..runner.engine.rig import Rig, RunSpec, open_rig
+from ..runner.jobs.context import Progress
 from .bundle import compare, open_bundle, with_inputs_of
 from .cells import Filled
 from .fill import fill, is_timed_apart

@@ -13,9 +13,11 @@ from ..core import catalog
 from ..core.errors import InputError
 from ..core.results import BUNDLED_OWNER, Run
 from ..core.text import folded
-from ..runner import Implementation, Reading, SandboxedSurveyor
 from ..runner.sources import bundled
+from ..runner.sources.description import Implementation
+from ..runner.sources.discovery import Reading
 from ..runner.sources.subjects import in_path
+from ..runner.survey.surveyor import SandboxedSurveyor
 from .description import Keys
 
 Role = Literal["authors", "checkout", "folder"]

@@ -3,7 +3,7 @@
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from ..core.text import printable
+from ..core.text import one_line
 
 Tone = Literal["good", "bad", "plain"]
 
@@ -12,7 +12,7 @@ _LETTER, _PADDING, _HEIGHT = 7, 6, 20
 
 
 def as_svg(label: str, message: str, tone: Tone) -> bytes:
-    texts = [" ".join(printable(each).split()) for each in (label, message)]
+    texts = [one_line(each) for each in (label, message)]
     widths = [_LETTER * len(each) + 2 * _PADDING for each in texts]
     size = {"width": str(sum(widths)), "height": str(_HEIGHT)}
     svg = Element("svg", size, xmlns="http://www.w3.org/2000/svg", role="img")

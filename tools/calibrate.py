@@ -15,12 +15,13 @@ import numpy as np
 from pqrig.core.calibration import BLOCK, SEED, CalibratedOperation, Calibration
 from pqrig.core.estimate import LongRun, Work
 from pqrig.core.request import Request
-from pqrig.runner import Implementation, RunSpec, open_rig
+from pqrig.runner.engine.rig import RunSpec, open_rig
 from pqrig.runner.jobs.context import JobContext
 from pqrig.runner.jobs.host_count import count_work
 from pqrig.runner.jobs.inputs import InputGenerator
 from pqrig.runner.jobs.sampling import STEADY, calibrated_sample
 from pqrig.runner.sources import bundled
+from pqrig.runner.sources.description import Implementation
 
 BLOCKS = 20
 CANDIDATES, TRIALS = 1500, 20_000

@@ -10,10 +10,11 @@ from contextlib import closing
 import tomli_w
 from pqrig.core.request import Request
 from pqrig.core.vectors import crafted
-from pqrig.runner import Implementation, RunSpec, open_rig
 from pqrig.runner.build.binding import MAX_VALUE_BYTES
+from pqrig.runner.engine.rig import RunSpec, open_rig
 from pqrig.runner.jobs.kat_crafted import generate
 from pqrig.runner.sources import bundled
+from pqrig.runner.sources.description import Implementation
 
 HEADING = "# SPDX-License-Identifier: MIT\n# Written by `python -m tools.cases`.\n\n"
 SEARCH_SECONDS = 3600

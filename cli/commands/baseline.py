@@ -8,8 +8,12 @@ from typer import Argument, Option
 from ...core.errors import InputError
 from ...core.request import Request
 from ...core.text import counted
-from ...runner import LeakSite, extend_baseline, open_rig, plan, resolve_one, traced_sites
+from ...runner.engine.baseline import extend_baseline, traced_sites
+from ...runner.engine.plan import plan
+from ...runner.engine.rig import open_rig
+from ...runner.jobs.leak_sites import LeakSite
 from ...runner.sources import overrides
+from ...runner.sources.subjects import resolve_one
 from .. import options, terminal
 
 

@@ -11,7 +11,10 @@ from ...core.errors import ExitStatus, InputError
 from ...core.request import Request
 from ...core.results import exit_status
 from ...report.writers.terminal import text
-from ...runner import compare, open_rig, plan_together, resolve_one
+from ...runner.engine.compare import compare
+from ...runner.engine.plan import plan_together
+from ...runner.engine.rig import open_rig
+from ...runner.sources.subjects import resolve_one
 from .. import context, options, run_output, terminal
 
 _Target = Annotated[

@@ -8,7 +8,9 @@ from typer import Argument
 
 from ...core.request import Request
 from ...core.results import Run, exit_status
-from ...runner import open_rig, plan_gate, resolve_all
+from ...runner.engine.gate.plan import plan_gate
+from ...runner.engine.rig import open_rig
+from ...runner.sources.subjects import resolve_all
 from .. import context, options, run_output, terminal
 from ..checkout import Paths, open_base
 from ..gating import Gating, of_base, repeating, takes_gating

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ...core.errors import InputError
-from ...runner import resolve_all
 from ...runner.sources import overrides, starter
 from ...runner.sources.discovery import NothingFound
+from ...runner.sources.subjects import resolve_all
 from .. import files, options, terminal
 
 

@@ -7,8 +7,8 @@ from typer import Argument
 from ...core import catalog
 from ...core.manifest import Scheme
 from ...report.table import Table
-from ...runner import Implementation
 from ...runner.sources import bundled
+from ...runner.sources.description import Implementation
 from ...runner.sources.subjects import resolve
 from .. import options, terminal
 

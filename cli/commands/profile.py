@@ -11,7 +11,10 @@ from ...core.errors import InputError
 from ...core.request import Request
 from ...core.results import exit_status
 from ...report import flame_graph
-from ...runner import PROFILE_CHECK, Profiled, open_rig, plan_together, profile, resolve_one
+from ...runner.engine.plan import plan_together
+from ...runner.engine.profile import PROFILE_CHECK, Profiled, profile
+from ...runner.engine.rig import open_rig
+from ...runner.sources.subjects import resolve_one
 from .. import context, files, options, profile_output, run_output, terminal
 
 _SIMULATOR = catalog.default_target(catalog.M4)

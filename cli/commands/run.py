@@ -9,7 +9,11 @@ from typer import Argument, Option
 from ...core.request import Request
 from ...core.results import Run, exit_status
 from ...report.run_view import conclusion
-from ...runner import evaluate, open_rig, plan, require_readable_vectors, resolve_all
+from ...runner.engine.evaluate import evaluate
+from ...runner.engine.plan import plan
+from ...runner.engine.rig import open_rig
+from ...runner.jobs.kat import require_readable_vectors
+from ...runner.sources.subjects import resolve_all
 from .. import context, options, run_output, terminal
 
 

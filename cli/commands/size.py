@@ -13,7 +13,10 @@ from ...core.text import counted
 from ...report import run_view
 from ...report.table import Table
 from ...report.writers.terminal import text
-from ...runner import code_sizes, open_rig, plan_together, resolve_one
+from ...runner.engine.code_size import code_sizes
+from ...runner.engine.plan import plan_together
+from ...runner.engine.rig import open_rig
+from ...runner.sources.subjects import resolve_one
 from .. import context, options, run_output, terminal
 
 _SIMULATOR = catalog.default_target(catalog.M4)

@@ -6,14 +6,14 @@ A state is the 32-byte key followed by the 16-byte counter, as in the harness's 
 import hashlib
 from typing import Literal
 
-from Crypto.Cipher import AES
-
 KatGenerator = Literal["nist", "hqc"]
 
 STATE_BYTES = 48
 
 
 def _blocks(state: bytes, length: int) -> bytes:
+    from Crypto.Cipher import AES  # slow to load, and most commands need only STATE_BYTES
+
     first = (int.from_bytes(state[32:], "big") + 1) % 2**128
     cipher = AES.new(state[:32], AES.MODE_CTR, nonce=b"", initial_value=first)  # pyright: ignore[reportUnknownMemberType]
     return cipher.encrypt(bytes(length))

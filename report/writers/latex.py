@@ -7,7 +7,7 @@ from typing import Any
 
 from pylatexenc import latexencode  # pyright: ignore[reportMissingTypeStubs]
 
-from ...core.text import printable
+from ...core.text import one_line
 from ..table import Cell, Table
 
 # Most of pylatexenc's other commands need a package or a font encoding, as do those of _NEEDS_T1.
@@ -42,7 +42,7 @@ _ENCODER: Any = latexencode.UnicodeToLatexEncoder(
 
 def latex_text(text: str) -> str:
     """A character that pdfLaTeX would stop at is given by its code point."""
-    return _ENCODER.unicode_to_latex(" ".join(printable(text).split()))
+    return _ENCODER.unicode_to_latex(one_line(text))
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Style:
         if not self.raw:
             return latex_text(text)
         words = "|".join(map(re.escape, sorted(self.raw, key=len, reverse=True)))
-        parts = re.split(rf"(?<![\w-])({words})(?![\w-])", " ".join(printable(text).split()))
+        parts = re.split(rf"(?<![\w-])({words})(?![\w-])", one_line(text))
         return "".join(
             self.raw[part] if at % 2 else _ENCODER.unicode_to_latex(part)
             for at, part in enumerate(parts)

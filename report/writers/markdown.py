@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from ...core.text import printable
+from ...core.text import one_line
 from ..table import Table
 
 
 def markdown_text(text: str) -> str:
     """Backslashes keep it from being markup, and a word joiner from mentioning anyone."""
-    escaped = re.sub(r"[!-$&*:<>@\[-`|~]", r"\\\g<0>", " ".join(printable(text).split()))
+    escaped = re.sub(r"[!-$&*:<>@\[-`|~]", r"\\\g<0>", one_line(text))
     return escaped.replace("@", "@&#8288;")
 
 

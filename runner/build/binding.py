@@ -108,10 +108,12 @@ class Binder:
                     found[name] = calls[name][attempt], file
                 else:
                     complaints.setdefault(name, complaint)
-        is_kernels_alone = api.kernels and found.keys() <= {*api.kernels} and not api.calls
+        is_kernels_alone = (
+            api.kernels and found.keys() <= {*api.kernel_operations} and not api.calls
+        )
         required = api.operations or (
             *(() if is_kernels_alone else interface.kat_operations),
-            *api.kernels,
+            *api.kernel_operations,
         )
         for name in required:
             if name not in found and name not in interface.derived(found):

@@ -72,6 +72,11 @@ class Builder:
                 return self.image(flavour)
         return self._images[flavour]
 
+    def start(self, flavour: Flavour) -> None:
+        """Begins to compile a flavour in the background, once the plain image has been built."""
+        recipe, own = self.recipe, self._own.steps(flavour).values()
+        self._steps.start([*own, *recipe.hash_steps(flavour), *recipe.harness_steps(flavour)])
+
     def linked_alone(self, operations: Sequence[str]) -> list[LinkedAlone]:
         """What the harness provides, such as randombytes, is the caller's, and takes no room."""
         self.image(Flavour.PLAIN)

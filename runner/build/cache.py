@@ -3,15 +3,16 @@
 import contextlib
 import hashlib
 import os
+import random
 import tempfile
 from pathlib import Path
 
 from ...core.errors import RigError
 
 LIMIT_BYTES = 2 << 30
-_SEAL_BYTES = 32
+_SEAL_BYTES, _BLOCK_BYTES = 32, 4096
 _PRUNINGS = 16
-"""It is pruned at the first write, and each time that its limit over this has been written."""
+"""It is pruned about as often as its limit over this has been written, by whichever processes."""
 
 
 class Cache:
@@ -22,7 +23,6 @@ class Cache:
 
     def __init__(self, folder: Path, limit: int = LIMIT_BYTES) -> None:
         self._folder, self._limit = folder, limit
-        self._until_pruning = 0
 
     def get(self, key: str) -> bytes | None:
         try:
@@ -43,9 +43,8 @@ class Cache:
             Path(draft.name).replace(path)
         except OSError as error:
             raise RigError(f"cannot write the cache in {self._folder}: {error.strerror}") from None
-        self._until_pruning -= _SEAL_BYTES + len(content)
-        if self._until_pruning < 0:
-            self._until_pruning = self._limit // _PRUNINGS
+        # By chance, since no process knows what the others wrote, and listing it takes long.
+        if random.random() * self._limit < _PRUNINGS * max(len(content), _BLOCK_BYTES):
             self._prune()
 
     def _prune(self) -> None:

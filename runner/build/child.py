@@ -13,7 +13,8 @@ import psutil
 
 _WATCH_SECONDS = 0.2
 _KEPT_OUTPUT = 1 << 16
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16
+"""What a pipe holds."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,10 @@ class Child:
         assert self._process.stdin
         self._printed, self._head, self._tail = 0, b"", b""
         self._unsent = memoryview(data)
+        with contextlib.suppress(BlockingIOError):
+            self._write(self._process.stdin.fileno())
+        if not self._unsent:
+            return
         self._selector.register(self._process.stdin, selectors.EVENT_WRITE)
         try:
             self._pump(lambda: not self._unsent, deadline)
@@ -154,12 +159,15 @@ class Child:
         flags = os.WEXITED | os.WNOHANG | os.WNOWAIT
         return os.waitid(os.P_PID, self._process.pid, flags) is not None
 
+    def _write(self, descriptor: int) -> None:
+        try:
+            self._unsent = self._unsent[os.write(descriptor, self._unsent[:_CHUNK]) :]
+        except BrokenPipeError:  # the next receive says how it ended
+            self._unsent = memoryview(b"")
+
     def _transfer(self, key: selectors.SelectorKey, expected: int) -> None:
         if key.events & selectors.EVENT_WRITE:
-            try:
-                self._unsent = self._unsent[os.write(key.fd, self._unsent[:_CHUNK]) :]
-            except BrokenPipeError:  # the next receive says how it ended
-                self._unsent = memoryview(b"")
+            self._write(key.fd)
         elif not (data := os.read(key.fd, _CHUNK)):
             self._selector.unregister(key.fileobj)
         elif key.fileobj is self._process.stderr or not self._process.stdin:

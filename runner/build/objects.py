@@ -164,7 +164,8 @@ class OwnObjects:
             self.by_unit = {unit: file for unit, file in self.by_unit.items() if id(file) in taken}
             logger.debug("the API needs %s", ", ".join(self.by_unit))
 
-    def files(self, flavour: Flavour) -> list[ObjectFile]:
+    def steps(self, flavour: Flavour) -> dict[str, Step]:
+        """For the units that a flavour may compile otherwise."""
         recipe = self._recipe
         steps: dict[str, Step] = {}
         for unit, plain in self.by_unit.items():
@@ -173,6 +174,10 @@ class OwnObjects:
                 if flavour is Flavour.MISALIGNED and plain.data_sections:
                     extra = [*extra, *recipe.least_alignment]
                 (steps[unit],) = recipe.source_steps(flavour, [unit], *extra)
+        return steps
+
+    def files(self, flavour: Flavour) -> list[ObjectFile]:
+        recipe, steps = self._recipe, self.steps(flavour)
         files = self.by_unit | dict(
             zip(steps, self._steps.objects([*steps.values()])[0], strict=True)
         )

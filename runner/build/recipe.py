@@ -12,7 +12,7 @@ from ...core.source_options import LTO
 from ...core.text import decode, excerpt
 from ..sources import bundled, prebuilt, x86_features
 from ..sources.description import Code, HashLibrary, Implementation, UnitOptions
-from ..sources.tree import COMPILED_SUFFIXES, CXX_SUFFIXES, UNIT_SUFFIXES, Tree
+from ..sources.tree import COMPILED_SUFFIXES, CXX_SUFFIXES, Tree
 from . import cargo, provided
 from .elf import section_content
 from .platform import HARNESS, MAILBOX, Flavour, Platform
@@ -33,11 +33,7 @@ _C, _CXX = "-std=gnu11", "-std=gnu++17"
 _OUTPUT = ("-g", "-gdwarf-4", "-ffunction-sections", "-fdata-sections")
 _DIALECT = (_C, *_OUTPUT)
 _WARNINGS = ("-Wall", "-Wextra")
-_MAY_INCLUDE_UNIT = re.compile(rb'#\s*include\s*(?![\s"<])|\.([cSs]|cc|cpp|cxx)\\?[">]')
-"""An include that a macro names, or the quoted name of a unit."""
 _OF_JASMIN = re.compile(rb"jasmin|\bjade_", re.I)
-_MAX_HEADER_COPIES = 5000
-"""The sandbox writes out each tree that it is given."""
 
 # Of a hash library, SHA-3 is always compiled; the rest only if a header of it is included.
 _OPTIONAL_TOPICS = (r"aes|seedexpander", r"sha2|sha384|sha512")
@@ -163,14 +159,7 @@ class Recipe:
 
     def source_steps(self, flavour: Flavour, units: Sequence[str], *extra: str) -> list[Step]:
         return [
-            self._in_source(
-                _flavour_of(unit, flavour),
-                *extra,
-                "-c",
-                f"src/{unit}",
-                unit=unit,
-                sources=self._visible_to(unit),
-            )
+            self._in_source(_flavour_of(unit, flavour), *extra, "-c", f"src/{unit}", unit=unit)
             for unit in units
         ]
 
@@ -197,9 +186,7 @@ class Recipe:
         return replace(step, is_trial=True)
 
     def preprocessor_step(self, unit: str) -> Step:
-        return self._in_source(
-            Flavour.PLAIN, "-E", "-P", f"src/{unit}", unit=unit, sources=self._visible_to(unit)
-        )
+        return self._in_source(Flavour.PLAIN, "-E", "-P", f"src/{unit}", unit=unit)
 
     def glue_step(self, source: str, is_cxx: bool) -> Step:
         """Tries to compile generated code that includes the implementation's headers."""
@@ -211,9 +198,7 @@ class Recipe:
         action = ["-O2", "-fno-inline", *strict, *included, "-c", f"glue/{name}"]
         step = self._in_source(Flavour.PLAIN, *action)
         glue = Tree({name: source.encode(), **MAILBOX})
-        return replace(
-            step, trees={**step.trees, "src": self._includable, "glue": glue}, is_trial=True
-        )
+        return replace(step, trees={**step.trees, "glue": glue}, is_trial=True)
 
     def adapter_steps(self, flavour: Flavour, symbols: Collection[str]) -> list[Step]:
         """Those of other libraries' hash functions that are among `symbols`."""
@@ -287,21 +272,6 @@ class Recipe:
     def _code(self) -> Code:
         return self.implementation.code
 
-    @cached_property
-    def _includable(self) -> Tree:
-        """The sources that a header may read, so that an edit to a unit leaves the glue cached."""
-        tree = self._code.tree
-        headers = Tree((path, tree[path]) for path in tree if not path.endswith(UNIT_SUFFIXES))
-        return tree if any(map(_MAY_INCLUDE_UNIT.search, headers.values())) else headers
-
-    def _visible_to(self, unit: str) -> Tree:
-        """Itself and the headers, if that is all it reads, so that an edit recompiles one unit."""
-        tree, headers = self._code.tree, self._includable
-        is_small = len(headers) * len(self._code.units) <= _MAX_HEADER_COPIES
-        if headers is tree or not is_small or _MAY_INCLUDE_UNIT.search(tree[unit]):
-            return tree
-        return Tree({**headers, unit: tree[unit]})
-
     def _flags(self, options: UnitOptions, flavour: Flavour, unit: str = "") -> list[str]:
         is_cxx = unit.endswith(CXX_SUFFIXES)
         sanitized, counted = flavour is Flavour.SANITIZED, flavour is Flavour.COUNTED
@@ -319,9 +289,7 @@ class Recipe:
             *([_CLANG_EXEMPTIONS] if sanitized and self.toolchain_for(flavour).is_clang else ()),
         ]
 
-    def _in_source(
-        self, flavour: Flavour, *action: str, unit: str | None = None, sources: Tree | None = None
-    ) -> Step:
+    def _in_source(self, flavour: Flavour, *action: str, unit: str | None = None) -> Step:
         code, common = self._code, self.hash_library.code
         options = code.options(unit)
         arguments = [
@@ -332,7 +300,7 @@ class Recipe:
             "-Iprovided",
             *action,
         ]
-        trees = {"src": sources or code.tree, "common": common.tree, "provided": provided.FILES}
+        trees = {"src": code.tree, "common": common.tree, "provided": provided.FILES}
         return Step(self.toolchain_for(flavour), arguments, trees)
 
     def _in_harness(self, unit: str, trees: dict[str, Tree], *defines: str) -> Step:

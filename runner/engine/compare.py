@@ -62,8 +62,7 @@ def require_two_samples(request: Request) -> None:
         raise InputError("an interval needs --samples of 2 or more")
 
 
-def _compare_all(a: Evaluation, b: Evaluation, progress: Progress) -> list[Ratio]:
-    """Empty if a side failed, which that side then has as its outcome."""
+def common_operations(a: Evaluation, b: Evaluation) -> list[str]:
     operations = [op for op in a.context.measured_operations if op in b.context.measured_operations]
     if not operations:
         among = f" among {', '.join(a.request.op)}" if a.request.op else ""
@@ -73,6 +72,12 @@ def _compare_all(a: Evaluation, b: Evaluation, progress: Progress) -> list[Ratio
             f"only one of the two can {unlike[0]} without copying a long message; "
             "leave its detached operations out of `operations` in pqrig.toml"
         )
+    return operations
+
+
+def _compare_all(a: Evaluation, b: Evaluation, progress: Progress) -> list[Ratio]:
+    """Empty if a side failed, which that side then has as its outcome."""
+    operations = common_operations(a, b)
     concerned = [name for name in operations if a.context.interface.depends_on_message(name)]
     pairs: list[Pair] = []
     for length in a.context.message_lengths:

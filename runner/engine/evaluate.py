@@ -63,9 +63,11 @@ class Evaluation:
     def __enter__(self) -> "Evaluation":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, interruption: object, *_: object) -> None:
         if "context" in vars(self):
             self.context.close()
+        if not interruption:
+            self._rig.runner.pause()
         self._rig.sandbox.forget_trees()
 
     @cached_property
@@ -94,6 +96,8 @@ class Evaluation:
             run = importlib.import_module(f"{jobs.__name__}.{job.name}").run
             context, inputs = self.context, self.inputs
             self.attempt(job.name, lambda: run(context, inputs))
+            if self.spec.target.traits.noisy:
+                self._rig.runner.pause()
 
     def skip(self, check: str, reason: str) -> None:
         self.outcomes[check] = Outcome(Status.SKIPPED, reason)
@@ -122,6 +126,7 @@ class Evaluation:
         build, log = _NOT_BUILT, self._failed_build_log
         if self._is_built:
             build, log = self.context.build, log or self.context.image().log
+            log = "\n".join(filter(None, [log, str(self.context.printed)]))
         elif not self.skip_reason:
             build = self.context.recipe.build
         return Run(

@@ -17,7 +17,7 @@ from ...core.request import USUAL_MESSAGE_BYTES, Request
 from ...core.results import INTERLEAVING, Run
 from ..harness.target import Call, Reply
 from ..jobs import speed_figures
-from ..jobs.context import Progress, counted_cycles
+from ..jobs.context import JobContext, Progress, counted_cycles
 from ..jobs.inputs import SampleId, require_success
 from ..jobs.outcome import Outcome
 from ..jobs.sampling import Sampling
@@ -30,6 +30,12 @@ BLOCK = 5
 _ROUNDS = 10
 """Each has new processes, since where a process lies in memory can bias it by a percent."""
 _WORTH_WARMING_SECONDS = 0.02
+
+
+def digest_of(context: JobContext, reply: Reply) -> int:
+    """Of the outputs whose format is the scheme's."""
+    values = context.interface.values
+    return hash(tuple(value for name, value in reply.outputs.items() if not values[name].opaque))
 
 
 class Batch:
@@ -64,9 +70,7 @@ class Batch:
             call, expected = self.calls[index]
             require_success(call, reply, expected)
             counted_cycles(reply)  # or the counter misses some of its work, and timing can stop
-            values = context.interface.values
-            outputs = (value for name, value in reply.outputs.items() if not values[name].opaque)
-            self.side.digests[self.operation, self._samples[index]] = hash(tuple(outputs))
+            self.side.digests[self.operation, self._samples[index]] = digest_of(context, reply)
             self.replies[index].append(replace(reply, outputs={}))
         _ = context.overhead  # read now, while this side is on the board
 

@@ -23,6 +23,7 @@ from ..hil.lab import VIRTUAL
 from ..hil.target import board_targets
 from ..host.target import HostTarget
 from ..jobs.context import JobContext, Progress, no_progress
+from ..sim import reply_cache
 from ..sim.target import simulated_targets
 from ..sources.description import Implementation
 
@@ -57,7 +58,9 @@ class Rig:
         self.sandbox, self.runner = sandbox, StepRunner(sandbox, Cache(cache_folder))
         self._inputs_cache = Cache(cache_folder / "keys")
         self.host = HostTarget(self.runner)
-        self.simulators = simulated_targets(self.runner)
+        self.simulators = simulated_targets(
+            self.runner, Cache(cache_folder / "calls", reply_cache.LIMIT_BYTES)
+        )
         self.boards = board_targets(self.runner, waits)
         every: list[Target] = [self.host, *self.simulators, *self.boards]
         self.targets = {target.name: target for target in every}

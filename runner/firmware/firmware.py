@@ -1,14 +1,11 @@
 """The host's side of port/port.h, and what it needs of a linked image."""
 
 import ctypes
-import io
 from ctypes import c_uint32
 from dataclasses import dataclass
 from enum import IntEnum
 
-from elftools.common.exceptions import ELFError
-from elftools.elf.elffile import ELFFile
-
+from ..build.elf_file import ElfFile
 from ..build.errors import BuildError
 from ..build.image import Image
 from ..harness.mailbox import Mailbox
@@ -30,6 +27,7 @@ class Trap(IntEnum):
     EXIT = 0x54
     HEAP = 0x55
     INSPECT = 0x56
+    PRINT = 0x57
 
 
 class Port(ctypes.LittleEndianStructure):
@@ -39,9 +37,13 @@ class Port(ctypes.LittleEndianStructure):
         ("heap_end", c_uint32),
         ("heap_peak", c_uint32),
         ("heap_shortfall", c_uint32),
-        ("watch_heap", c_uint32),
+        ("simulated", c_uint32),
         ("mailbox", Mailbox),
     )
+
+
+class Printed(ctypes.LittleEndianStructure):
+    _fields_ = (("length", c_uint32), ("text", ctypes.c_ubyte * 1024))
 
 
 @dataclass(frozen=True)
@@ -56,17 +58,17 @@ class Firmware:
     @classmethod
     def of(cls, image: Image, board: Board) -> "Firmware":
         flash, start, static_end = bytearray(), board.flash.end, board.ram_start
-        try:
-            for segment in ELFFile(io.BytesIO(image.elf)).iter_segments("PT_LOAD"):
-                if segment["p_vaddr"] >= board.ram_start:
-                    static_end = max(static_end, segment["p_vaddr"] + segment["p_memsz"])
-                if content := segment.data():
-                    offset = segment["p_paddr"] - board.flash.base
-                    if not 0 <= offset <= 1024 * board.flash.kib - len(content):
-                        raise ValueError(f"it has content at {segment['p_paddr']:#010x}")
-                    start = min(start, segment["p_paddr"])
-                    flash = flash.ljust(offset, b"\xff")
-                    flash[offset : offset + len(content)] = content
-        except (ELFError, ValueError) as error:
-            raise BuildError(f"error: the image cannot be put in flash: {error}") from None
+        for segment in ElfFile(image.elf).segments:
+            if segment.address >= board.ram_start:
+                static_end = max(static_end, segment.address + segment.size)
+            if content := segment.content:
+                offset = segment.load_address - board.flash.base
+                if not 0 <= offset <= 1024 * board.flash.kib - len(content):
+                    raise BuildError(
+                        "error: the image cannot be put in flash: "
+                        f"it has content at {segment.load_address:#010x}"
+                    )
+                start = min(start, segment.load_address)
+                flash = flash.ljust(offset, b"\xff")
+                flash[offset : offset + len(content)] = content
         return cls(bytes(flash), start, static_end + -static_end % _HEAP_ALIGNMENT)

@@ -1,14 +1,11 @@
 """The functions of an image, by address, under names that two implementations can share."""
 
-import io
 import re
 from collections import Counter
 from dataclasses import dataclass
 
-from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
-
-from ...core.text import printable
+from ...core.text import one_line
+from ..build.elf_file import STT_FILE, STT_FUNC, ElfFile
 from ..build.image import Image
 
 _API_FUNCTION = re.compile(r"(\w+_)crypto_(sign_(keypair|open)|kem_(keypair|dec))")
@@ -22,19 +19,15 @@ class Function:
 
 
 def functions_of(image: Image) -> dict[int, Function]:
-    """In the order of their addresses. Assembly often leaves its global labels without a type."""
+    """In the order of their addresses."""
     found: dict[int, list[tuple[bool, str, str]]] = {}
-    for table in ELFFile(io.BytesIO(image.elf)).iter_sections("SHT_SYMTAB"):
-        assert isinstance(table, SymbolTableSection)
-        file = ""
-        for symbol in table.iter_symbols():
-            kind, is_local = symbol["st_info"]["type"], symbol["st_info"]["bind"] == "STB_LOCAL"
-            name = " ".join(printable(symbol.name).split())
-            if kind == "STT_FILE":
-                file = name
-            elif kind == "STT_FUNC" or (kind == "STT_NOTYPE" and not is_local):
-                candidate = (kind != "STT_FUNC", name, file * is_local)
-                found.setdefault(symbol["st_value"] & ~1, []).append(candidate)
+    file = ""
+    for symbol in ElfFile(image.elf).symbols:
+        if symbol.type == STT_FILE:
+            file = one_line(symbol.name)
+        elif symbol.may_be_function:
+            candidate = (symbol.type != STT_FUNC, one_line(symbol.name), file * symbol.is_local)
+            found.setdefault(symbol.value & ~1, []).append(candidate)
     chosen = {address: min(aliases)[1:] for address, aliases in sorted(found.items())}
 
     matches = (_API_FUNCTION.fullmatch(symbol) for symbol, _ in chosen.values())

@@ -6,15 +6,13 @@ of code, is followed through the stack too.
 """
 
 import bisect
-import io
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from elftools.elf.elffile import ELFFile
-
 from ..build import binutils
+from ..build.elf_file import ElfFile
 from ..build.image import Image
 from ..build.sandbox import Sandbox
 from .functions import functions_of
@@ -57,8 +55,9 @@ class StackAnalysis:
         self.listing = Listing(binutils.ask(sandbox, image, "objdump", arguments))
         self._functions = functions_of(image)
         self._starts = list(self._functions)
-        text = ELFFile(io.BytesIO(image.elf)).get_section_by_name(".text")
-        self._base, self._text = (text["sh_addr"], text.data()) if text else (0, b"")
+        file = ElfFile(image.elf)
+        text = file.section(".text")
+        self._base, self._text = (text.address, file.content(text)) if text else (0, b"")
         self._summaries: dict[int, _Summary] = {}
         self._entered: list[int] = []
 

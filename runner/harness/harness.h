@@ -74,6 +74,9 @@ uint64_t pqrig_counter(void);
 int pqrig_call(pqrig_operation *operation, struct pqrig_buffer *buffers, uint8_t *top,
                uint32_t *clobbered);
 
+/* Sends text to the run's log. */
+void pqrig_print(const char *text, size_t length);
+
 /* Overwrites every register that a callee may, and returns its argument. */
 uintptr_t pqrig_clobber_scratch(uintptr_t result);
 

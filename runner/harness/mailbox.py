@@ -184,6 +184,9 @@ class Exchange:
                     f"gave {name} a length of {length:,}; at most {capacity:,} is allowed",
                 )
             outputs[name] = read(self.slot_of_buffer[index], length)
+        for name in self._row.modifies if self.call.wants_modified else ():
+            slot = self.slot_of_buffer[self._row.buffers.index(name)]
+            outputs[name] = read(slot, len(self.call.inputs[name]))
         return outputs
 
     def fault(self, kind: FindingKind, message: str) -> Fault:

@@ -14,6 +14,7 @@ from ...core.vectors.drbg import STATE_BYTES
 from ..build.image import Image
 from ..build.platform import Platform
 from ..sources.description import Implementation
+from .printed import with_output
 from .profile import Profile
 
 LONGEST_MESSAGE = 3300
@@ -54,6 +55,8 @@ class Call:
     """Idle steps to take inside the timed region."""
     wants_outputs: bool = True
     """If not, a target may leave them out of the reply."""
+    wants_modified: bool = False
+    """The inputs that the operation may overwrite count as outputs too."""
 
     def digest(self, program: bytes = b"") -> str:
         """Of all that decides its outputs."""
@@ -113,10 +116,15 @@ class Reply:
     """If wanted: its stack, deepest byte first, and then its scratch registers, as it left them."""
     notes: tuple[str, ...] = ()
     """What the target saw that bears on its figures, such as a stack in two RAM banks."""
+    printed: str = ""
+    """The beginning of it. On the host, the first reply has that of all calls in its batch."""
 
 
 class Fault(Exception):
     """The implementation misbehaved in a call. A fault of the rig's is a RigError."""
+
+    printed = ""
+    """As in a reply."""
 
     def __init__(
         self, kind: FindingKind, message: str, call: Call | None, location: Location | None = None
@@ -127,6 +135,11 @@ class Fault(Exception):
         headline, _, rest = message.partition("\n")
         subject = call.operation if call else "the program"
         super().__init__(f"{subject} {headline}{place}{about}\n{rest}".rstrip())
+
+    def after_printing(self, text: str) -> "Fault":
+        fault = Fault(self.kind, with_output(self.message, text), self.call, self.location)
+        fault.printed = text
+        return fault
 
     def finding(self) -> Finding:
         operation = self.call.operation if self.call else None

@@ -1,20 +1,22 @@
 """Calling an image that runs on a board."""
 
 from collections.abc import Sequence
+from ctypes import sizeof
 from dataclasses import replace
 from typing import Protocol
 
 from ...core.catalog import FindingKind
 from ..build.elf import symbol_address
+from ..build.elf_file import ElfFile
 from ..build.sandbox import Sandbox
-from ..firmware.firmware import CALLEE_SAVED, Port
+from ..firmware.firmware import CALLEE_SAVED, Port, Printed
 from ..firmware.placement import Placement, Placer
 from ..harness.mailbox import Exchange
 from ..harness.target import Call, Fault, Reply
 from . import mpu
 from .agent import Agent, AgentReply, pauses
 from .connection import BoardConnection, DebugSession
-from .debugger import CoreStatus
+from .debugger import CoreStatus, Debugger
 from .faults import FaultDecoder
 from .openocd import LabFault
 from .outputs import Outputs
@@ -51,6 +53,8 @@ class BoardSession:
         firmware = placer.firmware
         self._code = {firmware.start: firmware.flash[firmware.start - self._board.flash.base :]}
         self._effort = 0.0
+        symbols = ElfFile(self._image.elf).symbols
+        self._print_buffer = next((s.value for s in symbols if s.name == "pqrig_printed"), None)
 
     @property
     def effort(self) -> float:
@@ -110,7 +114,17 @@ class BoardSession:
             outputs=reply.outputs if call.wants_outputs else {},
             stack=depth,
             notes=tuple(self._placer.notes(placement, depth, report.port.heap_peak)),
+            printed=self._printed(debug.debugger),
         )
+
+    def _printed(self, debugger: Debugger) -> str:
+        """Since it was last asked. The program has no such buffer unless it can print."""
+        if not (self._print_buffer and debugger.word(self._print_buffer)):
+            return ""
+        buffer = Printed.from_buffer_copy(debugger.read(self._print_buffer, sizeof(Printed)))
+        debugger.write([(self._print_buffer, [0])])
+        rest = "\n[the rest is left out on a board]" * (buffer.length > len(buffer.text))
+        return bytes(buffer.text)[: buffer.length].decode(errors="replace") + rest
 
     def _quiet_report(
         self, debug: DebugSession, placement: Placement, afresh: bool

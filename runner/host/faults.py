@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 from ...core.catalog import FindingKind
 from ...core.results import Location
-from ...core.text import excerpt, printable
+from ...core.text import printable
 from ..harness.mailbox import Exchange
+from ..harness.printed import with_output
 from ..harness.target import Fault
 from .shared import Header
 
@@ -25,11 +26,6 @@ _SIGNALS = {
     signal.SIGTRAP: "hit a breakpoint",
     signal.SIGBUS: "made a bad memory access (SIGBUS)",
 }
-
-
-def with_output(message: str, output: str) -> str:
-    last_lines = "\n".join(output.strip().splitlines()[-4:])
-    return f"{message}\nIt printed: {excerpt(last_lines)}" if last_lines else message
 
 
 def reported_fault(

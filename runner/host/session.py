@@ -15,6 +15,7 @@ from ..build.image import Image
 from ..build.platform import Flavour
 from ..build.sandbox import STARTERS, Command, Sandbox
 from ..harness.mailbox import Exchange
+from ..harness.printed import with_output
 from ..harness.target import Call, Fault, Reply
 from ..sources.tree import Tree
 from . import faults
@@ -60,8 +61,13 @@ class HostSession:
                 batch = shared.post(
                     exchanges[len(replies) :], self._image.implementation.api.alignment
                 )
-                self._serve(child, shared, batch)
-                replies += (self._reply(shared, at, posted) for at, posted in enumerate(batch))
+                try:
+                    self._serve(child, shared, batch)
+                except Fault as fault:
+                    fault.printed = child.tail
+                    raise
+                first, *rest = (self._reply(shared, at, posted) for at, posted in enumerate(batch))
+                replies += (replace(first, printed=child.head) if child.head else first, *rest)
                 self.effort += time.monotonic() - start
         except BaseException:
             self.close()
@@ -108,7 +114,7 @@ class HostSession:
             ours = isinstance(end, Exited) and end.status == _HARNESS_FAILED
             if ours or child.head.startswith(STARTERS):
                 raise RigError(f"the harness could not start: {excerpt(child.head)}") from None
-            message = faults.with_output(f"{end} before its first call", child.tail)
+            message = with_output(f"{end} before its first call", child.tail)
             raise Fault(FindingKind.CRASH, message, None) from None
 
     def _serve(self, child: Child, shared: SharedMemory, batch: Sequence[PostedCall]) -> None:
@@ -159,7 +165,7 @@ class HostSession:
         if (report := shared.header()).has_report:
             stack_mib = self._image.implementation.stack_mib
             return faults.reported_fault(report, exchange, self._locate, child.tail, stack_mib)
-        return exchange.fault(FindingKind.EXIT, faults.with_output(str(end), child.tail))
+        return exchange.fault(FindingKind.EXIT, with_output(str(end), child.tail))
 
     def _reply(self, shared: SharedMemory, index: int, posted: PostedCall) -> Reply:
         entry = shared.entry(index)

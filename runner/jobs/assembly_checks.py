@@ -34,13 +34,13 @@ def scratch_registers(context: JobContext, inputs: InputGenerator) -> Iterator[F
 def explain_wrong_result(context: JobContext, inputs: InputGenerator) -> Iterator[Finding]:
     """Only assembly can break the calling convention. Slow keys would be made thrice."""
     code = context.implementation.code
-    has_assembly = _has_assembly_units(context) or any(b"asm" in s for s in code.tree.values())
+    has_assembly = has_assembly_units(context) or any(b"asm" in s for s in code.tree.values())
     if has_assembly and context.image().hash_functions and not context.scheme.slow_keys:
         yield from scratch_registers(context, inputs)
 
 
 def alignment(context: JobContext, inputs: InputGenerator) -> Iterator[Finding]:
-    if not _has_assembly_units(context):
+    if not has_assembly_units(context):
         return
     for operation in context.tested_operations:
         if context.is_main(operation) and not context.scheme.is_slow(operation):
@@ -58,7 +58,7 @@ def alignment(context: JobContext, inputs: InputGenerator) -> Iterator[Finding]:
                 return
 
 
-def _has_assembly_units(context: JobContext) -> bool:
+def has_assembly_units(context: JobContext) -> bool:
     return any(unit.endswith(ASSEMBLY_SUFFIXES) for unit in context.implementation.code.units)
 
 

@@ -14,6 +14,7 @@ from ..build.errors import BuildError
 from ..build.image import EMPTY, Image
 from ..build.platform import Flavour
 from ..build.recipe import Recipe
+from ..harness.printed import PrintLog
 from ..harness.target import LONGEST_MESSAGE, Call, Fault, Reply, Session, Target
 from ..sources.description import Implementation
 from ..sources.system_libraries import OPENSSL
@@ -64,6 +65,7 @@ class JobContext:
         self.scheme = self.implementation.scheme
         self.interface = self.scheme.interface
         self.cache, self.for_portable, self.for_build = cache, for_portable, for_build
+        self.printed = PrintLog()
         self._builder = builder
         self._sessions: dict[Flavour, Session] = {}
         self._stuck: dict[str, Fault] = {}
@@ -75,6 +77,10 @@ class JobContext:
 
     def image(self, flavour: Flavour = Flavour.PLAIN) -> Image:
         return self._builder.image(flavour)
+
+    def will_need(self, flavour: Flavour) -> None:
+        """It is compiled while this job goes on, so a job that times must not call this."""
+        self._builder.start(flavour)
 
     @property
     def build(self) -> Build:
@@ -110,7 +116,8 @@ class JobContext:
 
     @property
     def tested_operations(self) -> list[str]:
-        return [name for name in self.operations if name not in self.implementation.api.kernels]
+        kernels = self.implementation.api.kernel_operations
+        return [name for name in self.operations if name not in kernels]
 
     @property
     def measured_operations(self) -> list[str]:
@@ -176,8 +183,9 @@ class JobContext:
         if flavour not in self._sessions:
             self._sessions[flavour] = self.target.open(self.image(flavour), self.timeout)
         try:
-            return self._sessions[flavour].run(calls)
+            replies = self._sessions[flavour].run(calls)
         except Fault as fault:
+            self._log_printed(fault.printed, fault.call or calls[0], len(calls))
             if fault.kind == FindingKind.TIMEOUT:
                 self._stuck[operation] = fault
             if (
@@ -187,6 +195,15 @@ class JobContext:
             ):
                 raise Unavailable(f"the message is too long: {fault}") from None
             raise
+        for call, reply in zip(calls, replies, strict=True):
+            self._log_printed(reply.printed, call, len(calls))
+        return replies
+
+    def _log_printed(self, text: str, call: Call, batch_size: int) -> None:
+        if text and batch_size > 1 and self.target.traits.cpu.is_host:
+            self.printed.add(f"{call.operation}, in several calls,", text)
+        elif text:
+            self.printed.add(call.operation + f" [{call.about}]" * bool(call.about), text)
 
     def try_run(self, call: Call) -> Reply | None:
         """For a call that breaks the API's rules, so that whatever goes wrong is no finding."""

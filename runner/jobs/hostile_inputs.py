@@ -163,7 +163,7 @@ class HostileInputs:
     def assorted(self) -> tuple[Iterator[Call], int, int]:
         """Malformed inputs and flipped bits, their number, and how many make one of each kind."""
         malformed, kinds = self.malformed()
-        bits = self.bits(self.name)[:_MAX_ASSORTED]
+        bits = self.bits(self.name, _MAX_ASSORTED)[:_MAX_ASSORTED]
         flips = (self.with_flip(self.name, bit) for bit in bits)
         pairs = [self.with_pair(pair) for pair in self.pairs()]
         first = [*islice(flips, _END_FLIPS), *pairs[:2], *malformed[:kinds]]
@@ -175,11 +175,11 @@ class HostileInputs:
         length, size = len(self.honest.inputs[name]), self._context.size_of(name)
         return [byte for byte in dict.fromkeys((size - 1, 0, length - 1)) if 0 <= byte < length]
 
-    def bits(self, name: str) -> list[int]:
+    def bits(self, name: str, most_inner: int = _MAX_BITS) -> list[int]:
         """Led by the ends. The rest are spread evenly, and reach every byte before any twice."""
         length, ends = len(self.honest.inputs[name]), self.end_bytes(name)
         first = [8 * byte + bit for bit in (7, 0, 6, 1, 5, 2, 4, 3) for byte in ends]
-        rest = list(islice(self._inner_bits(length, ends), _MAX_BITS))
+        rest = list(islice(self._inner_bits(length, ends), most_inner))
         return first[:_END_FLIPS] + rest[:32] + first[_END_FLIPS:] + rest[32:]
 
     def noise(self, purpose: str, length: int) -> bytes:

@@ -10,12 +10,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from ...core.catalog import FindingKind
 from ...core.operations import MAX_CONTEXT_BYTES
 from ...core.request import USUAL_MESSAGE_BYTES
 from ...core.vectors.drbg import STATE_BYTES
 from ..build.platform import Flavour
 from ..harness.target import Call, Fault, Reply
+from ..sources.kernels import Buffer, value_name
+from . import kernel_inputs
 from .context import JobContext
 
 REUSED_KEYS = 2
@@ -235,7 +239,17 @@ class InputGenerator:
                 length = _CONTEXT_LENGTHS[sample.index % len(_CONTEXT_LENGTHS)]
             case _:
                 length = self._context.size_of(name)
+                if (buffer := self._kernel_buffers.get(name)) and buffer.range:
+                    generator = np.random.default_rng([*self._derive(f"value {name}", sample, 16)])
+                    return kernel_inputs.uniform(buffer, length, generator)
         return self._derive(f"value {name}", sample, length)
+
+    @cached_property
+    def _kernel_buffers(self) -> dict[str, Buffer]:
+        kernels = self._context.implementation.api.kernels.items()
+        return {
+            value_name(k, b): each for k, kernel in kernels for b, each in kernel.buffers.items()
+        }
 
     def _derive(self, purpose: str, sample: SampleId, length: int) -> bytes:
         purpose = f"{purpose} {sample.index} {sample.message_length}"

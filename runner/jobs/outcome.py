@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ...core.catalog import FindingKind
 from ...core.results import CallStacks, Finding, Metric, Series, Status
+from ..harness import printed
 from ..harness.target import Reply
 
 
@@ -36,7 +37,11 @@ class Outcome:
 
 
 def target_notes(replies: Iterable[Reply], operation: str) -> list[Finding]:
-    messages = dict.fromkeys(message for reply in replies for message in reply.notes)
+    messages = dict.fromkeys(
+        message
+        for reply in replies
+        for message in (*reply.notes, *[printed.NOTE] * bool(reply.printed))
+    )
     return [note(FindingKind.TARGET, f"{operation}: {message}", operation) for message in messages]
 
 

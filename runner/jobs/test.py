@@ -11,7 +11,7 @@ from ...core.text import counted
 from ..build.errors import BuildError
 from ..build.platform import Flavour
 from ..harness.target import LONGEST_MESSAGE, Call, Fault
-from . import assembly_checks, heap_leaks, implicit_rejection, kat_crafted, randomness
+from . import assembly_checks, heap_leaks, implicit_rejection, kat_crafted, randomness, twins
 from .context import JobContext, Unavailable
 from .inputs import CallResult, InputGenerator, SampleId, first_difference, sample_ids
 from .negative_tests import HASH_RATES, Attacker
@@ -30,8 +30,22 @@ _Check = Callable[[JobContext, InputGenerator], Iterable[Finding] | None]
 
 
 def run(context: JobContext, inputs: InputGenerator) -> Outcome:
-    if not context.tested_operations:
-        return Outcome(Status.SKIPPED, "it has only kernels, which are timed and not tested")
+    agreed, findings = twins.check(context, twins.with_twins(context))
+    if not context.tested_operations and not (agreed or findings):
+        return Outcome(Status.SKIPPED, "it has only kernels, and none has a twin to be tested by")
+    whole = _of_operations(context, inputs) if context.tested_operations else Outcome.of("")
+    detail = "; ".join(filter(None, [whole.detail, *agreed]))
+    if whole.status is not Status.PASS and not findings:
+        return whole
+    return Outcome.of(detail, [*findings, *whole.findings])
+
+
+def _of_operations(context: JobContext, inputs: InputGenerator) -> Outcome:
+    context.will_need(Flavour.METERED)
+    if assembly_checks.has_assembly_units(context):
+        context.will_need(Flavour.MISALIGNED)
+    if context.recipe.platform.sanitizers and not context.recipe.uninstrumented:
+        context.will_need(Flavour.SANITIZED)
     plain = _TestRound(context, inputs, Flavour.PLAIN, share=1)
     try:
         inputs.prepare()

@@ -1,19 +1,22 @@
 """Firmware on a simulated chip: booting it, and running one request to its end."""
 
+import contextlib
 import ctypes
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..firmware.board import Board
 from ..firmware.firmware import DWT_CYCCNT, Firmware, Port, Trap
 from ..firmware.placement import Placement
-from .machine import Machine, Reason, Stop
+from ..harness import printed
+from .machine import Machine, Reason, SimulatorError, Stop
 
 _BOOT_INSTRUCTIONS = 500_000_000
 _SLICE = 4 * 720_720
 """Instructions between two looks at a run. A loop of up to 16 is at the same place at each."""
-_HEAP_STOP = 100_000
-"""What a stop at a move of the heap takes from the budget, so that a run of them ends in time."""
+_STOP = 100_000
+"""What a stop for the heap or to print takes from the budget, so that many end in time."""
 _UNCOUNTED_CYCLES = 1000
 """More than a request takes before it restarts the counter."""
 
@@ -72,6 +75,11 @@ class Chip:
         self._last = self._before = machine.run(0)
         # Between the heap and the stack, this span is known to hold this byte.
         self._blank, self._blank_byte = range(0), 0
+        self._in_flash: dict[int, int] = {}
+        self.printed = b""
+        """Up to a limit, until its user empties it."""
+        self.is_abandoned = False
+        """Another thread sets it to end a run."""
         self.boot = self.run(_BOOT_INSTRUCTIONS)
         self._booted_registers = machine.registers()
         self._booted_ram = machine.read(board.ram_start, self.boot.heap_peak - board.ram_start)
@@ -87,11 +95,10 @@ class Chip:
         heap_end = self._within_ram(port.heap_end)
         self._fill(range(heap_end, placement.start), exchange.call.fill * exchange.call.paint)
         machine.write(placement.start, placement.ram_before())
-        for index, address in placement.in_flash.items():
-            machine.write(address, exchange.slots[index].content)
+        self._put_in_flash({at: exchange.slots[i].content for i, at in placement.in_flash.items()})
         # The firmware has nothing left to paint, and the simulator sees the stack's depth itself.
         port.stack_top = port.stack_bottom = placement.stack_top
-        port.heap_peak, port.heap_shortfall, port.watch_heap = heap_end, 0, True
+        port.heap_peak, port.heap_shortfall, port.simulated = heap_end, 0, True
         port.mailbox = exchange.request(placement.addresses)
         machine.write(self.board.ram_start, bytes(port))
         machine.watch_stack(heap_end)
@@ -104,11 +111,17 @@ class Chip:
             start, stack_low = start - so_far.instructions, so_far.stack_low
         end, states = start + budget, _States(machine, self.board)
         while True:
+            if self.is_abandoned:
+                raise SimulatorError("its call was abandoned")
             self._last = stop = machine.run(min(max(end - self._last.instructions, 0), _SLICE))
             stack_low = min(stack_low, stop.lowest_stack_write or stack_low)
             if _is_at(stop, Trap.HEAP):
                 machine.watch_stack(self._port().heap_end)
-                end -= _HEAP_STOP
+                end -= _STOP
+                continue
+            if _is_at(stop, Trap.PRINT):
+                self._take_text()
+                end -= _STOP
                 continue
             goes_on = stop.reason is Reason.BUDGET and stop.instructions < end
             endless = goes_on and states.recur()
@@ -124,6 +137,21 @@ class Chip:
         elapsed = self._last.cycles - self._before.cycles
         counted = int.from_bytes(self.machine.read(DWT_CYCCNT, 4), "little")
         return elapsed if (elapsed - counted) % 2**32 < _UNCOUNTED_CYCLES else -1
+
+    def _put_in_flash(self, inputs: Mapping[int, bytes]) -> None:
+        """Earlier inputs go, or a read past a buffer would depend on them."""
+        for address, length in self._in_flash.items():
+            if len(inputs.get(address, b"")) < length:
+                self.machine.write(address, bytes(length))
+        for address, content in inputs.items():
+            self.machine.write(address, content)
+        self._in_flash = {address: len(content) for address, content in inputs.items()}
+
+    def _take_text(self) -> None:
+        if (room := printed.LIMIT_BYTES - len(self.printed)) > 0:
+            registers = self.machine.registers()
+            with contextlib.suppress(SimulatorError):  # the program may name any address
+                self.printed += self.machine.read(registers["r0"], min(registers["r1"], room))
 
     def _fill(self, free: range, byte: int) -> None:
         """Writes only what the last request has used, if the byte is the same."""

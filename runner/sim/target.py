@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from ...core import catalog
 from ...core.results import Environment
+from ..build.cache import Cache
 from ..build.image import Image
 from ..build.platform import Platform
 from ..build.steps import StepRunner
@@ -29,10 +30,15 @@ class SimTarget:
     unit = "cycles"
 
     def __init__(
-        self, name: str, board: Board, runner: StepRunner, simulator: Callable[[], bytes]
+        self,
+        name: str,
+        board: Board,
+        runner: StepRunner,
+        simulator: Callable[[], bytes],
+        replies: Cache,
     ) -> None:
         self.name, self.traits, self.board = name, catalog.target(name), board
-        self._runner, self._simulator = runner, simulator
+        self._runner, self._simulator, self._replies = runner, simulator, replies
         self._remedy = "" if self.traits.large else MORE_ROOM
 
     def skip_reason(self, implementation: Implementation | None = None) -> str | None:
@@ -49,10 +55,11 @@ class SimTarget:
 
     def open(self, image: Image, timeout: float) -> SimSession:
         sandbox, simulator = self._runner.sandbox, self._simulator()
-        return SimSession(Program(sandbox, simulator, self.board, image, timeout, self._remedy))
+        program = Program(sandbox, simulator, self.board, image, timeout, self._remedy)
+        return SimSession(program, self._replies)
 
 
-def simulated_targets(runner: StepRunner) -> list[SimTarget]:
+def simulated_targets(runner: StepRunner, replies: Cache) -> list[SimTarget]:
     nucleo = board.load("nucleo-l4r5zi")
     boards = {
         "m4-sim": nucleo,
@@ -60,4 +67,4 @@ def simulated_targets(runner: StepRunner) -> list[SimTarget]:
         _LARGE: nucleo.enlarged(LARGE_KIB),
     }
     simulator = cache(lambda: build_simulator(runner))
-    return [SimTarget(name, each, runner, simulator) for name, each in boards.items()]
+    return [SimTarget(name, each, runner, simulator, replies) for name, each in boards.items()]

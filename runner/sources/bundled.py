@@ -35,13 +35,13 @@ def describe(
         for name in manifest.implementations
     }
 
-    def one(parameter_set: str, name: str, reference: Implementation | None) -> Implementation:
-        folder, scheme = manifest.implementations[name], manifest.scheme(parameter_set)
+    def one(scheme: Scheme, name: str, reference: Implementation | None) -> Implementation:
+        folder = manifest.implementations[name]
         return Implementation(
             scheme=scheme,
             name=name,
             owner=owner,
-            arguments=(f"{parameter_set}/{name}",),
+            arguments=(f"{scheme.name}/{name}",),
             code=Code(trees[name], trees[name].units, defines=scheme.parameters.defines),
             api=Api(operations=folder.operations or manifest.offers),
             architecture=folder.architecture,
@@ -58,40 +58,51 @@ def describe(
         )
 
     for parameter_set in manifest.sets:
-        reference = one(parameter_set, manifest.reference, None)
+        scheme = manifest.scheme(parameter_set)
+        reference = one(scheme, manifest.reference, None)
         for name, folder in manifest.implementations.items():
             if name == manifest.reference:
                 yield reference
             elif folder.sets is None or parameter_set in folder.sets:
-                yield one(parameter_set, name, reference)
-
-
-def _family(folder: Path) -> Iterator[Implementation]:
-    manifest = read_toml(Manifest, (folder / MANIFEST).read_bytes(), f"{folder.name}/{MANIFEST}")
-    return describe(manifest, lambda name: Tree.of_own_folder(folder / name), BUNDLED_OWNER)
+                yield one(scheme, name, reference)
 
 
 @cache
-def implementations() -> tuple[Implementation, ...]:
-    families = sorted(path.parent for path in ROOT.glob(f"*/{MANIFEST}"))
-    return tuple(each for folder in families for each in _family(folder))
+def _manifests() -> dict[Path, Manifest]:
+    paths = sorted(ROOT.glob(f"*/{MANIFEST}"))
+    return {
+        path.parent: read_toml(Manifest, path.read_bytes(), f"{path.parent.name}/{MANIFEST}")
+        for path in paths
+    }
+
+
+@cache
+def _family(folder: Path) -> tuple[Implementation, ...]:
+    manifest = _manifests()[folder]
+    return tuple(describe(manifest, lambda name: Tree.of_own_folder(folder / name), BUNDLED_OWNER))
+
+
+def implementations() -> list[Implementation]:
+    return [each for folder in _manifests() for each in _family(folder)]
 
 
 def of_set(name: str) -> list[Implementation]:
     """The implementations of the parameter set with this name or alias."""
     return [
         each
-        for each in implementations()
-        if folded(name) in map(folded, (each.scheme.name, *each.scheme.parameters.aliases))
+        for folder, manifest in _manifests().items()
+        for own_name, parameters in manifest.sets.items()
+        if folded(name) in map(folded, (own_name, *parameters.aliases))
+        for each in _family(folder)
+        if each.scheme.name == own_name
     ]
 
 
 def matching(subject: str) -> list[Implementation]:
     """Those named by `family`, `set`, `family/implementation` or `set/implementation`."""
     scheme, _, name = subject.partition("/")
-    found = of_set(scheme) or [
-        each for each in implementations() if folded(each.scheme.family) == folded(scheme)
-    ]
+    folders = (f for f, each in _manifests().items() if folded(each.family) == folded(scheme))
+    found = of_set(scheme) or [each for folder in folders for each in _family(folder)]
     return [each for each in found if not name or folded(each.name) == folded(name)]
 
 

@@ -1,9 +1,11 @@
 """From a layout's guess to an implementation: its description, known answers and reference."""
 
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from ...core.catalog import Architecture
 from ...core.errors import InputError
@@ -11,11 +13,11 @@ from ...core.manifest import KatVariant
 from ...core.source_options import SourceOptions
 from ...core.text import folded
 from . import answer_files, bundled, overrides, prebuilt
-from .description import Implementation
+from .description import Api, Implementation
 from .digests import Listed
 from .layouts.bare import BareLayout
 from .layouts.project import ProjectLayout
-from .tree import PREBUILT_SUFFIXES
+from .tree import COMPILED_SUFFIXES, PREBUILT_SUFFIXES, Tree
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +58,7 @@ def complete(layout: BareLayout, listed: Sequence[Listed], scheme: str | None) -
 
 def _described(layout: BareLayout, guess: Implementation) -> Implementation:
     described = overrides.apply(layout.overrides, guess, layout.folder)
+    described = replace(described, api=_with_twin_sources(layout, described))
     code = described.code
     if files := [unit for unit in code.units if unit.endswith(PREBUILT_SUFFIXES)]:
         built_for = {prebuilt.architecture_of(unit, code.tree[unit]) for unit in files} - {None}
@@ -64,6 +67,21 @@ def _described(layout: BareLayout, guess: Implementation) -> Implementation:
         elif len(built_for) == 1:
             described = replace(described, architecture=built_for.pop())
     return with_options(described, layout.given.options) if layout.given else described
+
+
+def _with_twin_sources(layout: BareLayout, implementation: Implementation) -> Api:
+    api, files, paths = implementation.api, dict[str, bytes](), dict[str, str]()
+    folders: list[Path] = []
+    for source in {s: None for kernel in api.kernels.values() for s in kernel.twin_sources}:
+        path = Path(os.path.normpath(layout.folder / source))
+        if not source.endswith(COMPILED_SUFFIXES) or layout.reader.read(path) is None:
+            raise InputError(f"{layout.folder}: twin_sources names {source}, which is no C source")
+        if path.parent not in folders:
+            beside = layout.reader.flat_sources(path.parent)
+            files |= {f"twin{len(folders)}/{name}": content for name, content in beside.items()}
+            folders.append(path.parent)
+        paths[source] = f"twin{folders.index(path.parent)}/{path.name}"
+    return replace(api, twin_files=Tree(files), twin_paths=paths)
 
 
 def with_options(implementation: Implementation, options: SourceOptions) -> Implementation:

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, NonNegativeInt
+from pydantic import AfterValidator, Field
 
 from ...core.errors import InputError
 from ...core.model import Record, validate
-from ...core.operations import MAX_BUFFERS, Interface, Name, Operation, Value
+from ...core.operations import Interface, Name
 from .description import Implementation, RandomFunction
+from .kernels import Expression, Kernel, Size
 
 _ROLES = ("out", "bytes", "bits", "_")
 
@@ -32,20 +33,10 @@ def _is_random_function(text: str) -> str:
     return text
 
 
-_Expression = Annotated[str, Field(min_length=1, max_length=2000)]
-_Size = _Expression | NonNegativeInt
-
-
-class Kernel(Record):
-    call: _Expression
-    buffers: Annotated[Mapping[Name, _Size], Field(max_length=MAX_BUFFERS)] = {}
-    """By the names that the call uses, their sizes. Each starts with random bytes."""
-
-
 class DeclaredApi(Record):
     declare: Annotated[str, Field(max_length=10_000)] = ""
-    calls: Mapping[Name, _Expression] = {}
-    sizes: Mapping[Name, _Size] = {}
+    calls: Mapping[Name, Expression] = {}
+    sizes: Mapping[Name, Size] = {}
     success: Literal["zero", "nonzero"] = "zero"
     random: Annotated[str, AfterValidator(_is_random_function)] | None = None
     modifies: tuple[Name, ...] = ()
@@ -57,8 +48,10 @@ class DeclaredApi(Record):
         _require_known("calls", self.calls, interface.operations)
         _require_known("sizes", self.sizes, macros)
         _require_known("modifies", dict.fromkeys(self.modifies), interface.values)
-        if taken := self.kernels.keys() & interface.operations.keys():
-            raise InputError(f"kernels.{min(taken)} has the name of an operation")
+        added = [op for name, kernel in self.kernels.items() for op in kernel.operations(name)]
+        for name in added:
+            if name in interface.operations or added.count(name) > 1:
+                raise InputError(f"kernels.{name} has the name of an operation")
 
         result = int(self.success == "nonzero")
         calls = {name: f"!({call})" if result else call for name, call in self.calls.items()}
@@ -66,14 +59,13 @@ class DeclaredApi(Record):
         random = self.random and replace(_random_function(self.random), result=str(result))
         api = replace(
             api,
-            operations=operations
-            and (*operations, *(k for k in self.kernels if k not in operations)),
+            operations=operations and tuple(dict.fromkeys([*operations, *added])),
             declarations=f"{api.declarations}\n{self.declare}".strip(),
             calls=calls or api.calls,
             sizes={**api.sizes, **{macros[label]: str(size) for label, size in self.sizes.items()}},
             random=random or None,
             callback_result=result,
-            kernels=tuple(self.kernels),
+            kernels=self.kernels,
         )
         if self.kernels or self.modifies:
             interface = self._extended(interface)
@@ -90,15 +82,8 @@ class DeclaredApi(Record):
             for name, row in interface.operations.items()
         }
         for name, kernel in self.kernels.items():
-            own = {buffer: f"{name}_{buffer}" for buffer in kernel.buffers}
-            values |= {
-                own[b]: Value(size=str(size), drawn="bytes") for b, size in kernel.buffers.items()
-            }
-            call = "".join(
-                own.get(word, word) for word in re.split(r"((?:\.|->)?\w+)", kernel.call)
-            )
-            buffers = tuple(own.values())
-            rows[name] = Operation(inputs=buffers, modifies=buffers, calls=(f"({call}, 0)",))
+            values |= kernel.values(name)
+            rows |= kernel.operations(name)
         return validate(
             Interface, dict(interface) | {"values": values, "operations": rows}, "kernels"
         )

@@ -12,6 +12,7 @@ from ...core.results import BUNDLED_OWNER
 from ...core.secrecy import Waivers
 from ...core.source_options import LTO
 from ...core.vectors import VectorFile
+from .kernels import Kernel
 from .tree import CRATE, PREBUILT_SUFFIXES, Tree
 
 
@@ -155,8 +156,15 @@ class Api:
     """Besides those that pqrig knows by name."""
     callback_result: int = 0
     """What the generator returns that a call passes as `random`."""
-    kernels: tuple[str, ...] = ()
-    """Operations that are only timed, since nothing says which inputs they accept."""
+    kernels: Mapping[str, Kernel] = field(default_factory=dict[str, Kernel])
+    twin_files: Tree = field(default_factory=Tree, repr=False)
+    """The folders of the twins' sources."""
+    twin_paths: Mapping[str, str] = field(default_factory=dict[str, str])
+    """Where each twin's source is among them."""
+
+    @property
+    def kernel_operations(self) -> list[str]:
+        return [op for name, kernel in self.kernels.items() for op in kernel.operations(name)]
 
 
 @dataclass(frozen=True)

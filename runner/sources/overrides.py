@@ -1,6 +1,7 @@
 """pqrig.toml: what cannot be guessed about a folder."""
 
 import logging
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -21,6 +22,7 @@ from ...core.secrecy import BuildName, SecretLayout, Span, Waivers
 from ...core.source_options import BuildOption, BuildSystem, Flag, SourceOptions
 from .declared_api import DeclaredApi
 from .description import Implementation
+from .kernels import RelativePath
 from .reader import SourceReader
 from .tree import PREBUILT_SUFFIXES
 
@@ -38,7 +40,6 @@ _OF_THE_BUILD = {
 }
 
 _Label = Annotated[str, Field(min_length=1, max_length=100)]
-_Relative = Annotated[str, Field(pattern=r'^[^/"\x00-\x1f][^"\x00-\x1f]*$')]
 
 logger = logging.getLogger(__name__)
 
@@ -50,17 +51,17 @@ class Overrides(Waivers, DeclaredApi):
     claim: Claim | None = None
     architecture: Architecture | Literal["portable"] | None = None
     requires: tuple[CpuFeature, ...] | None = None
-    sources: tuple[_Relative, ...] | None = None
-    exclude: tuple[_Relative, ...] = ()
-    hash_sources: tuple[_Relative, ...] | None = None
-    include: tuple[_Relative, ...] = ()
+    sources: tuple[RelativePath, ...] | None = None
+    exclude: tuple[RelativePath, ...] = ()
+    hash_sources: tuple[RelativePath, ...] | None = None
+    include: tuple[RelativePath, ...] = ()
     defines: tuple[Define, ...] | None = None
     flags: tuple[Flag, ...] = ()
     libraries: tuple[Annotated[str, Field(pattern=r"^\w[\w.+-]*$")], ...] = ()
     build: BuildSystem | None = None
     build_options: tuple[BuildOption, ...] = ()
     library: _Label | None = None
-    headers: Annotated[tuple[_Relative, ...], Field(min_length=1)] | None = None
+    headers: Annotated[tuple[RelativePath, ...], Field(min_length=1)] | None = None
     namespace: Annotated[str, Field(pattern=r"^([A-Za-z_]\w*)?$")] | None = None
     operations: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
     in_place: bool | None = None
@@ -75,7 +76,7 @@ class Overrides(Waivers, DeclaredApi):
     secrets: Mapping[Name, SecretLayout] = Field(default_factory=dict[str, SecretLayout])
     deterministic_encryption: bool = False
     budgets: Budgets = Field(default_factory=dict[str, tuple[Limit, ...]])
-    kat: _Relative | None = None
+    kat: RelativePath | None = None
     sets: "Mapping[_Label, Overrides]" = Field(default_factory=dict[str, Any])
 
     @model_validator(mode="after")
@@ -125,7 +126,8 @@ def read_overrides(
 ) -> Overrides:
     """From the folder and those above it within the tree. The nearest file wins, key by key."""
     merged = Overrides()
-    for place in reversed([p for p in (folder, *folder.parents) if reader.contains(p / FILE)]):
+    places = (p for p in (folder, *folder.parents) if os.path.lexists(p / FILE))
+    for place in reversed([p for p in places if reader.contains(p / FILE)]):
         if (data := reader.read(place / FILE, MAX_DOCUMENT_BYTES)) is not None:
             found = read_toml(Overrides, data, str(place / FILE))
             logger.debug("%s sets %s", place / FILE, ", ".join(sorted(found.model_fields_set)))

@@ -69,8 +69,8 @@ class SourceReader:
         return SourceReader((*self.roots, *roots), self.read_log)
 
     def contains(self, path: Path) -> bool:
-        real = Path(os.path.realpath(path))
-        return any(real.is_relative_to(root) for root in self.roots)
+        real = f"{os.path.realpath(path)}/"
+        return any(real.startswith(f"{str(root).rstrip('/')}/") for root in self.roots)
 
     def is_folder(self, path: Path) -> bool:
         return self.contains(path) and os.path.isdir(path)  # noqa: PTH112 - Path's may raise

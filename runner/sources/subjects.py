@@ -12,7 +12,7 @@ from pathlib import Path
 from ...core.errors import InputError
 from ...core.results import LOCAL_OWNER
 from ...core.source_options import SourceOptions
-from ...core.text import folded, printable
+from ...core.text import folded, one_line
 from . import bundled
 from .archive import unpack
 from .completion import with_options
@@ -175,15 +175,11 @@ def _selectable(
         arguments += ["--scheme", scheme] if scheme else []
         arguments += reading.arguments()
         name, family = (
-            _one_line(n) for n in (implementation.scheme.name, implementation.scheme.family)
+            one_line(n) for n in (implementation.scheme.name, implementation.scheme.family)
         )
         yield replace(
             implementation,
             arguments=tuple(arguments),
-            name=_one_line(implementation.name),
+            name=one_line(implementation.name),
             scheme=implementation.scheme.model_copy(update={"name": name, "family": family}),
         )
-
-
-def _one_line(name: str) -> str:
-    return " ".join(printable(name).split())

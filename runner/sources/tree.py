@@ -36,6 +36,16 @@ class Tree(Mapping[str, bytes]):
     def __len__(self) -> int:
         return len(self._files)
 
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __eq__(self, other: object) -> bool:
+        return self.digest == other.digest if isinstance(other, Tree) else self._files == other
+
+    @cached_property
+    def digest_of_paths(self) -> str:
+        return hashlib.sha256(ascii(list(self._files)).encode()).hexdigest()
+
     @cached_property
     def digest(self) -> str:
         sha256 = hashlib.sha256()

@@ -13,8 +13,9 @@ from pqrig.core.errors import InputError, RigError
 from pqrig.core.results import Series
 from pqrig.core.service.access import ANYONE
 from pqrig.db import runs, tables
-from pqrig.db.engine import _config, connect, embedded_url
+from pqrig.db.engine import connect, embedded_url
 from pqrig.db.store import Store
+from pqrig.db.upgrade import configuration
 from procrastinate.schema import SchemaManager
 from sqlalchemy import MetaData, func, select
 
@@ -49,7 +50,7 @@ def test_procrastinate_has_the_schema_that_our_migrations_made():
 
 
 def test_runs_of_the_first_schema_survive(url, run, home):
-    config, engine = _config(), connect(url)
+    config, engine = configuration(), connect(url)
     with engine.begin() as old, connect(embedded_url(home)).connect() as new:
         config.attributes["connection"] = old
         command.upgrade(config, "0001")

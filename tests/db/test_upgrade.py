@@ -18,8 +18,9 @@ from pqrig.core.results import FullRun
 from pqrig.core.service.access import ANYONE, OPERATOR, as_seen_by
 from pqrig.core.service.tasks import TaskResult
 from pqrig.db import submissions, summaries, tables, transfer
-from pqrig.db.engine import _config, connect, embedded_url
+from pqrig.db.engine import connect, embedded_url
 from pqrig.db.store import Store
+from pqrig.db.upgrade import configuration
 from sqlalchemy import LargeBinary, select, text
 
 LINES = list(map(json.loads, Path(__file__).with_name("store_0003.jsonl").read_text().splitlines()))
@@ -38,7 +39,7 @@ def rows_of(table):
 
 @contextmanager
 def old_store(url):
-    config, engine = _config(), connect(url)
+    config, engine = configuration(), connect(url)
     with engine.begin() as old:
         config.attributes["connection"] = old
         command.upgrade(config, "0003")

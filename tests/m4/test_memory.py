@@ -122,7 +122,7 @@ def test_watching_the_heap_costs_no_cycle(tmp_path):
         program, placement = placed(bench, Call("keygen"))
         with program.boot() as chip:
             chip.post(placement)
-            chip.machine.write(chip.board.ram_start + Port.watch_heap.offset, bytes(4))
+            chip.machine.write(chip.board.ram_start + Port.simulated.offset, bytes(4))
             assert chip.run(10**7).port.mailbox.cycles == watched
 
 

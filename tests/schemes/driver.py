@@ -18,10 +18,10 @@ import numpy as np
 import pytest
 from elftools.elf.elffile import ELFFile
 from pqrig.core.request import BuildOptions
-from pqrig.runner import RunSpec, open_rig
 from pqrig.runner.build.elf import read_object
 from pqrig.runner.build.platform import Flavour
 from pqrig.runner.build.steps import Step
+from pqrig.runner.engine.rig import RunSpec, open_rig
 from pqrig.runner.firmware.memory_map import MemoryMap, Region
 from pqrig.runner.host import machine
 from pqrig.runner.sim.process import build_simulator, start_machine

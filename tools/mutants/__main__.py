@@ -18,13 +18,14 @@ from pqrig.core.catalog import BUILD, JOBS, KAT
 from pqrig.core.model import Record, read_toml
 from pqrig.core.request import Request
 from pqrig.core.results import LOCAL_OWNER, Status
-from pqrig.runner import Implementation, Rig, RunSpec, open_rig
 from pqrig.runner.build.elf import section_content
 from pqrig.runner.engine.evaluate import Evaluation
+from pqrig.runner.engine.rig import Rig, RunSpec, open_rig
 from pqrig.runner.harness.target import Target
 from pqrig.runner.jobs import kat_crafted
 from pqrig.runner.jobs.context import no_progress
 from pqrig.runner.sources import bundled
+from pqrig.runner.sources.description import Implementation
 from pqrig.runner.sources.tree import Tree
 
 from .operators import Mutant, mutants

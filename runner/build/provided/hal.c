@@ -7,9 +7,9 @@ void hal_setup(const enum clock_mode clock) {
     (void)clock;
 }
 
-/* There is no serial line. */
 void hal_send_str(const char *text) {
-    (void)text;
+    pqrig_print(text, __builtin_strlen(text));
+    pqrig_print("\n", 1);
 }
 
 uint64_t hal_get_time(void) {

@@ -12,6 +12,7 @@ SECTIONS {
 
     .init_array : ALIGN(4) {
         pqrig_constructors = .;
+        *(.pqrig_stdio_constructor)
         KEEP(*(.preinit_array SORT(.init_array.*)))
         KEEP(*(.init_array))
         pqrig_constructors_end = .;

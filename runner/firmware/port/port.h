@@ -11,6 +11,7 @@
 #define PQRIG_EXIT      0x54
 #define PQRIG_HEAP      0x55
 #define PQRIG_INSPECT   0x56
+#define PQRIG_PRINT     0x57
 
 /* The harness keeps its own frames in this much, right above the operation's stack. */
 #define PQRIG_HARNESS_STACK_BYTES 384
@@ -26,7 +27,7 @@ struct pqrig_port {
     uint8_t *heap_end;
     uint8_t *heap_peak;
     uint32_t heap_shortfall; /* by how much the last refused request for heap was too large */
-    uint32_t watch_heap;     /* if set, it stops at PQRIG_HEAP whenever heap_end has moved */
+    uint32_t simulated;      /* then it stops whenever heap_end has moved, and to print */
     union {
         struct pqrig_mailbox mailbox;
         /* A board tracks no secrets. In their place, the agent's request moves no data. */
@@ -38,6 +39,21 @@ struct pqrig_port {
 };
 
 extern struct pqrig_port pqrig_port;
+
+/* Either way through this takes the same cycles. Further operands may follow the trap's number. */
+#define PQRIG_STOP_IF_SIMULATED(trap, ...)                                                         \
+    __asm__ volatile("cbz %0, 1f; bkpt %1; 1: nop"                                                 \
+                     :                                                                             \
+                     : "l"(pqrig_port.simulated), "i"(trap), ##__VA_ARGS__                         \
+                     : "memory")
+
+#define PQRIG_PRINT_LIMIT 0x10000 /* as in printed.py */
+
+/* The beginning of what has been printed, for a board's host to read. */
+struct pqrig_printed {
+    size_t length;
+    char text[1024];
+};
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 
@@ -58,6 +74,9 @@ void pqrig_set_up_clock(void);
 /* Likewise, if the board has external flash: erases and writes whole sectors of 4 KiB. */
 void pqrig_write_external(uintptr_t address, const uint8_t *data, size_t length)
     __attribute__((weak));
+
+/* print.c, for the C library */
+void pqrig_print_stream(const char *text, size_t length);
 
 /* counter.c */
 void pqrig_restart_counter(void);

@@ -1,4 +1,4 @@
-/* What newlib asks of a system: a heap, and output that goes nowhere. Its libnosys refuses the
+/* What newlib asks of a system: a heap, and somewhere to print. Its libnosys refuses the
  * rest. All are weak, since an implementation may bring its own. */
 #include <errno.h>
 #include <malloc.h>
@@ -25,11 +25,7 @@ WEAK void *_sbrk(ptrdiff_t growth) {
     if (pqrig_port.heap_end > pqrig_port.heap_peak) {
         pqrig_port.heap_peak = pqrig_port.heap_end;
     }
-    /* Either way through this takes the same cycles. */
-    __asm__ volatile("cbz %0, 1f; bkpt %1; 1: nop"
-                     :
-                     : "l"(pqrig_port.watch_heap), "i"(PQRIG_HEAP)
-                     : "memory");
+    PQRIG_STOP_IF_SIMULATED(PQRIG_HEAP);
     return end;
 }
 
@@ -41,6 +37,6 @@ WEAK int posix_memalign(void **block, size_t alignment, size_t size) {
 
 WEAK int _write(int file, const void *data, size_t length) {
     (void)file;
-    (void)data;
+    pqrig_print_stream(data, length);
     return (int)length;
 }

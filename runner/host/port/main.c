@@ -36,6 +36,10 @@ void pqrig_give_up(const char *what) {
     _exit(EXIT_HARNESS_FAILED);
 }
 
+void pqrig_print(const char *text, size_t length) {
+    fwrite(text, 1, length, stdout);
+}
+
 static _Noreturn void report_and_exit(void) {
     shared->has_report = 1;
     _exit(EXIT_FAILURE);
@@ -229,6 +233,7 @@ int main(int argc, char **argv) {
         for (shared->done = 0; shared->done < shared->count; shared->done++) {
             serve_entry(&shared->entries[shared->done]);
         }
+        fflush(stdout);
     }
     _exit(EXIT_SUCCESS);
 }
