@@ -22,7 +22,7 @@ COMMANDS = {
     "run": "Build, check and benchmark implementations.",
     "compare": "Time B against A, interleaved and on the same inputs.",
     "baseline": "Write the taint job's findings as waivers, for review.",
-    "profile": "Show where an operation spends its cycles on the Cortex-M4.",
+    "profile": "Show where an operation spends its cycles, or on x86 its instructions.",
     "size": "Show the flash that each operation links, by function.",
     "show": "Show stored runs: one in full, or several side by side.",
     "table": "Print stored results as tables, without running anything.",

@@ -38,7 +38,7 @@ def _share(part: int, whole: int) -> str:
 def _titles(profiles: Sequence[Profiled]) -> list[str]:
     return [
         f"{letter}{each.run.scheme}/{each.run.implementation}, "
-        f"{each.operation}: {_cycles(each.breakdown.cycles, each.breakdown)} cycles"
+        f"{each.operation}: {_cycles(each.breakdown.cycles, each.breakdown)} {each.breakdown.unit}"
         for letter, each in zip(("A  ", "B  ") if profiles[1:] else ("",), profiles, strict=True)
     ]
 
@@ -46,8 +46,9 @@ def _titles(profiles: Sequence[Profiled]) -> list[str]:
 def _caption(profiled: Profiled) -> str:
     source = profiled.run.provenance
     build, environment = source.build, source.environment
+    counter, origin = profiled.breakdown.counter, f"{environment.basis}: {environment.machine}"
     return (
-        f"{environment.basis}: {environment.machine}; {build.label}; "
+        f"{f'instructions executed, counted by {counter}' if counter else origin}; {build.label}; "
         f"hash library: {build.hash_name}; "
         f"mean of {counted(profiled.breakdown.samples, 'sample')}, seed {source.seed}"
     )
@@ -55,7 +56,13 @@ def _caption(profiled: Profiled) -> str:
 
 def flames(profiles: Sequence[Profiled]) -> list[Flame]:
     return [
-        Flame(title + scheme_status(each.run).plain, _caption(each), found.stacks, found.samples)
+        Flame(
+            title + scheme_status(each.run).plain,
+            _caption(each),
+            found.stacks,
+            found.samples,
+            found.unit,
+        )
         for title, each in zip(_titles(profiles), profiles, strict=True)
         for found in [each.breakdown]
     ]
@@ -127,7 +134,7 @@ def _print_inside(breakdown: Breakdown, inside: Inside, by_instruction: bool) ->
         line(f"{inside.name} did not run in this operation")
         return
     own, share = _cycles(inside.cycles, breakdown), _share(inside.cycles, breakdown.cycles)
-    line(f"{inside.name}: {own} cycles of its own, {share}% of the operation")
+    line(f"{inside.name}: {own} {breakdown.unit} of its own, {share}% of the operation")
     if by_instruction:
         labels, figures = ["address", "line", "instruction"], ["times", "cycles", "%", "each"]
         rows = [
@@ -149,6 +156,9 @@ def _print_inside(breakdown: Breakdown, inside: Inside, by_instruction: bool) ->
             )
             for each in inside.lines
         ]
+    if breakdown.counter:  # the other columns would say the same again
+        kept = len(labels) + 1
+        figures, rows = ["instructions", "%"], [(*row[:kept], row[kept + 1]) for row in rows]
     print_table(Table.of(labels, figures, rows))
 
 
@@ -164,7 +174,8 @@ def as_json(profiled: Profiled) -> dict[str, Any]:
         "operation": profiled.operation,
         "basis": run.provenance.environment.basis,
         "samples": samples,
-        "cycles": _mean(breakdown.cycles, samples),
+        "unit": breakdown.unit,
+        breakdown.unit: _mean(breakdown.cycles, samples),
         "functions": [
             {
                 "name": each.name,
@@ -180,14 +191,21 @@ def as_json(profiled: Profiled) -> dict[str, Any]:
     if inside:
         document["function"] = {
             "name": inside.name,
-            "lines": _averaged([vars(each) for each in inside.lines], samples),
+            "lines": _averaged([vars(each) for each in inside.lines], breakdown),
             "instructions": _averaged(
-                [vars(each) | vars(cost) for each, cost in inside.instructions], samples
+                [vars(each) | vars(cost) for each, cost in inside.instructions], breakdown
             ),
         }
     return document
 
 
-def _averaged(rows: Sequence[dict[str, Any]], samples: int) -> list[dict[str, Any]]:
+def _averaged(rows: Sequence[dict[str, Any]], breakdown: Breakdown) -> list[dict[str, Any]]:
     sums = ("instructions", "count", "cycles")
-    return [row | {key: _mean(row[key], samples) for key in sums if key in row} for row in rows]
+    return [
+        {
+            key: _mean(value, breakdown.samples) if key in sums else value
+            for key, value in row.items()
+            if key != "cycles" or not breakdown.counter
+        }
+        for row in rows
+    ]

@@ -28,6 +28,7 @@ class Flame:
     stacks: Stacks
     samples: int
     """The stacks' cycles are sums over this many."""
+    unit: str = "cycles"
 
 
 @dataclass
@@ -71,7 +72,8 @@ def svg(flames: Sequence[Flame], styled: bool = True) -> str:
             f'<text class="caption" x="{_MARGIN}" y="{top + 38}">{_text(flame.caption)}</text>',
         ]
         for name, x, depth, cycles in boxes:
-            hint = f"{name}: {cycles / flame.samples:,.0f} cycles, {cycles / root.cycles:.1%}"
+            mean = f"{cycles / flame.samples:,.0f} {flame.unit}"
+            hint = f"{name}: {mean}, {cycles / root.cycles:.1%}"
             parts.append(_box(name, hint, x, bottom - _ROW * (depth + 1), cycles * scale))
         top = bottom + _MARGIN
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {top}">'

@@ -14,9 +14,15 @@ from ...report import flame_graph
 from ...runner import PROFILE_CHECK, Profiled, open_rig, plan_together, profile, resolve_one
 from .. import context, files, options, profile_output, run_output, terminal
 
-_SIMULATOR = catalog.default_target(catalog.M4)
+_SIMULATOR, _HOST = catalog.default_target(catalog.M4), catalog.default_target(catalog.X86)
 _Target = Annotated[
-    str | None, Option("--target", metavar="T", help=f"A simulated target. [default: {_SIMULATOR}]")
+    str | None,
+    Option(
+        "--target",
+        metavar="T",
+        help=f"A simulated target, or {_HOST}, where instructions are counted. "
+        f"[default: {_SIMULATOR}, unless the code is for {_HOST}]",
+    ),
 ]
 _Samples = Annotated[
     int | None, Option(metavar="N", help="Inputs to average over. [default: 10; fewer if slow]")
@@ -43,7 +49,7 @@ def command(
         str | None, Argument(metavar="[OTHER]", help="A second implementation, to show beside it.")
     ] = None,
     function: Annotated[
-        str | None, Option(metavar="NAME", help="Show this function's own cycles, by source line.")
+        str | None, Option(metavar="NAME", help="Show this function's own cost, by source line.")
     ] = None,
     instructions: Annotated[
         bool, Option("--instructions", help="With --function: by instruction instead.")
@@ -59,10 +65,11 @@ def command(
     if instructions and not function:
         raise InputError("--instructions needs --function")
     files.require_writable(flame, folded)
-    request = request.model_copy(update={"targets": request.targets or (_SIMULATOR,)})
     subjects = [subject] if other is None else [subject, other]
     reading = building.reading(no_sandbox)
     implementations = [resolve_one(each, only or [], scheme, reading) for each in subjects]
+    usual = _SIMULATOR if all(each.is_for(catalog.M4) for each in implementations) else _HOST
+    request = request.model_copy(update={"targets": request.targets or (usual,)})
 
     with open_rig(implementations, confined=not no_sandbox) as rig:
         specs = plan_together(rig, implementations, request)

@@ -90,6 +90,10 @@ class Child:
             if self._process.returncode is None:
                 self._selector.unregister(self._process.stdin)
 
+    def close_input(self) -> None:
+        assert self._process.stdin
+        self._process.stdin.close()
+
     def receive(self, count: int, deadline: Deadline) -> bytes:
         """Raises TimeoutError, which leaves it running, or Exited or LimitExceeded."""
         self._pump(lambda: len(self._received) >= count, deadline, expected=count)

@@ -9,6 +9,7 @@ from ...core.errors import InputError
 from ...core.request import Request
 from ...core.results import Run
 from ...core.text import counted
+from ..harness.target import CountingTarget, Target
 from ..jobs.context import Progress
 from ..jobs.outcome import Outcome, note
 from ..jobs.profiler import Breakdown, Inside, Profiler
@@ -54,6 +55,11 @@ class _Side:
         run = run.model_copy(update={"checks": checks})
         if not (self.evaluation.is_sound and self.breakdown):
             return run
+        if counter := self.breakdown.counter:
+            source = run.provenance
+            environment = source.environment.model_copy(update={"counter": counter})
+            source = source.model_copy(update={"environment": environment})
+            run = run.model_copy(update={"provenance": source})
         return Profiled(run, self._operation, self.breakdown, self._inside)
 
 
@@ -84,9 +90,13 @@ def profile(
         return [side.result(command) for side in sides]
 
 
+def _can_profile(target: Target) -> bool:
+    return target.traits.profiles or isinstance(target, CountingTarget)
+
+
 def _require_possible(rig: Rig, spec: RunSpec, operation: str) -> None:
-    if not spec.target.traits.profiles:
-        able = ", ".join(name for name, each in rig.targets.items() if each.traits.profiles)
+    if not _can_profile(spec.target):
+        able = ", ".join(name for name, each in rig.targets.items() if _can_profile(each))
         raise InputError(f"the target {spec.target.name} cannot profile; these can: {able}")
     if reason := spec.skip_reason:
         label = spec.implementation.label

@@ -24,7 +24,9 @@ class Function:
 def functions_of(image: Image) -> dict[int, Function]:
     """In the order of their addresses. Assembly often leaves its global labels without a type."""
     found: dict[int, list[tuple[bool, str, str]]] = {}
-    for table in ELFFile(io.BytesIO(image.elf)).iter_sections("SHT_SYMTAB"):
+    elf = ELFFile(io.BytesIO(image.elf))
+    thumb_bit = int(elf["e_machine"] == "EM_ARM")
+    for table in elf.iter_sections("SHT_SYMTAB"):
         assert isinstance(table, SymbolTableSection)
         file = ""
         for symbol in table.iter_symbols():
@@ -32,9 +34,11 @@ def functions_of(image: Image) -> dict[int, Function]:
             name = " ".join(printable(symbol.name).split())
             if kind == "STT_FILE":
                 file = name
+            elif symbol["st_shndx"] == "SHN_UNDEF":
+                continue
             elif kind == "STT_FUNC" or (kind == "STT_NOTYPE" and not is_local):
                 candidate = (kind != "STT_FUNC", name, file * is_local)
-                found.setdefault(symbol["st_value"] & ~1, []).append(candidate)
+                found.setdefault(symbol["st_value"] & ~thumb_bit, []).append(candidate)
     chosen = {address: min(aliases)[1:] for address, aliases in sorted(found.items())}
 
     matches = (_API_FUNCTION.fullmatch(symbol) for symbol, _ in chosen.values())

@@ -161,6 +161,19 @@ class ProfilingSession(Session, Protocol):
     def profile(self) -> Profile: ...
 
 
+class CannotCount(Exception):
+    """The tool that counts instructions cannot run this code as the processor does."""
+
+
+class CountingSession(ProfilingSession, Protocol):
+    """Its profile has instructions in the place of cycles. `start_profile` raises CannotCount."""
+
+    counter: str
+    """The name of the tool."""
+    library_functions: Mapping[int, str]
+    """The names of the functions in its profile that lie outside the image."""
+
+
 class Target(Protocol):
     @property
     def name(self) -> str: ...
@@ -186,3 +199,10 @@ class Target(Protocol):
     def open(self, image: Image, timeout: float) -> Session:
         """`timeout` bounds each call, in the seconds of `Session.effort`."""
         ...
+
+
+@runtime_checkable
+class CountingTarget(Protocol):
+    """It cannot attribute cycles, but it can count instructions, too slowly to do so unasked."""
+
+    def open_counting(self, image: Image, timeout: float, operation: str) -> CountingSession: ...

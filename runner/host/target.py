@@ -14,11 +14,12 @@ from ..build.platform import Flavour, Platform
 from ..build.steps import StepRunner
 from ..build.toolchain import host_compiler
 from ..harness import HARNESS_VERSION
-from ..harness.target import Session
+from ..harness.target import CountingSession, Session
 from ..sources import x86_features
 from ..sources.description import Implementation
 from ..sources.tree import Tree
 from . import counter, machine, valgrind
+from .callgrind import CallgrindSession
 from .memcheck import MemcheckSession
 from .session import HostSession
 
@@ -85,6 +86,9 @@ class HostTarget:
     def open(self, image: Image, timeout: float) -> Session:
         session = MemcheckSession if image.flavour is Flavour.TRACED else HostSession
         return session(self._runner.sandbox, self._counter, image, timeout)
+
+    def open_counting(self, image: Image, timeout: float, operation: str) -> CountingSession:
+        return CallgrindSession(self._runner.sandbox, self._counter, image, timeout, operation)
 
     @cached_property
     def _counter(self) -> counter.Counter:

@@ -1,10 +1,13 @@
-"""Where an operation spends its cycles, under the names and lines of its source."""
+"""Where an operation spends its cycles, under the names and lines of its source.
+
+Where a tool counts instructions instead, they stand in the place of cycles: see `Breakdown.unit`.
+"""
 
 import difflib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...core.errors import InputError
 from ...core.results import CallStacks, Metric
@@ -13,14 +16,15 @@ from ..firmware import qspi
 from ..firmware.functions import Function, functions_of
 from ..firmware.listing import Instruction, disassemble
 from ..harness.profile import INPUT_FLASH, InstructionCost, Profile
-from ..harness.target import ProfilingSession, Reply
-from .context import JobContext
+from ..harness.target import CannotCount, CountingTarget, Fault, ProfilingSession, Reply
+from .context import JobContext, Unavailable
 from .inputs import InputGenerator, SampleId, require_success
 from .sampling import Sampling
 
 _GENERATOR = "pqrig_random"
 _SECONDS, _MAX_SAMPLES = 2, 10
 _SUGGESTIONS = 5
+_LONGEST_INSTRUCTION = 15
 _KEPT_SAMPLES, _KEPT_SHARE = 3, 10
 _KEPT_CYCLES = 1_000_000_000
 _KEPT_DEPTH, _KEPT_FRAME_SHARE = 64, 0.0005
@@ -70,6 +74,12 @@ class Breakdown:
     costs: Mapping[int, InstructionCost] = field(repr=False)
     flash_read: int = 0
     """Bytes of inputs that lie in flash, counted each time that they are read."""
+    counter: str | None = None
+    """The tool that counted instructions, if its figures are not cycles."""
+
+    @property
+    def unit(self) -> str:
+        return "instructions" if self.counter else "cycles"
 
     @property
     def cycles(self) -> int:
@@ -118,27 +128,74 @@ class Profiler:
 
         Without `samples`, on as many as a short budget allows.
         """
+        context, target = self._context, self._context.target
+        if isinstance(target, CountingTarget):
+            return self._count(target, inputs, samples, picked)
+        with closing(target.open(self._image, context.timeout)) as session:
+            assert isinstance(session, ProfilingSession)
+            done, notes = self._sample(session, inputs, samples, picked)
+            return self._named(session.profile(), done, notes, self._functions)
+
+    def _count(
+        self,
+        target: CountingTarget,
+        inputs: InputGenerator,
+        samples: int | None,
+        picked: Sequence[SampleId],
+    ) -> Breakdown:
+        timeout = self._context.timeout
+        with closing(target.open_counting(self._image, timeout, self._operation)) as session:
+            try:
+                done, notes = self._sample(session, inputs, samples, picked, is_emulated=True)
+            except CannotCount as reason:
+                raise Unavailable(f"{session.counter} cannot profile it: {reason}") from None
+            profile = session.profile()
+            libraries = {at: Function(n, n) for at, n in session.library_functions.items()}
+            breakdown = self._named(profile, done, notes, self._functions | libraries)
+            return replace(breakdown, counter=session.counter)
+
+    def _sample(
+        self,
+        session: ProfilingSession,
+        inputs: InputGenerator,
+        samples: int | None,
+        picked: Sequence[SampleId],
+        is_emulated: bool = False,
+    ) -> tuple[int, list[str]]:
+        """How many calls it made, and the target's notes on them."""
         context, operation = self._context, self._operation
         budget, notes, done = _SECONDS * context.request.budget, list[str](), 0
-        with closing(context.target.open(self._image, context.timeout)) as session:
-            assert isinstance(session, ProfilingSession)
-            session.start_profile(self._functions, self._entry)
-            while done < (samples or _MAX_SAMPLES) and (samples or session.effort < budget):
-                share = done / samples if samples else session.effort / budget
-                context.progress(f"profiling {operation}", share)
-                wanted = [picked[done] if picked else SampleId(done)]
-                (call,) = inputs.calls(operation, wanted)
+        session.start_profile(self._functions, self._entry)
+        while done < (samples or _MAX_SAMPLES) and (samples or session.effort < budget):
+            share = done / samples if samples else session.effort / budget
+            context.progress(f"profiling {operation}", share)
+            wanted = [picked[done] if picked else SampleId(done)]
+            (call,), (expected,) = (
+                inputs.calls(operation, wanted),
+                inputs.expected(operation, wanted),
+            )
+            if is_emulated:  # only the processor itself can show that the code is at fault
+                require_success(call, context.run([call])[0], expected)
+            try:
                 (reply,) = session.run([call])
-                require_success(call, reply, inputs.expected(operation, wanted)[0])
-                notes += reply.notes
-                done += 1
-            return self._named(session.profile(), done, notes)
+                require_success(call, reply, expected)
+            except Fault as fault:
+                if is_emulated:
+                    raise CannotCount(
+                        f"it runs on this processor, but under the tool {fault}"
+                    ) from None
+                raise
+            notes += reply.notes
+            done += 1
+        return done, notes
 
     def inside(self, breakdown: Breakdown, function: int) -> Inside:
         end = next((at for at in self._functions if at > function), 1 << 32)
         last = max((at for at in breakdown.costs if function <= at < end), default=None)
         listing = (
-            disassemble(self._context.sandbox, self._image, function, last + 4) if last else []
+            disassemble(self._context.sandbox, self._image, function, last + _LONGEST_INSTRUCTION)
+            if last
+            else []
         )
         reached = [(i, breakdown.costs[i.address]) for i in listing if i.address in breakdown.costs]
         reached = [
@@ -162,12 +219,14 @@ class Profiler:
         lines.sort(key=lambda each: (files.index(each.file), each.line or 0))
         return Inside(self._functions[function].name, lines, reached)
 
-    def _named(self, profile: Profile, samples: int, notes: list[str]) -> Breakdown:
+    def _named(
+        self, profile: Profile, samples: int, notes: list[str], known: Mapping[int, Function]
+    ) -> Breakdown:
         stacks = Counter[tuple[str, ...]]()
         calls, own, inclusive = Counter[str](), Counter[str](), Counter[str]()
         unknown = Function("", "[unknown]")
         for path in profile.paths:
-            chain = [self._functions.get(function, unknown) for function in path.functions]
+            chain = [known.get(function, unknown) for function in path.functions]
             if any(function.symbol == _GENERATOR for function in chain):
                 continue
             names = tuple(function.name for function in chain)
@@ -177,7 +236,7 @@ class Profiler:
             inclusive.update(dict.fromkeys(names, path.own_cycles))
         functions = [FunctionCycles(n, calls[n], own[n], c) for n, c in inclusive.most_common()]
         if profile.truncated:
-            notes.append("calls were too deep or too varied: some cycles are shown with a caller")
+            notes.append("calls were too deep or too varied: some work is shown with a caller")
         notes, read = [*dict.fromkeys(notes)], profile.bytes_read.get(INPUT_FLASH, 0)
         return Breakdown(samples, stacks, functions, notes, profile.instructions, read)
 

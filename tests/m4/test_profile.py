@@ -132,12 +132,12 @@ def test_names_stay_text_in_a_flame_graph():
         (["--op", "sing"], "unknown operation sing; there are: keygen, sign"),
         (["--op", "sign_detached"], "has no operation sign_detached; it has: keygen, sign, verify"),
         (["--op", "sign", "--function", "midle"], "has no function midle; did you mean middle"),
-        (["--op", "sign", "--target", "x86"], "x86 cannot profile; these can: m4-sim"),
+        (["--op", "sign", "--target", "virtual:nucleo-l4r5zi"], "these can: x86, m4-sim"),
         (["--op", "sign", "--target", "m5"], "unknown target m5"),
         (["--op", "sign", "--instructions"], "--instructions needs --function"),
         (["--op", "sign", "--samples", 0], "--samples: Input should be"),
         (["--op", "sign", "--flame", "/no/such/f.svg"], "there is no folder /no/such"),
-        (["qtesla-p-I/avx2", "--op", "sign"], "it is written for x86"),
+        (["qtesla-p-I/avx2", "--op", "sign", "--target", SIM], "it is written for x86"),
     ],
 )
 def test_bad_requests(folder, arguments, words):
