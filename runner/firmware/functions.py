@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ...core.text import one_line
-from ..build.elf_file import STT_FILE, STT_FUNC, ElfFile
+from ..build.elf_file import EM_ARM, SHN_UNDEF, STT_FILE, STT_FUNC, ElfFile
 from ..build.image import Image
 
 _API_FUNCTION = re.compile(r"(\w+_)crypto_(sign_(keypair|open)|kem_(keypair|dec))")
@@ -21,13 +21,14 @@ class Function:
 def functions_of(image: Image) -> dict[int, Function]:
     """In the order of their addresses."""
     found: dict[int, list[tuple[bool, str, str]]] = {}
-    file = ""
-    for symbol in ElfFile(image.elf).symbols:
+    elf, file = ElfFile(image.elf), ""
+    thumb_bit = int(elf.machine == EM_ARM)
+    for symbol in elf.symbols:
         if symbol.type == STT_FILE:
             file = one_line(symbol.name)
-        elif symbol.may_be_function:
+        elif symbol.may_be_function and symbol.section != SHN_UNDEF:
             candidate = (symbol.type != STT_FUNC, one_line(symbol.name), file * symbol.is_local)
-            found.setdefault(symbol.value & ~1, []).append(candidate)
+            found.setdefault(symbol.value & ~thumb_bit, []).append(candidate)
     chosen = {address: min(aliases)[1:] for address, aliases in sorted(found.items())}
 
     matches = (_API_FUNCTION.fullmatch(symbol) for symbol, _ in chosen.values())
