@@ -4,9 +4,8 @@ import time
 from collections.abc import Mapping
 
 from ..core.comparison import Ratio
-from ..core.estimate import rounded_to
 from ..core.results import Status
-from ..report.table import Table
+from ..report.table import Table, rounded_to
 from ..report.writers.terminal import text
 from ..runner.engine.watch import Change, Figures, Verdict
 from ..runner.sources.description import Implementation

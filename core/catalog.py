@@ -278,6 +278,8 @@ class FindingKind(StrEnum):
     RANDOMNESS = "randomness"
     IMPLICIT_REJECTION = "implicit rejection"
     MISMATCH = "mismatch"
+    FIRST_DIFFERENCE = "first difference"
+    """The first function whose effects differ from those in a base."""
     REFERENCE = "reference"
     LEFT_OUT = "left out"
     VERSION = "version"

@@ -36,7 +36,7 @@ def t_quantile(degrees_of_freedom: int) -> float:
     """
     is_odd = degrees_of_freedom % 2
     steps = 2 * np.arange(degrees_of_freedom // 2) + is_odd
-    coefficients = np.cumprod(np.r_[1, (steps[1:] - 1) / steps[1:]])[: len(steps)]
+    coefficients = np.cumprod([(step - 1) / step if step > 1 else 1.0 for step in steps.tolist()])
     low, high = 0.0, math.pi / 2
     while low < (angle := (low + high) / 2) < high:
         series = math.sin(angle) * float(np.sum(coefficients * math.cos(angle) ** steps))

@@ -9,14 +9,14 @@ from ...core.comparison import SHARED_BIAS, Ratio, guided_ratio, independent_rat
 from ...core.errors import InputError, RigError
 from ...core.estimate import Estimate, mean_of
 from ...core.request import Request
-from ...core.results import Finding, Run, Series
+from ...core.results import Finding, Run, Series, Status
 from ..harness.target import Reply
 from ..jobs.context import PRECISION_SECONDS, Progress
 from ..jobs.inputs import SampleId
 from ..jobs.outcome import Outcome
 from ..jobs.sampling import calibration_for
 from ..jobs.speed_figures import imprecision
-from . import agreement
+from . import agreement, first_difference
 from .evaluate import Evaluation
 from .interleave import BLOCK, Batch, Side, interleave
 from .rig import Rig, RunSpec
@@ -147,6 +147,14 @@ class Pair:
             agreement.check_refusals(*self.sides)
         if self._is_sound:
             self.notes += agreement.check_outputs(*self.sides)
+        b = self.sides[1].evaluation
+        failed = [name for name, each in b.outcomes.items() if each.status is Status.FAIL]
+        if failed:
+            outcome = b.outcomes[failed[0]]
+            findings = [*outcome.findings, *first_difference.explain(*self.sides)]
+            b.outcomes[failed[0]] = replace(outcome, findings=findings)
+        elif self.notes:
+            self.notes += first_difference.explain(*self.sides)
 
     def lacks_precision(self, ratio: Ratio) -> bool:
         precision = self.sides[0].evaluation.request.precision

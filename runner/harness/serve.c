@@ -5,10 +5,10 @@
 
 struct pqrig_mailbox *pqrig_current;
 
-static uint64_t generator_cycles;
+static uint64_t pqrig_generator_cycles;
 
 uint64_t pqrig_clock(void) {
-    return pqrig_counter() - generator_cycles;
+    return pqrig_counter() - pqrig_generator_cycles;
 }
 
 /* Past its end, a tape reads as zeros. */
@@ -52,7 +52,7 @@ void pqrig_random(uint8_t *out, size_t length) {
     if (!(mailbox->flags & PQRIG_PUBLIC_COINS)) {
         pqrig_classify(out, length);
     }
-    generator_cycles += pqrig_counter() - start;
+    pqrig_generator_cycles += pqrig_counter() - start;
 }
 
 int pqrig_empty_operation(struct pqrig_buffer *buffers) {

@@ -54,9 +54,11 @@ class SimTarget:
         return {}
 
     def open(self, image: Image, timeout: float) -> SimSession:
+        return SimSession(self.program(image, timeout), self._replies)
+
+    def program(self, image: Image, timeout: float) -> Program:
         sandbox, simulator = self._runner.sandbox, self._simulator()
-        program = Program(sandbox, simulator, self.board, image, timeout, self._remedy)
-        return SimSession(program, self._replies)
+        return Program(sandbox, simulator, self.board, image, timeout, self._remedy)
 
 
 def simulated_targets(runner: StepRunner, replies: Cache) -> list[SimTarget]:

@@ -98,3 +98,36 @@ def test_without_the_sandbox_a_header_outside_the_folder_counts(tmp_path):
         toy.write(tmp_path, {"outside.h": f"char outside[{size}];"})
         run = run_json(folder, "size", "--no-sandbox").run
         assert run.figure(None, "bss", "total") == size
+
+
+def test_an_edit_recompiles_only_the_units_that_read_it(tmp_path, compiled):
+    files = {"one.c": '#include "one.h"', "one.h": f"// {tmp_path}", "two.S": "", "two.h": ""}
+    run_json(toy.signature(tmp_path, files=files), "build")
+    for name, units in (("one.h", ["one.c"]), ("two.S", ["two.S"]), ("two.h", [])):
+        compiled.clear()
+        toy.write(tmp_path, {name: f"// {tmp_path} again"})
+        run_json(tmp_path, "build")
+        assert [step[4:] for step in compiled if step.startswith(("src/", "glue/"))] == units
+
+
+@pytest.mark.parametrize(
+    ("unit", "text", "read"),
+    [
+        ("more.s", '.include "size.inc"', "size.inc"),
+        ("more.S", '#include "outer.inc"', "size.inc"),
+        ("more.c", '__asm__(".include \\"size.inc\\"");', "size.inc"),
+        ("more.S", '#include "a $ize#.inc"', "a $ize#.inc"),
+        ("more.S", '#include "../src/./size.inc"', "size.inc"),
+    ],
+)
+def test_whatever_is_read_is_part_of_the_key(tmp_path, unit, text, read):
+    toy.signature(tmp_path, files={unit: text + "\n", "outer.inc": '.include "size.inc"\n'})
+    for size in (64, 96):
+        toy.write(tmp_path, {read: f".pushsection .bss\n.space {size}\n.popsection\n"})
+        assert bss(tmp_path) == size
+
+
+def test_a_new_header_that_hides_another_counts(tmp_path):
+    top = '#if __has_include("more.h")\nchar more[64];\n#endif'
+    assert bss(toy.signature(tmp_path, top=top)) == 0
+    assert bss(toy.write(tmp_path, {"more.h": ""})) == 64

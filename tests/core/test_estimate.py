@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pqrig.core.comparison import guided_ratio, independent_ratio, median_ratio, paired_ratio
-from pqrig.core.estimate import Estimate, Guide, LongRun, plain_mean
+from pqrig.core.estimate import Estimate, Guide, LongRun, plain_mean, t_quantile
+from scipy import stats
 
 TRIALS = 1500
 
@@ -97,3 +98,8 @@ def test_medians_are_paired_too():
 def test_an_interval_holds_its_mean(samples):
     estimate = plain_mean(samples)
     assert estimate.low <= estimate.mean <= estimate.high
+
+
+@pytest.mark.parametrize("degrees", [*range(1, 13), 99, 300, 20_001])
+def test_the_t_quantile_is_scipys(degrees):
+    assert t_quantile(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-9)

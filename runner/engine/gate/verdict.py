@@ -16,6 +16,7 @@ from ...build.elf import loaded_content
 from ...jobs.context import Progress, no_progress
 from ...jobs.outcome import Outcome, note, review
 from ...sources.description import Implementation
+from .. import first_difference
 from ..compare import Pair, require_two_samples
 from ..evaluate import Evaluation, evaluate
 from ..rig import Rig, RunSpec
@@ -177,6 +178,8 @@ def _compare(
     pair.time(lambda r: needs_more(figures.of_time(pair, r), r.samples), _DECIDING_SECONDS)
     if a.is_sound and b.is_sound:
         b.attempt(SPEED.name, examine)
+    if not b.is_sound or any(each.kind == FindingKind.OUTPUTS for each in evidence.objections):
+        evidence.notes += first_difference.explain(*pair.sides)
     ordered = sorted([*sizes, *changes], key=lambda each: each.figure != catalog.CYCLES.name)
     evidence.objections += limits.objections(ordered)
     evidence.objections += (*figures.lost(before, run), *outputs.lost_operations(base, new))
