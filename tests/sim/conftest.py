@@ -15,12 +15,18 @@ def decode(tmp_path_factory):
 
 
 @pytest.fixture
-def start(simulator):
+def hot_runs():
+    """The run of a block for which it is compiled. Zero is never, and None is as usual."""
+    return
+
+
+@pytest.fixture
+def start(simulator, hot_runs):
     """Starts machines, whose processes must all end cleanly."""
     processes = []
 
-    def start(memory_map=CHIP, program=simulator):
-        processes.append(Process(program))
+    def start(memory_map=CHIP, program=simulator, hot_runs=hot_runs):
+        processes.append(Process(program, hot_runs))
         return Machine(processes[-1], memory_map)
 
     yield start

@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import pytest
 from elftools.elf.elffile import ELFFile
 from pqrig.runner.firmware.memory_map import MemoryMap, Region
 from pqrig.runner.sim.machine import CPU_FOLDER, Machine, Reason
@@ -22,6 +23,9 @@ REGIONS = (
 )
 CHIP = MemoryMap(REGIONS)
 CORTEX_M4 = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]
+INTERPRETED_AND_COMPILED = pytest.mark.parametrize(
+    "hot_runs", [0, 1], ids=["interpreted", "compiled"]
+)
 
 
 def build_simulator(program, *flags, compiler="cc"):
@@ -34,8 +38,9 @@ def build_simulator(program, *flags, compiler="cc"):
 class Process:
     """The plainest transport."""
 
-    def __init__(self, program):
-        self.child = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    def __init__(self, program, hot_runs=None):
+        command = [program] if hot_runs is None else [program, str(hot_runs)]
+        self.child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def send(self, data):
         self.child.stdin.write(data)

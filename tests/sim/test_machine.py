@@ -163,8 +163,8 @@ def run_random_code(machine, seed, runs, before_run=lambda run, pc: None):
 @pytest.mark.parametrize("runs", [6000, pytest.param(100_000, marks=pytest.mark.slow)])
 @pytest.mark.ci
 def test_random_code_harms_nothing_and_runs_alike_in_every_build(start, sanitized, runs):
-    stops = run_random_code(start(program=sanitized), 1, runs)
-    assert stops == run_random_code(start(), 1, runs)
+    stops = run_random_code(start(program=sanitized, hot_runs=1), 1, runs)
+    assert stops == run_random_code(start(hot_runs=0), 1, runs)
     assert len({stop.reason for stop in stops}) >= 11
 
 

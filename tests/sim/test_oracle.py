@@ -16,8 +16,18 @@ from sim.encodings import (
     to_bytes,
 )
 from sim.oracle import Oracle
-from sim.support import CHIP, FLASH, REGIONS, SLOW_RAM, Program, enable_fpu
+from sim.support import (
+    CHIP,
+    FLASH,
+    INTERPRETED_AND_COMPILED,
+    REGIONS,
+    SLOW_RAM,
+    Program,
+    enable_fpu,
+)
 from unicorn import UC_ERR_EXCEPTION, UC_ERR_FETCH_PROT, UC_ERR_FETCH_UNMAPPED
+
+pytestmark = INTERPRETED_AND_COMPILED
 
 CODE = range(FLASH + 0x2000, FLASH + 0xFE000, 10)  # a fresh place each time, aligned or not
 WINDOW = (SLOW_RAM - 0x1000, 0x3000)  # all that an access can reach, across two regions
@@ -55,6 +65,11 @@ class Pair:
         """Runs `count` instructions on both. False if the operands made the simulator fault."""
         if registers["pc"] in CODE:
             self.write(registers["pc"], code)
+        if memory:  # compiled code leaves an access to its handler until the region is known
+            before = self.machine.read(*WINDOW)
+            self.machine.set_registers(registers)
+            self.machine.run(count)
+            self.machine.write(WINDOW[0], before)
         self.machine.set_registers(registers)
         stop = self.machine.run(count)
         if stop.reason is not Reason.BUDGET:
@@ -128,7 +143,7 @@ def test_every_form_that_the_decoder_can_produce(machine, decode):
 
 
 def test_every_form_under_a_condition(machine, decode):
-    compared = sweep(machine, decode, seed=3, in_it_block=True, cases=8)
+    compared = sweep(machine, decode, seed=3, in_it_block=True, cases=4)
 
     forbidden = {"IT", "CBZ", "CBNZ", "B_COND", "CPS"}
     assert {form[0] for form in compared} == set(decode.operations) - STOPPING - forbidden

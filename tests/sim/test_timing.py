@@ -2,7 +2,17 @@
 
 import pytest
 from pqrig.runner.sim.machine import Reason
-from sim.support import FLASH, RAM, SLOW_RAM, Program, enable_fpu, run_to_breakpoint
+from sim.support import (
+    FLASH,
+    INTERPRETED_AND_COMPILED,
+    RAM,
+    SLOW_RAM,
+    Program,
+    enable_fpu,
+    run_to_breakpoint,
+)
+
+pytestmark = INTERPRETED_AND_COMPILED
 
 # r0 and r1 point to RAM, r2 to slow RAM, r3 to flash; r4 and all of RAM are zero; Z is clear.
 POINTERS = {"r0": RAM, "r1": RAM + 64, "r2": SLOW_RAM, "r3": FLASH}

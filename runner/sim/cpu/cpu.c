@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "native.h"
 #include "profile.h"
 #include "softfloat.h"
 #include "taint.h"
@@ -101,18 +102,29 @@ void halt(Cpu *cpu, const Step *step, StopReason reason, uint32_t detail) {
     longjmp(cpu->stopped, 1);
 }
 
+/* Runs the block, and perhaps more that begin within `spare` instructions. Returns the next. */
+INLINE Step *run_block(Cpu *cpu, Step *block, uint64_t spare) {
+    /* Where handlers' calls of the next step are not made jumps, this bounds their depth. */
+    enum { LONGEST_CHAIN = 4096 };
+    Origin *origin = origin_of(cpu, block);
+    if (UNLIKELY(origin->runs < cpu->hot_runs) && ++origin->runs == cpu->hot_runs &&
+        !compile_block(cpu, block))
+        return block_at(cpu, origin->here);
+    cpu->chain_limit = cpu->instructions + (spare < LONGEST_CHAIN ? spare : LONGEST_CHAIN);
+    return block->run(cpu, block);
+}
+
 /* Not inlined, so that setjmp does not keep its variables out of registers. */
 static __attribute__((noinline)) void spend(Cpu *cpu, uint64_t budget) {
     uint64_t start = cpu->instructions;
     Step *block = block_at(cpu, cpu->position);
     while (cpu->instructions - start + BLOCK_INSTRUCTIONS <= budget)
-        block = block->run(cpu, block);
+        block = run_block(cpu, block, budget - (cpu->instructions - start) - BLOCK_INSTRUCTIONS);
 
     while (cpu->instructions - start < budget) {
         Position position = origin_of(cpu, block)->here;
         position.single = true;
-        block = block_at(cpu, position);
-        block = block->run(cpu, block);
+        block = run_block(cpu, block_at(cpu, position), 0);
     }
     cpu->position = origin_of(cpu, block)->here;
     cpu->stop = (Stop){STOP_BUDGET, cpu->position.pc, 0};

@@ -4,7 +4,7 @@
  * function that executes it. A step ends by calling the next one, and the step that leaves a block
  * adds the block's cycles and instructions to the totals and returns the block to run next. Work
  * that only some runs or instructions need, such as profiling or an IT condition, is a step of its
- * own, so that the others pay nothing for it. */
+ * own, so that the others pay nothing for it. A block that runs often is compiled: see native.h. */
 #pragma once
 
 #include <setjmp.h>
@@ -43,21 +43,38 @@ typedef struct {
     Position here, exit;
     uint16_t cycles_before;
     uint8_t retired_before;
+    const uint8_t *chained; /* a compiled way out: the code that it jumps to */
+    /* The rest is for a block's first step. */
+    uint16_t step_count;
+    uint32_t runs;
     Step *next_in_bucket;
+    const uint8_t *code;
 } Origin;
 
 enum {
     BLOCK_BYTES = 256, /* blocks end at multiples of this, so that paths that part meet again */
     BLOCK_INSTRUCTIONS = BLOCK_BYTES / 2,
+    /* An instruction is at most a probe, a guard, itself, an alignment of SP and four steps of
+     * taint tracking; a block has an end. */
+    BLOCK_STEPS = 8 * BLOCK_INSTRUCTIONS + 1,
     CACHE_STEPS = 1 << 18,
     CACHE_BUCKETS = 1 << 13,
+    CACHE_TARGETS = 1 << 10,
 };
+
+/* Where an indirect branch has led, if that block has been compiled. The address is odd, as in LR.
+ */
+typedef struct {
+    Position position;
+    const uint8_t *code;
+} __attribute__((aligned(32))) Target;
 
 typedef struct {
     Step steps[CACHE_STEPS];
     Origin origins[CACHE_STEPS];
     Step *buckets[CACHE_BUCKETS];
-    unsigned used;
+    Target targets[CACHE_TARGETS];
+    unsigned used, code_bytes;
     bool stale; /* everything is to be translated afresh */
 } Cache;
 
@@ -95,15 +112,22 @@ typedef struct {
     bool (*write)(Cpu *cpu, uint64_t now, uint32_t address, unsigned bytes, uint32_t value);
 } SystemBus;
 
+/* Where compiled code has found a span of the program's memory. */
+typedef struct {
+    uint8_t *pointer;
+    Region *region;
+} Reached;
+
 /* r[SHADOW + n] says which bits of r[n] are secret: see taint.h. */
 enum { SHADOW = REGISTER_COUNT };
 
 struct Cpu {
-    uint32_t r[SHADOW + REGISTER_COUNT];
     uint32_t negative; /* N is its top bit */
     uint32_t nonzero;  /* Z is set when it is zero */
     bool carry, overflow, saturated;
     uint32_t ge_lanes; /* each GE flag fills a byte */
+    uint32_t stack_limit, stack_low, last_bank;
+    uint32_t r[SHADOW + REGISTER_COUNT]; /* compiled code is shorter for what lies up to here */
     uint32_t fpscr;
     uint32_t other_sp, primask, faultmask, basepri, control;
     bool exclusive, event;
@@ -113,8 +137,9 @@ struct Cpu {
     } secret;
 
     uint64_t cycles, instructions; /* while running, these lack the current block's */
-    uint32_t last_bank;
-    uint32_t stack_limit, stack_low;
+    Reached reached[ZERO + 1];     /* by base register */
+    uint32_t hot_runs;    /* a block is compiled for its run of this number; if zero, never */
+    uint64_t chain_limit; /* compiled blocks go on to others while `instructions` is below this */
 
     Position position; /* valid between runs */
     Stop stop;

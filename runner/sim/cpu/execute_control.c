@@ -17,7 +17,12 @@ Step *branch_to(Cpu *cpu, Step *step, uint32_t target) {
     Position position = origin_of(cpu, step)->exit;
     position.pc = target;
     retire(cpu, step);
-    return block_at(cpu, position);
+    Step *block = block_at(cpu, position);
+    const uint8_t *code = origin_of(cpu, block)->code;
+    position.pc |= 1;
+    if (code)
+        cpu->cache.targets[target / 2 % CACHE_TARGETS] = (Target){position, code};
+    return block;
 }
 
 static Step *branch_exchange(Cpu *cpu, Step *step, uint32_t target) {

@@ -22,6 +22,11 @@ const char *memory_add(Memory *memory, Region region) {
         return "the host is out of memory";
     region.direct_read_size = region.size;
     region.direct_write_size = region.writable ? region.size : 0;
+    for (unsigned reads = 0; reads < 2; reads++)
+        for (Overlap overlap = 0; overlap <= SAVES_CYCLE; overlap++)
+            for (unsigned same_bank = 0; same_bank < 2; same_bank++)
+                region.bank_cycles[reads][overlap][same_bank] =
+                    bank_cycles(overlap, same_bank, reads ? region.read_latency : 0);
     memory->regions[memory->count++] = region;
     return NULL;
 }

@@ -5,9 +5,6 @@
 #include "profile.h"
 #include "taint.h"
 
-/* An instruction is at most a probe, a guard, itself, an alignment of SP and four steps of taint
- * tracking; a block has an end. */
-enum { BLOCK_STEPS = 8 * BLOCK_INSTRUCTIONS + 1 };
 enum { ALWAYS = 14 };
 
 _Static_assert(sizeof(Position) == 6 + sizeof(Pipeline), "a Position must have no padding");
@@ -161,6 +158,7 @@ static Step *translate(Cpu *cpu, Position start) {
             break;
         }
     }
+    origin_of(cpu, block)->step_count = &cpu->cache.steps[cpu->cache.used] - block;
     return block;
 }
 
@@ -170,7 +168,8 @@ static bool needs_clearing(const Cache *cache) {
 
 static void clear(Cpu *cpu) {
     memset(cpu->cache.buckets, 0, sizeof cpu->cache.buckets);
-    cpu->cache.used = 0;
+    memset(cpu->cache.targets, 0, sizeof cpu->cache.targets);
+    cpu->cache.used = cpu->cache.code_bytes = 0;
     cpu->cache.stale = false;
     memory_forget_code(&cpu->memory);
 }

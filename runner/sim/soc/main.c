@@ -7,6 +7,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "../cpu/native.h"
 #include "../cpu/requests.h"
 #include "soc.h"
 
@@ -75,6 +76,7 @@ static const CommandEntry commands[] = {
 };
 
 int main(void) {
+    chip.cpu.hot_runs = HOT_RUNS;
     cpu_reset(&chip.cpu, 0, 1);
     for (;;) {
         if (poll(inputs, 2, -1) <= 0)
