@@ -42,6 +42,8 @@ missing_packages() {
     have openocd || echo openocd
     if $for_tests; then
         have chromium || have chromium-browser || echo chromium
+        have gdb-multiarch || echo gdb-multiarch
+        have clangd || echo clangd
         have git || echo git
         have cargo || echo cargo
         compiles gcc -include gmp.h -include openssl/rand.h || echo libgmp-dev libssl-dev

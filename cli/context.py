@@ -30,7 +30,7 @@ def open_store() -> closing[Store]:
 def command_line(
     words: Sequence[str],
     spec: RunSpec,
-    request: Request,
+    request: Request | None,
     only: list[str] | None,
     scheme: str | None,
     reading: Reading,
@@ -39,7 +39,9 @@ def command_line(
     """The command that begins with `words`, with the options that make it repeat."""
     line = ["pqrig", *words, "--target", spec.target.name]
     line += selection(only, scheme)
-    line += reading.arguments() + request.arguments() + spec.options.arguments()
+    line += (
+        reading.arguments() + (request.arguments() if request else []) + spec.options.arguments()
+    )
     return shlex.join([*line, "--no-sandbox"] if no_sandbox else line)
 
 

@@ -24,6 +24,8 @@ COMMANDS = {
     "baseline": "Write the taint job's findings as waivers, for review.",
     "profile": "Show where an operation spends its cycles, or on x86 its instructions.",
     "size": "Show the flash that each operation links, by function.",
+    "build": "Write the ELF, its map and compile_commands.json to a folder.",
+    "debug": "Stop the simulator at an operation's entry, and serve gdb.",
     "show": "Show stored runs: one in full, or several side by side.",
     "table": "Print stored results as tables, without running anything.",
     "reproduce": "Reproduce a paper's tables, beside the published figures.",

@@ -73,18 +73,22 @@ class Binder:
         rows = [*operations, *interface.derived(operations)]
         names = sorted({name for op in rows for name in interface.operations[op].buffers})
         expressions = [interface.values[name].size for name in names]
-        (table,) = self._compile([self._glue.sizes_source(expressions)])
+        (table,) = self._compile({"sizes": self._glue.sizes_source(expressions)})
         if table.content is not None:
             sizes = _read_sizes(table.content, expressions)
             return Binding(operations, header_code, dict(zip(names, sizes, strict=True)), {})
-        queries = self._compile([*map(self._glue.size_query_source, names)])
+        queries = self._compile({name: self._glue.size_query_source(name) for name in names})
         if not self._api.sizes or any(query.content is None for query in queries):
             raise BuildError(f"error: cannot find its sizes\n{BuildError(table.log)}")
         files = (read_object(query.content or b"") for query in queries)
         return Binding(operations, header_code, {}, dict(zip(names, files, strict=True)))
 
-    def _compile(self, sources: Sequence[str]) -> list[StepResult]:
-        return self._steps.run([self._recipe.glue_step(each, self._is_cxx) for each in sources])
+    def _compile(self, sources: Mapping[str, str]) -> list[StepResult]:
+        """Each file has a name of its own, by which a debugger finds it."""
+        step = self._recipe.glue_step
+        return self._steps.run(
+            [step(text, self._is_cxx, f"glue_{n}") for n, text in sources.items()]
+        )
 
     def _calls(self, operation: str) -> tuple[str, ...]:
         api, interface = self._api, self._scheme.interface
@@ -101,7 +105,7 @@ class Binder:
         complaints: dict[str, str] = {}
         for attempt in range(max(map(len, calls.values()))):
             tried = [name for name, each in calls.items() if name not in found and each[attempt:]]
-            sources = [self._glue.operation_source(name, calls[name][attempt]) for name in tried]
+            sources = {n: self._glue.operation_source(n, calls[n][attempt]) for n in tried}
             for name, product in zip(tried, self._compile(sources), strict=True):
                 file, complaint = self._callable(name, product)
                 if file:

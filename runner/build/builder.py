@@ -247,6 +247,7 @@ class Builder:
             or any(file.undefined & {*glue.ALLOCATORS} for file in (*own, *members)),
             libraries=tuple(each.name for each in around.libraries),
             log="\n".join(self._steps.log),
+            made_by=self._steps.made_by,
         )
 
     def _link_step(

@@ -8,6 +8,7 @@ from ..sources.description import Implementation
 from .elf import Footprint
 from .own_hash import OwnHash
 from .platform import Flavour
+from .steps import Step
 from .toolchain import Toolchain
 
 EMPTY, EMPTY_HASH = "empty_operation", "empty_hash_operation"
@@ -37,6 +38,8 @@ class Image:
     libraries: tuple[str, ...]
     """Those of the system that it links, by name."""
     log: str = field(repr=False)
+    made_by: Mapping[bytes, Step] = field(repr=False)
+    """The steps of its build, by what each made: `elf`, and the objects in that."""
 
     @property
     def interface(self) -> Interface:

@@ -201,9 +201,9 @@ class Recipe:
             Flavour.PLAIN, "-E", "-P", f"src/{unit}", unit=unit, sources=self._visible_to(unit)
         )
 
-    def glue_step(self, source: str, is_cxx: bool) -> Step:
+    def glue_step(self, source: str, is_cxx: bool, stem: str) -> Step:
         """Tries to compile generated code that includes the implementation's headers."""
-        name = "glue.cpp" if is_cxx else "glue.c"
+        name = f"{stem}.cpp" if is_cxx else f"{stem}.c"
         strict = [] if is_cxx else ["-Werror=implicit-function-declaration"]
         # By its path, a header cannot be mistaken for another of its name.
         own = (f"src/{h}" if h in self._code.tree else h for h in self.implementation.api.headers)

@@ -156,9 +156,15 @@ class BuildSteps:
     """The steps of one build, with all that the compiler has said of them."""
 
     def __init__(self, runner: StepRunner) -> None:
-        self.run, self.log = runner.run, dict[str, None]()
+        self._runner, self.log = runner, dict[str, None]()
         self.refused: set[str] = set()
         """The keys of the steps whose code the compiler would not take."""
+        self.made_by: dict[bytes, Step] = {}
+
+    def run(self, steps: Sequence[Step]) -> list[StepResult]:
+        results = self._runner.run(steps)
+        self.made_by |= {r.content: s for s, r in zip(steps, results, strict=True) if r.content}
+        return results
 
     def contents(self, steps: Sequence[Step]) -> list[bytes]:
         """Raises BuildError unless all succeed."""

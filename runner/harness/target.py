@@ -15,6 +15,7 @@ from ..build.image import Image
 from ..build.platform import Platform
 from ..sources.description import Implementation
 from .profile import Profile
+from .trail import blame
 
 LONGEST_MESSAGE = 3300
 """On a slow target, whose RAM it must fit. It is the longest of NIST's known answers."""
@@ -130,9 +131,10 @@ class Fault(Exception):
 
     def finding(self) -> Finding:
         operation = self.call.operation if self.call else None
-        return Finding(
+        finding = Finding(
             kind=self.kind, message=str(self), operation=operation, location=self.location
         )
+        return blame(finding, self.call)
 
 
 class Session(Protocol):

@@ -15,6 +15,7 @@ from ..build.image import EMPTY, Image
 from ..build.platform import Flavour
 from ..build.recipe import Recipe
 from ..harness.target import LONGEST_MESSAGE, Call, Fault, Reply, Session, Target
+from ..harness.trail import note_batch
 from ..sources.description import Implementation
 from ..sources.system_libraries import OPENSSL
 from . import detached
@@ -173,6 +174,7 @@ class JobContext:
             return self._run_on_reference(calls)
         if operation in self._stuck:  # do not wait for the same endless loop in every job
             raise self._stuck[operation]
+        note_batch(self, flavour, calls)
         if flavour not in self._sessions:
             self._sessions[flavour] = self.target.open(self.image(flavour), self.timeout)
         try:

@@ -11,11 +11,11 @@ def run(
     calls: Sequence[Call], longest_signature: int, run: Callable[[Sequence[Call]], list[Reply]]
 ) -> list[Reply]:
     """The two are joined and parted here, so that no code of pqrig's is in the figures."""
-    detached = [_detached(call, longest_signature) for call in calls]
+    detached = [detached_call(call, longest_signature) for call in calls]
     return [_attached(*pair) for pair in zip(detached, run(detached), strict=True)]
 
 
-def _detached(call: Call, longest_signature: int) -> Call:
+def detached_call(call: Call, longest_signature: int) -> Call:
     inputs = dict(call.inputs)
     if "sm" in inputs:
         inputs["sig"], inputs["m"] = split(inputs.pop("sm"), longest_signature)

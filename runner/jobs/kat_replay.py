@@ -8,6 +8,7 @@ from ...core.results import Finding
 from ...core.vectors import drbg
 from ...core.vectors.rsp import Case
 from ..harness.target import Call, Fault, Reply
+from ..harness.trail import blame
 from .context import JobContext
 from .inputs import first_difference, require_success
 
@@ -27,6 +28,7 @@ class Replay:
     tape: bytes = b""
     requests: dict[str, str] = field(default_factory=dict[str, str])
     """By operation, the lengths that it asked of the generator."""
+    calls: dict[str, Call] = field(default_factory=dict[str, Call])
 
     @property
     def result(self) -> Case:
@@ -57,6 +59,7 @@ def produce(
             replay.values |= reply.outputs
             replay.generator = reply.generator
             replay.requests[operation] = requested(reply)
+            replay.calls[operation] = call
     return replays
 
 
@@ -93,7 +96,8 @@ def mismatch(
         if reference and reference.requests != got.requests:
             message += f"\nThe reference asked for: {_all_requests(reference)}"
         operation = context.interface.producer(line.value)
-        return Finding(kind=FindingKind.MISMATCH, message=message, operation=operation)
+        finding = Finding(kind=FindingKind.MISMATCH, message=message, operation=operation)
+        return blame(finding, got.calls.get(operation or ""))
     return None
 
 

@@ -11,6 +11,7 @@ from ...core.text import counted
 from ..build.errors import BuildError
 from ..build.platform import Flavour
 from ..harness.target import LONGEST_MESSAGE, Call, Fault
+from ..harness.trail import blame
 from . import assembly_checks, heap_leaks, implicit_rejection, kat_crafted, randomness
 from .context import JobContext, Unavailable
 from .inputs import CallResult, InputGenerator, SampleId, first_difference, sample_ids
@@ -209,13 +210,14 @@ class _TestRound:
 
     def _overlap(self, operation: str, fault: Fault) -> Finding:
         names = " and ".join(self._context.interface.operations[operation].in_place or ())
-        return Finding(
+        finding = Finding(
             kind=FindingKind.OVERLAP,
             message=f"with {names} at one address, {fault}",
             severity="failure" if self._context.implementation.api.in_place else "note",
             operation=operation,
             location=fault.location,
         )
+        return blame(finding, fault.call)
 
 
 def _is_same_fault(fault: Fault, known: Finding) -> bool:
