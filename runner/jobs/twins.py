@@ -12,6 +12,7 @@ from ...core.results import Finding
 from ..build.errors import BuildError
 from ..build.platform import Flavour
 from ..harness.target import Call, Fault
+from ..harness.trail import blame
 from ..sources import kernels
 from ..sources.description import Api, Code, Implementation
 from ..sources.kernels import Buffer
@@ -38,8 +39,9 @@ def check(context: JobContext, names: Sequence[str]) -> tuple[list[str], list[Fi
         try:
             agreed.append(f"{name} agrees with its twin on {_Check(context, name).run():,} inputs")
         except Fault as fault:
-            call = fault.call and replace(fault.call, operation=name)
-            findings.append(Fault(fault.kind, fault.message, call, fault.location).finding())
+            message = str(fault).replace(kernels.checked_name(name), name, 1)
+            finding = fault.finding().model_copy(update={"message": message, "operation": name})
+            findings.append(blame(finding, fault.call))
         except Unavailable as problem:
             findings.append(review(FindingKind.REFERENCE, f"{name} {problem}", name))
     return agreed, findings
