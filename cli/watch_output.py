@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 
 from ..core.comparison import Ratio
+from ..core.estimate import Estimate
 from ..core.results import Status
 from ..report.table import Table, rounded_to
 from ..report.writers.terminal import text
@@ -50,7 +51,8 @@ def _print_change(change: Change, base: str, seconds: float) -> None:
     rows = [
         (
             each.operation,
-            *_cycles(each, has_base=bool(change.old)),
+            _mean(change.means[each.operation]),
+            _difference(each) if change.old else "",
             *_with_change(old.stack, new.stack, each.operation),
             *_with_change(old.flash, new.flash, each.operation),
         )
@@ -61,14 +63,18 @@ def _print_change(change: Change, base: str, seconds: float) -> None:
     _print_functions(old, new)
 
 
-def _cycles(ratio: Ratio, has_base: bool) -> tuple[str, str]:
-    spread = (ratio.difference_high - ratio.difference_low) / 2
-    mean = f"{rounded_to(ratio.means[1], spread):,.0f}"
-    if not has_base or not (ratio.difference or spread):
-        return mean, ""
+def _mean(estimate: Estimate) -> str:
+    mean = rounded_to(estimate.mean, (estimate.high - estimate.low) / 2)
+    return f"{mean:,.0f}" + f" ±{estimate.margin:.1%}" * (estimate.margin > 0.01)
+
+
+def _difference(ratio: Ratio) -> str:
+    if not (ratio.difference_low or ratio.difference_high):
+        return ""
     if ratio.difference_low <= 0 <= ratio.difference_high:
-        return mean, ratio.verdict
-    return mean, f"{rounded_to(ratio.difference, spread):+,.0f} ({ratio.ratio - 1:+.2%})"
+        return ratio.verdict
+    cycles = rounded_to(ratio.difference, (ratio.difference_high - ratio.difference_low) / 2)
+    return f"{cycles:+,.0f} ({ratio.difference / max(ratio.base, 1):+.2%})"
 
 
 def _with_change(old: Mapping[str, int], new: Mapping[str, int], name: str) -> tuple[str, str]:

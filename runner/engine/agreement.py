@@ -26,7 +26,7 @@ def try_refusals(side: Side, operations: Sequence[str]) -> None:
         if context.interface.operations[operation].hostile:
             sample = _first_sample(side, operation)
             hostile = HostileInputs(context, side.sampling.inputs, operation, sample, None)
-            assorted, _, kinds = hostile.assorted()
+            assorted, _, kinds = hostile.assorted(most_flips=0)
             wrong, changed = hostile.substitutes()[:2], list(islice(assorted, kinds))
             replies = context.run([*wrong, *changed])
             for call, reply in zip(wrong, replies, strict=False):

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from ...core.catalog import BUILD, KAT, SPEED, TEST, Job
 from ...core.comparison import Ratio
 from ...core.errors import InputError
+from ...core.estimate import Estimate
 from ...core.request import Request
 from ...core.results import Finding, Run, Status
 from ..build.errors import BuildError
@@ -44,6 +45,7 @@ class Figures:
 @dataclass(frozen=True)
 class Change:
     ratios: Sequence[Ratio]
+    means: Mapping[str, Estimate]
     unit: str
     old: Figures | None
     """None until a version has been good."""
@@ -155,6 +157,7 @@ class Watcher:
         first, second = pair.sides
         return Change(
             pair.ratios(),
+            {operation: pair.mean_of_b(operation) for operation in operations},
             b.spec.target.unit,
             base.figures,
             new.figures,

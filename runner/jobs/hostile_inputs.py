@@ -160,10 +160,10 @@ class HostileInputs:
         span = self.message_span
         return [*range(span.start), *range(span.stop, len(self.value))]
 
-    def assorted(self) -> tuple[Iterator[Call], int, int]:
+    def assorted(self, most_flips: int = _MAX_ASSORTED) -> tuple[Iterator[Call], int, int]:
         """Malformed inputs and flipped bits, their number, and how many make one of each kind."""
         malformed, kinds = self.malformed()
-        bits = self.bits(self.name, _MAX_ASSORTED)[:_MAX_ASSORTED]
+        bits = self.bits(self.name, most_flips)[: max(most_flips, _END_FLIPS)]
         flips = (self.with_flip(self.name, bit) for bit in bits)
         pairs = [self.with_pair(pair) for pair in self.pairs()]
         first = [*islice(flips, _END_FLIPS), *pairs[:2], *malformed[:kinds]]

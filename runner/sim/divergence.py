@@ -90,14 +90,14 @@ class _Search:
             in_a, name = first.function_at(a), second.function_at(b)
             if not (a and b) or in_a != name:
                 ours, theirs = (f"calls {each}" if each else "ends" for each in (name, in_a))
-                return by_result or (f"{ours} where A {theirs}" if a or b else "")
+                return by_result or (f"{ours} where the base {theirs}" if a or b else "")
             counts[name] += 1
             end_a, end_b = first.finish(a), second.finish(b)
             if not (end_a and end_b):
                 return _Callee(name, counts[name], (a, b), "never returns") if end_a else ""
             if effect := self._difference((a, b), (a, b), (end_a, end_b)):
                 if self._difference((a, b), entries, (a, b), only_arguments=True):
-                    return by_result or f"gives {name} other data than A does"
+                    return by_result or f"gives {name} other data than the base does"
                 if given := self._scalars((a, b), _ARGUMENTS):
                     effect += f"; it is entered with {given}"
                 return _Callee(name, counts[name], (a, b), effect)
@@ -151,7 +151,7 @@ class _Search:
                 a, b = (int.from_bytes(each[start : start + 4].tobytes(), "little") for each in new)
                 if not (self._is_address(a) and self._is_address(b)):
                     where = f"byte {start:,} of {place.name}"
-                    return f"leaves {b:#010x} at {where}, where A leaves {a:#010x}"
+                    return f"leaves {b:#010x} at {where}, where the base leaves {a:#010x}"
         return ""
 
     def _is_live(self, number: int, entry: State, address: int) -> bool:
@@ -170,7 +170,7 @@ class _Search:
         """Those that differ. Nothing tells an unused register from one that matters."""
         values = ((name, *(state.registers[name] for state in states)) for name in registers)
         return ", ".join(
-            f"{name} = {b:#x} ({a:#x} in A)"
+            f"{name} = {b:#x} ({a:#x} in the base)"
             for name, a, b in values
             if a != b and not (self._is_address(a) or self._is_address(b))
         )

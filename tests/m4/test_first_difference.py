@@ -51,7 +51,11 @@ def explanation(tmp_path, changes):
                 ({"= value;": "= value + 1;"}, "keep, in", "at byte 4 of kept"),
                 ({"& 0x3f;": "| 0x40;"}, "weigh, in", "It returns with r0 = "),
                 ({"key[i] ^ 1;": "key[i] ^ 3;"}, "outer, in", "It gives stir other data"),
-                ({"round < 3": "round < 2"}, "outer, in", "It calls keep where A calls stir"),
+                (
+                    {"round < 3": "round < 2"},
+                    "outer, in",
+                    "It calls keep where the base calls stir",
+                ),
                 ({"copy[i] ^ key[i]": "copy[i] + key[i]"}, "outer, in", "of its first argument"),
                 ({"= value;": "= *(volatile int *)0x70000000;"}, "keep, in", "It never returns"),
             )
