@@ -4,9 +4,8 @@ import time
 from collections.abc import Mapping
 
 from ..core.comparison import Ratio
-from ..core.estimate import Estimate
 from ..core.results import Status
-from ..report.table import Table, rounded_to
+from ..report.table import Table, format_estimate, rounded_to
 from ..report.writers.terminal import text
 from ..runner.engine.watch import Change, Figures, Verdict
 from ..runner.sources.description import Implementation
@@ -51,21 +50,16 @@ def _print_change(change: Change, base: str, seconds: float) -> None:
     rows = [
         (
             each.operation,
-            _mean(change.means[each.operation]),
+            format_estimate(mean.mean, mean.low, mean.high),
             _difference(each) if change.old else "",
             *_with_change(old.stack, new.stack, each.operation),
             *_with_change(old.flash, new.flash, each.operation),
         )
-        for each in change.ratios
+        for each, mean in zip(change.ratios, change.means, strict=True)
     ]
     columns = [change.unit, "change", "stack", "change", "flash", "change"]
     print_table(Table.of(["operation"], columns, rows))
     _print_functions(old, new)
-
-
-def _mean(estimate: Estimate) -> str:
-    mean = rounded_to(estimate.mean, (estimate.high - estimate.low) / 2)
-    return f"{mean:,.0f}" + f" ±{estimate.margin:.1%}" * (estimate.margin > 0.01)
 
 
 def _difference(ratio: Ratio) -> str:

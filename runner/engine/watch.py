@@ -45,7 +45,7 @@ class Figures:
 @dataclass(frozen=True)
 class Change:
     ratios: Sequence[Ratio]
-    means: Mapping[str, Estimate]
+    means: Sequence[Estimate]
     unit: str
     old: Figures | None
     """None until a version has been good."""
@@ -157,7 +157,7 @@ class Watcher:
         first, second = pair.sides
         return Change(
             pair.ratios(),
-            {operation: pair.mean_of_b(operation) for operation in operations},
+            [*map(pair.mean_of_b, operations)],
             b.spec.target.unit,
             base.figures,
             new.figures,
