@@ -34,7 +34,7 @@ _Operation = Annotated[str | None, Option("--op", metavar="OP", help="keygen, si
 
 
 @options.takes_request(
-    *("bundled_hash", *options.SAMPLING, "message_bytes", "keys"),
+    *("bundled_hash", *options.SAMPLING, *options.TIMING, "keys"),
     *("cases", "kat", "clobber_scratch"),
     op=_Operation,
     targets=_Target,
@@ -68,7 +68,7 @@ def command(
         raise InputError(f"--failure takes one of: {', '.join(_JOBS)}")
     if failure and sample is not None:
         raise InputError("give --sample or --failure, not both")
-    if request.op[1:] or not (request.op or failure):
+    if len(request.op) != 1 and not failure:
         raise InputError("name one operation with --op, or a job with --failure")
     if request.kat and failure != catalog.KAT.name:
         raise InputError("--kat is of no use without --failure kat")

@@ -1,10 +1,10 @@
 """Finding the call to debug: one of job `speed`'s samples, or the one at which a job fails."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from ...core.catalog import BUILD, Job
+from ...core.catalog import BUILD, FindingKind, Job
 from ...core.errors import InputError
 from ...core.request import Request
 from ...core.results import Finding, Run, Status
@@ -109,8 +109,11 @@ def _failure(evaluation: Evaluation, job: Job) -> _Chosen:
     for finding in failures:
         if finding in kept.blamed and (not wanted or finding.operation in names):
             call, count = kept.blamed[finding]
-            if chosen := _in_batches(context, _as_made(context, call), kept.batches[:count]):
-                return replace(chosen, failure=finding)
+            found = list(_occurrences(context, _as_made(context, call), kept.batches[:count]))
+            if finding.kind == FindingKind.STATE:  # it was made again alone, and went right
+                found.sort(key=lambda each: len(each.calls) > 1)
+            if found:
+                return replace(found[-1], failure=finding)
     which = f"no single call of {wanted[0]}" if wanted else "no single call"
     raise InputError(f"job {job.name} fails, but at {which}: {excerpt(failures[0].message)}")
 
@@ -121,11 +124,12 @@ def _as_made(context: JobContext, call: Call) -> Call:
     return call
 
 
-def _in_batches(context: JobContext, call: Call, batches: Sequence[trail.Batch]) -> _Chosen | None:
-    """Its last occurrence. A tight call meets the state that those before it have left."""
-    for batch in (each for each in reversed(batches) if each.owner is context):
+def _occurrences(
+    context: JobContext, call: Call, batches: Sequence[trail.Batch]
+) -> Iterator[_Chosen]:
+    """A tight call meets the state that those before it have left."""
+    for batch in (each for each in batches if each.owner is context):
         for at, made in enumerate(batch.calls):
-            if replace(made, about=call.about) == call and call.about in ("", made.about):
+            if call.about in ("", made.about) and replace(made, about=call.about) == call:
                 start = max(i for i in range(at + 1) if not (i and batch.calls[i].tight))
-                return _Chosen(batch.calls[start : at + 1], batch.flavour)
-    return None
+                yield _Chosen(batch.calls[start : at + 1], batch.flavour)

@@ -7,6 +7,7 @@ from ...core.catalog import FindingKind
 from ...core.results import Finding
 from ..build.platform import Flavour
 from ..harness.target import Fault
+from ..harness.trail import blame
 from . import spans
 from .context import JobContext
 from .hostile_inputs import SAMPLE, HostileInputs, Verdict
@@ -136,4 +137,5 @@ class BitFlips:
             f"{len(tried):,} positions tried (of {8 * self._length:,}), {judgement}: bits {listed}"
         )
         finding = note(FindingKind.MALLEABLE, message, self._operation)
-        return finding.model_copy(update={"severity": "failure"}) if is_failure else finding
+        finding = finding.model_copy(update={"severity": "failure"}) if is_failure else finding
+        return blame(finding, self._hostile.with_flip(self._name, accepted[0]))

@@ -12,6 +12,7 @@ from ...core.operations import MAX_CONTEXT_BYTES
 from ...core.results import Finding
 from ..build.platform import Flavour
 from ..harness.target import Call, Fault, Reply
+from ..harness.trail import note_batch
 from .bit_flips import BitFlips
 from .context import JobContext
 from .hostile_inputs import OTHER_SAMPLE, SAMPLE, HostileInputs, Verdict
@@ -99,13 +100,15 @@ class Attacker:
 
     def _require_no_state(self, turns: Sequence[tuple[Call, HostileInputs | None]]) -> None:
         """Honest calls come with what they are of. Each call has had its right verdict before."""
-        replies = self._context.run([call for call, _ in turns], self._flavour)
+        calls = [call for call, _ in turns]
+        replies = self._context.run(calls, self._flavour)
         previous = "earlier calls"
-        for (call, honest), reply in zip(turns, replies, strict=True):
+        for at, ((call, honest), reply) in enumerate(zip(turns, replies, strict=True)):
             is_refused = (honest or self._hostile).verdict(reply) is Verdict.REFUSED
             if is_refused == bool(honest):
                 what = "refused valid inputs" if honest else f"accepted {call.about}"
                 message = f"keeps state: it {what} after {previous}"
+                note_batch(self._context, self._flavour, calls[: at + 1])  # it may recur later
                 raise Fault(FindingKind.STATE, message, replace(call, about=""))
             previous = "valid inputs" if honest else call.about
 
@@ -273,7 +276,8 @@ class Attacker:
                     )
                     self.findings.append(review(FindingKind.UNREAD, message, self._operation))
                     if self._context.scheme.forbids_malleability:
-                        raise Fault(FindingKind.MALLEABLE, f"accepted {call.about}", hostile.honest)
+                        message = f"accepted {call.about} [{hostile.honest.about}]"
+                        raise Fault(FindingKind.MALLEABLE, message, replace(call, about=""))
                     return
 
     def _accepts(self, hostile: HostileInputs, call: Call) -> bool:

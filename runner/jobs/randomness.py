@@ -9,6 +9,7 @@ from ...core.catalog import FindingKind
 from ...core.manifest import Scheme
 from ...core.results import Finding
 from ..harness.target import Call, Fault, Reply
+from ..harness.trail import blame
 from ..sources.layouts.guesses import defines
 from ..sources.tree import HEADER_SUFFIXES
 from . import spans
@@ -157,7 +158,8 @@ class _Coins:
         ignored, operation = sorted(ignored, key=lambda span: span.start), self._operation
         message = f"{operation} ignores {spans.describe(ignored)} of the randomness that it draws"
         if used < _AMPLE_BYTES:
-            return Finding(kind=FindingKind.RANDOMNESS, message=message, operation=operation)
+            finding = Finding(kind=FindingKind.RANDOMNESS, message=message, operation=operation)
+            return blame(finding, self._honest(0)[0])
         message += f"\n{spans.as_padding(operation, ignored)}"
         return review(FindingKind.RANDOMNESS, message, operation)
 

@@ -35,6 +35,7 @@ conditional: movne r2, #2
     str r2, [r0]
     mov r0, r3
     bx lr"""
+STICKY = {"top": "static int dirty;", "open": "if (smlen < size) dirty = 1;"}
 CALLING = {
     "files": assembly(probe=PROBE),
     "top": "int probe(int *);\nint stored;",
@@ -165,6 +166,25 @@ def test_a_failure_that_needs_filled_memory(tmp_path):
     folder = toy.signature(tmp_path, sign="if (sig[20] == 0xff && sig[21] == 0xff) return -4;")
     failure, call, end = at_failure(folder, catalog.TEST)
     assert "unused memory" in failure and call.fill == 0xFF and end.startswith("sign returned -4")
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        (
+            {
+                "replace": {"SALT_BYTES, TAG_BYTES) ?": "SALT_BYTES, 2) ?"},
+                "settings": {"claim": "SUF-CMA"},
+            },
+            "with one bit flipped",
+        ),
+        (STICKY | {"verify": "tag[0] ^= dirty; dirty = 0;"}, "refused valid inputs after"),
+        (STICKY | {"sign": "if (dirty) return -1;"}, "sign keeps state"),
+    ],
+)
+def test_a_failure_among_hostile_inputs(tmp_path, changes, words):
+    failure, _, end = at_failure(toy.signature(tmp_path, **changes), catalog.TEST)
+    assert words in failure and ("returned 0" in end) == ("flipped" in words)
 
 
 @pytest.mark.parametrize(
