@@ -9,14 +9,14 @@ from ...core.comparison import SHARED_BIAS, Ratio, guided_ratio, independent_rat
 from ...core.errors import InputError, RigError
 from ...core.estimate import Estimate, mean_of
 from ...core.request import Request
-from ...core.results import Finding, Run, Series
+from ...core.results import Finding, Run, Series, Status
 from ..harness.target import Reply
 from ..jobs.context import PRECISION_SECONDS, Progress
 from ..jobs.inputs import SampleId
 from ..jobs.outcome import Outcome
 from ..jobs.sampling import calibration_for
 from ..jobs.speed_figures import imprecision
-from . import agreement
+from . import agreement, first_difference
 from .evaluate import Evaluation
 from .interleave import BLOCK, Batch, Side, interleave
 from .rig import Rig, RunSpec
@@ -62,8 +62,7 @@ def require_two_samples(request: Request) -> None:
         raise InputError("an interval needs --samples of 2 or more")
 
 
-def _compare_all(a: Evaluation, b: Evaluation, progress: Progress) -> list[Ratio]:
-    """Empty if a side failed, which that side then has as its outcome."""
+def common_operations(a: Evaluation, b: Evaluation) -> list[str]:
     operations = [op for op in a.context.measured_operations if op in b.context.measured_operations]
     if not operations:
         among = f" among {', '.join(a.request.op)}" if a.request.op else ""
@@ -73,6 +72,12 @@ def _compare_all(a: Evaluation, b: Evaluation, progress: Progress) -> list[Ratio
             f"only one of the two can {unlike[0]} without copying a long message; "
             "leave its detached operations out of `operations` in pqrig.toml"
         )
+    return operations
+
+
+def _compare_all(a: Evaluation, b: Evaluation, progress: Progress) -> list[Ratio]:
+    """Empty if a side failed, which that side then has as its outcome."""
+    operations = common_operations(a, b)
     concerned = [name for name in operations if a.context.interface.depends_on_message(name)]
     pairs: list[Pair] = []
     for length in a.context.message_lengths:
@@ -142,6 +147,14 @@ class Pair:
             agreement.check_refusals(*self.sides)
         if self._is_sound:
             self.notes += agreement.check_outputs(*self.sides)
+        b = self.sides[1].evaluation
+        failed = [name for name, each in b.outcomes.items() if each.status is Status.FAIL]
+        if failed:
+            outcome = b.outcomes[failed[0]]
+            findings = [*outcome.findings, *first_difference.explain(*self.sides)]
+            b.outcomes[failed[0]] = replace(outcome, findings=findings)
+        elif self.notes:
+            self.notes += first_difference.explain(*self.sides)
 
     def lacks_precision(self, ratio: Ratio) -> bool:
         precision = self.sides[0].evaluation.request.precision

@@ -63,7 +63,7 @@ def debug(
                     raise InputError(f"{label} has no operation {operation}; it has: {offered}")
             chosen = _failure(evaluation, job) if job else _sample(evaluation, sample)
             image = context.image(chosen.flavour)
-            program = simulator.open(image, context.timeout).program
+            program = simulator.program(image, context.timeout)
             entered = stopped_at_entry(program, chosen.calls, context.overhead)
             stopped.append(Stopped(image, stack.enter_context(entered), chosen.failure))
 
