@@ -74,6 +74,11 @@ class Debuggee:
         now, then = self._ending.stop, self._entered.stop
         return now.cycles - then.cycles, now.instructions - then.instructions
 
+    def take_printed(self) -> str:
+        """The beginning of what it has printed since this was last asked."""
+        text, self._chip.printed = self._chip.printed, b""
+        return text.decode(errors="replace")
+
     def write(self, address: int, data: bytes) -> None:
         self.machine.write(address, data)
         self._scout.machine.write(address, data)
@@ -83,7 +88,7 @@ class Debuggee:
         for address in addresses:
             if (halt := self.resume([address])).message:
                 raise RigError(f"the operation was not reached: {halt.message}")
-        self._entered = self._ending
+        self._entered, self._chip.printed = self._ending, b""
 
     def resume(
         self,

@@ -28,7 +28,7 @@ _FEATURES = f"PacketSize={LONGEST:x};qXfer:features:read+;QStartNoAckMode+;vCont
 _OK, _ERROR, _UNSUPPORTED = "OK", "E01", ""
 _NUMBER, _BYTES = "([0-9a-fA-F]{1,8})", "((?:[0-9a-fA-F]{2})*)"
 _WATCHPOINT = "2"
-_LONGEST_MESSAGE = 2000
+_OUTPUT_BYTES = 2000
 
 
 def _description() -> str:
@@ -210,6 +210,7 @@ class _Stub:
             action in ("s", "S00"),
             self._link.is_interrupted,
         )
+        self._show(self._debuggee.take_printed())
         if message := self._halt.message:
             self._report(message)
             self._print(message)
@@ -224,4 +225,10 @@ class _Stub:
         return _OK
 
     def _print(self, message: str) -> None:
-        self._link.send("O" + f"pqrig: {printable(message)[:_LONGEST_MESSAGE]}\n".encode().hex())
+        self._show(f"pqrig: {message}\n")
+
+    def _show(self, text: str) -> None:
+        """On gdb's console."""
+        content = printable(text).encode()
+        for start in range(0, len(content), _OUTPUT_BYTES):
+            self._link.send("O" + content[start : start + _OUTPUT_BYTES].hex())

@@ -38,8 +38,10 @@ conditional: movne r2, #2
 STICKY = {"top": "static int dirty;", "open": "if (smlen < size) dirty = 1;"}
 CALLING = {
     "files": assembly(probe=PROBE),
-    "top": "int probe(int *);\nint stored;",
-    "sign": "free(malloc(9000)); if (probe(&stored) != 0x212a || stored != 2) return -1;",
+    "top": "#include <stdio.h>\nint probe(int *);\nint stored;",
+    "sign": 'puts("signing\\033[2J");'
+    "void *volatile p = malloc(9000); free(p);"
+    "if (probe(&stored) != 0x212a || stored != 2) return -1;",
 }
 
 
@@ -84,6 +86,7 @@ def test_gdb_stops_in_assembly_steps_and_reads_without_changing_the_cycles(tmp_p
         )
     assert out.startswith("crypto_sign (sm="), out
     assert re.search(r"Breakpoint 1\S*, probe \(\) at src/extra.S:\d+\n\d+\s+movs r1, #42", out)
+    assert "signing\n" in out and "\x1b" not in out
     assert f"Located in {folder}/extra.S" in out
     assert "$1 = 42" in out and re.search(r"r1 +0x2b +43\ns3 .*raw 0x0000002b", out)
     before, after = map(int, re.findall(r"instructions (\d+)", out.replace(",", "")))
