@@ -35,10 +35,13 @@ conditional: movne r2, #2
     str r2, [r0]
     mov r0, r3
     bx lr"""
+STICKY = {"top": "static int dirty;", "open": "if (smlen < size) dirty = 1;"}
 CALLING = {
     "files": assembly(probe=PROBE),
-    "top": "int probe(int *);\nint stored;",
-    "sign": "free(malloc(9000)); if (probe(&stored) != 0x212a || stored != 2) return -1;",
+    "top": "#include <stdio.h>\nint probe(int *);\nint stored;",
+    "sign": 'puts("signing\\033[2J");'
+    "void *volatile p = malloc(9000); free(p);"
+    "if (probe(&stored) != 0x212a || stored != 2) return -1;",
 }
 
 
@@ -83,6 +86,7 @@ def test_gdb_stops_in_assembly_steps_and_reads_without_changing_the_cycles(tmp_p
         )
     assert out.startswith("crypto_sign (sm="), out
     assert re.search(r"Breakpoint 1\S*, probe \(\) at src/extra.S:\d+\n\d+\s+movs r1, #42", out)
+    assert "signing\n" in out and "\x1b" not in out
     assert f"Located in {folder}/extra.S" in out
     assert "$1 = 42" in out and re.search(r"r1 +0x2b +43\ns3 .*raw 0x0000002b", out)
     before, after = map(int, re.findall(r"instructions (\d+)", out.replace(",", "")))
@@ -165,6 +169,25 @@ def test_a_failure_that_needs_filled_memory(tmp_path):
     folder = toy.signature(tmp_path, sign="if (sig[20] == 0xff && sig[21] == 0xff) return -4;")
     failure, call, end = at_failure(folder, catalog.TEST)
     assert "unused memory" in failure and call.fill == 0xFF and end.startswith("sign returned -4")
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        (
+            {
+                "replace": {"SALT_BYTES, TAG_BYTES) ?": "SALT_BYTES, 2) ?"},
+                "settings": {"claim": "SUF-CMA"},
+            },
+            "with one bit flipped",
+        ),
+        (STICKY | {"verify": "tag[0] ^= dirty; dirty = 0;"}, "refused valid inputs after"),
+        (STICKY | {"sign": "if (dirty) return -1;"}, "sign keeps state"),
+    ],
+)
+def test_a_failure_among_hostile_inputs(tmp_path, changes, words):
+    failure, _, end = at_failure(toy.signature(tmp_path, **changes), catalog.TEST)
+    assert words in failure and ("returned 0" in end) == ("flipped" in words)
 
 
 @pytest.mark.parametrize(
