@@ -1,6 +1,7 @@
 """Profiles in the terminal, and as JSON. Every figure is the mean over the samples."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 from ..core.text import counted
@@ -8,6 +9,7 @@ from ..report.flame_graph import Flame
 from ..report.table import Table
 from ..report.writers.terminal import text
 from ..runner.engine.profile import Profiled
+from ..runner.harness.profile import Cause, InstructionCost
 from ..runner.jobs.profiler import Breakdown, FunctionCycles, Inside
 from .run_output import scheme_status
 from .terminal import line, print_table
@@ -77,11 +79,53 @@ def print_profiles(profiles: Sequence[Profiled], top: int | None, by_instruction
         if each.inside:
             _print_inside(each.breakdown, each.inside, by_instruction)
             line()
+            _print_causes_and_peaks([each])
+            line()
     whole = [each.breakdown for each in profiles if not each.inside]
     if len(whole) == 1:
         _print_functions(whole[0], top)
     elif whole:
         _print_side_by_side(whole[0], whole[1], top)
+    if whole and not whole[0].counter:
+        line()
+        _print_causes_and_peaks(profiles)
+
+
+def _print_causes_and_peaks(profiles: Sequence[Profiled]) -> None:
+    if profiles[0].breakdown.counter:
+        return
+    sides = list(zip(("A ", "B ") if profiles[1:] else ("",), profiles, strict=True))
+    totals = [
+        (title, total, each.breakdown)
+        for letter, each in sides
+        for title, total in [
+            *([("function", each.inside.total)] if each.inside and each.inside.lines else []),
+            (f"{letter}operation", each.breakdown.total),
+        ]
+    ]
+
+    def row(cause: Cause | None) -> Iterator[str]:
+        yield cause or "one for each instruction"
+        for _, total, breakdown in totals:
+            cycles = total.extra.get(cause, 0) if cause else total.count
+            yield from (_cycles(cycles, breakdown), _share(cycles, total.cycles))
+
+    causes = [cause for cause in Cause if any(cause in total.extra for _, total, _ in totals)]
+    causes.sort(key=lambda cause: [-total.extra.get(cause, 0) for _, total, _ in totals])
+    columns = [name for title, _, _ in totals for name in (title, "%")]
+    print_table(Table.of(["cycles by reason"], columns, [[*row(c)] for c in (None, *causes)]))
+    for letter, each in sides:
+        if frames := each.breakdown.stack_peak:
+            depths = accumulate(size for _, size in frames)
+            rows = [(n, f"{s:,}", f"{d:,}") for (n, s), d in zip(frames, depths, strict=True)]
+            line()
+            print_table(Table.of([f"{letter}calls at the stack's peak"], ["bytes", "depth"], rows))
+
+
+def _causes(cost: InstructionCost) -> str:
+    """For each time that the instruction is reached."""
+    means = ((cause, cycles / max(cost.count, 1)) for cause, cycles in cost.extra.items())
+    return ", ".join(f"{cause} {mean:+.{2 if abs(mean) < 1 else 3}g}" for cause, mean in means)
 
 
 def _print_top(figures: Sequence[str], rows: Sequence[Sequence[str]], total: int) -> None:
@@ -137,9 +181,11 @@ def _print_inside(breakdown: Breakdown, inside: Inside, by_instruction: bool) ->
     line(f"{inside.name}: {own} {breakdown.unit} of its own, {share}% of the operation")
     if by_instruction:
         labels, figures = ["address", "line", "instruction"], ["times", "cycles", "%", "each"]
+        labels += [] if breakdown.counter else ["reasons"]
         rows = [
             (
                 *(f"{each.address:08x}", _location(each.file, each.line), each.text),
+                *([] if breakdown.counter else [_causes(cost)]),
                 *(_count(cost.count, breakdown), _cycles(cost.cycles, breakdown)),
                 _share(cost.cycles, inside.cycles),
                 f"{cost.cycles / max(cost.count, 1):.2f}",
@@ -193,10 +239,24 @@ def as_json(profiled: Profiled) -> dict[str, Any]:
             "name": inside.name,
             "lines": _averaged([vars(each) for each in inside.lines], breakdown),
             "instructions": _averaged(
-                [vars(each) | vars(cost) for each, cost in inside.instructions], breakdown
+                [
+                    vars(each)
+                    | {"count": cost.count, "cycles": cost.cycles}
+                    | _reasons(cost, breakdown)
+                    for each, cost in inside.instructions
+                ],
+                breakdown,
             ),
-        }
-    return document
+        } | _reasons(inside.total, breakdown)
+    if not breakdown.counter:
+        document["instructions"] = _mean(breakdown.total.count, samples)
+        document["stack_peak"] = [{"name": n, "bytes": size} for n, size in breakdown.stack_peak]
+    return document | _reasons(breakdown.total, breakdown)
+
+
+def _reasons(cost: InstructionCost, breakdown: Breakdown) -> dict[str, Any]:
+    means = {cause.value: _mean(cycles, breakdown.samples) for cause, cycles in cost.extra.items()}
+    return {} if breakdown.counter else {"reasons": means}
 
 
 def _averaged(rows: Sequence[dict[str, Any]], breakdown: Breakdown) -> list[dict[str, Any]]:

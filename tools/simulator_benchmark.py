@@ -31,7 +31,7 @@ def measure(program: Program, call: Call, least: int, profile: bool) -> tuple[fl
         children = psutil.Process().children(recursive=True)
         (process,) = (each for each in children if each not in others and each.name() == "m4sim")
         if profile:
-            chip.machine.start_profile(functions_of(program.image))
+            chip.machine.start_profile(functions_of(program.image), detailed=False)
         ending, instructions = chip.boot, chip.boot.instructions
         while instructions < least:
             chip.restore()

@@ -33,7 +33,7 @@ class _Side:
         self._profiler = self._function = self._inside = self.breakdown = None
         evaluation.run_job(BUILD)
         if evaluation.is_sound:
-            self._profiler = Profiler(evaluation.context, operation)
+            self._profiler = Profiler(evaluation.context, operation, detailed=True)
             self._function = self._profiler.function(function) if function else None
 
     def profile(self, samples: int | None) -> None:

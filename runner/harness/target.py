@@ -167,8 +167,11 @@ class Session(Protocol):
 class ProfilingSession(Session, Protocol):
     """What a target opens if its traits say that it `profiles`."""
 
-    def start_profile(self, functions: Iterable[int], within: int) -> None:
-        """`functions` are start addresses. Only cycles inside a call of `within` count."""
+    def start_profile(self, functions: Iterable[int], within: int, detailed: bool) -> None:
+        """`functions` are start addresses. Only cycles inside a call of `within` count.
+
+        Unless it is `detailed` it may leave out single instructions, which is much faster.
+        """
         ...
 
     def profile(self) -> Profile: ...

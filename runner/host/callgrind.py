@@ -27,7 +27,7 @@ class CallgrindSession(valgrind.ValgrindSession):
         self._operation, self._functions, self._within = operation, list[int](), 0
         self.library_functions: Mapping[int, str] = {}
 
-    def start_profile(self, functions: Iterable[int], within: int) -> None:
+    def start_profile(self, functions: Iterable[int], within: int, detailed: bool) -> None:
         if reason := disassembly.untraceable(self._sandbox, self._image, self._operation):
             raise CannotCount(reason)
         self._functions, self._within = sorted(functions), within

@@ -5,7 +5,7 @@ Where a tool counts instructions instead, they stand in the place of cycles: see
 
 import difflib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
@@ -15,7 +15,7 @@ from ...core.text import printable
 from ..firmware import qspi
 from ..firmware.functions import Function, functions_of
 from ..firmware.listing import Instruction, disassemble
-from ..harness.profile import INPUT_FLASH, InstructionCost, Profile
+from ..harness.profile import INPUT_FLASH, Cause, InstructionCost, Profile
 from ..harness.target import CannotCount, CountingTarget, Fault, ProfilingSession, Reply
 from .context import JobContext, Unavailable
 from .inputs import InputGenerator, SampleId, require_success
@@ -48,6 +48,14 @@ class LineCycles:
     cycles: int
 
 
+def _total(costs: Iterable[InstructionCost]) -> InstructionCost:
+    count, cycles, extra = 0, 0, Counter[Cause]()
+    for cost in costs:
+        count, cycles = count + cost.count, cycles + cost.cycles
+        extra.update(cost.extra)
+    return InstructionCost(count, cycles, {cause: extra[cause] for cause in Cause if extra[cause]})
+
+
 @dataclass(frozen=True)
 class Inside:
     """One function's own cycles. Both views are in the order of the code."""
@@ -59,6 +67,10 @@ class Inside:
     @property
     def cycles(self) -> int:
         return sum(line.cycles for line in self.lines)
+
+    @property
+    def total(self) -> InstructionCost:
+        return _total(cost for _, cost in self.instructions)
 
 
 @dataclass(frozen=True)
@@ -72,6 +84,10 @@ class Breakdown:
     """The costliest first, by inclusive cycles."""
     notes: Sequence[str]
     costs: Mapping[int, InstructionCost] = field(repr=False)
+    total: InstructionCost
+    """Like `costs`, it needs a detailed profile."""
+    stack_peak: Sequence[tuple[str, int]]
+    """The calls open at the deepest write of any sample, outermost first, with their bytes."""
     flash_read: int = 0
     """Bytes of inputs that lie in flash, counted each time that they are read."""
     counter: str | None = None
@@ -87,10 +103,13 @@ class Breakdown:
 
 
 class Profiler:
-    """Raises BuildError if the implementation does not build."""
+    """Raises BuildError if the implementation does not build.
 
-    def __init__(self, context: JobContext, operation: str) -> None:
-        self._context = context
+    Only a `detailed` one looks at single instructions, which takes many times as long.
+    """
+
+    def __init__(self, context: JobContext, operation: str, detailed: bool = False) -> None:
+        self._context, self._detailed = context, detailed
         self._operation, self._image = context.derived.get(operation, operation), context.image()
         if not context.offers(operation):
             label, offered = context.implementation.label, ", ".join(context.operations)
@@ -165,7 +184,7 @@ class Profiler:
         """How many calls it made, and the target's notes on them."""
         context, operation = self._context, self._operation
         budget, notes, done = _SECONDS * context.request.budget, list[str](), 0
-        session.start_profile(self._functions, self._entry)
+        session.start_profile(self._functions, self._entry, self._detailed)
         while done < (samples or _MAX_SAMPLES) and (samples or session.effort < budget):
             share = done / samples if samples else session.effort / budget
             context.progress(f"profiling {operation}", share)
@@ -224,12 +243,13 @@ class Profiler:
     ) -> Breakdown:
         stacks = Counter[tuple[str, ...]]()
         calls, own, inclusive = Counter[str](), Counter[str](), Counter[str]()
-        unknown = Function("", "[unknown]")
+        unknown, costs = Function("", "[unknown]"), list[InstructionCost]()
         for path in profile.paths:
             chain = [known.get(function, unknown) for function in path.functions]
             if any(function.symbol == _GENERATOR for function in chain):
                 continue
             names = tuple(function.name for function in chain)
+            costs.append(InstructionCost(path.own_instructions, path.own_cycles, path.extra))
             stacks[names] += path.own_cycles
             calls[names[-1]] += path.calls
             own[names[-1]] += path.own_cycles
@@ -238,7 +258,9 @@ class Profiler:
         if profile.truncated:
             notes.append("calls were too deep or too varied: some work is shown with a caller")
         notes, read = [*dict.fromkeys(notes)], profile.bytes_read.get(INPUT_FLASH, 0)
-        return Breakdown(samples, stacks, functions, notes, profile.instructions, read)
+        peak = [(known.get(function, unknown).name, size) for function, size in profile.stack_peak]
+        total = _total(costs)
+        return Breakdown(samples, stacks, functions, notes, profile.instructions, total, peak, read)
 
 
 def flash_reads(

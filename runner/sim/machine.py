@@ -2,13 +2,13 @@
 
 import struct
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
 from pathlib import Path
 from typing import Protocol
 
 from ..firmware.memory_map import MemoryMap
-from ..harness.profile import UNKNOWN, CallPath, InstructionCost, Profile
+from ..harness.profile import UNKNOWN, CallPath, Cause, InstructionCost, Profile
 from .taint import LEAK_RECORD, Leak
 
 CPU_FOLDER = Path(__file__).parent / "cpu"
@@ -26,7 +26,7 @@ _MAX_REPLY = 16 << 20
 _NO_ADDRESS = 0xFFFF_FFFF
 _HEADER = struct.Struct("<II")
 _SITE = struct.Struct("<IQQ")
-_PATH = struct.Struct("<IIQQ")
+_PATH = struct.Struct("<IIQQQ")
 
 
 class Transport(Protocol):
@@ -96,6 +96,8 @@ class _Command(IntEnum):
     START_PROFILE = auto()
     STOP_PROFILE = auto()
     GET_PROFILE = auto()
+    GET_EXTRA_CYCLES = auto()
+    GET_STACK_PEAK = auto()
     GET_CALL_STACK = auto()
     START_TAINT = auto()
     STOP_TAINT = auto()
@@ -178,15 +180,20 @@ class Machine:
         """Advances CYCCNT and the timer, if running, as this many cycles would. Totals stay."""
         self._ask("skip cycles", _Command.SKIP_CYCLES, _halves(cycles))
 
-    def start_profile(self, functions: Iterable[int], within: int | None = None) -> None:
+    def start_profile(
+        self, functions: Iterable[int], within: int | None = None, detailed: bool = True
+    ) -> None:
         """Begins a new profile, given the functions' start addresses (Thumb bit or not).
 
         Code belongs to the nearest start below it, so include assembly's untyped global symbols.
         With `within`, it covers only the time from each entry to that function to its return.
+        One that is not `detailed` leaves out single instructions, and runs many times faster.
         """
         entries = [] if within is None else [within & ~1]
         starts = sorted({*entries, *(address & ~1 for address in functions)})
-        self._ask("start profiling", _Command.START_PROFILE, [*(entries or [UNKNOWN]), *starts])
+        self._ask(
+            "start profiling", _Command.START_PROFILE, [detailed, *(entries or [UNKNOWN]), *starts]
+        )
 
     def stop_profile(self) -> None:
         """Returns to full speed. `profile` still gives what was gathered."""
@@ -197,20 +204,34 @@ class Machine:
         truncated, site_count, path_count = struct.unpack_from("<3I", reply)
         sites_end = 12 + site_count * _SITE.size
         paths_end = sites_end + path_count * _PATH.size
+        # Only a detailed profile has sites.
+        extras = self._extra_cycles(site_count + path_count, Cause if site_count else ())
+        sites = zip(_SITE.iter_unpack(reply[12:sites_end]), extras[:site_count], strict=True)
         instructions = {
-            address: InstructionCost(count, cycles)
-            for address, count, cycles in sorted(_SITE.iter_unpack(reply[12:sites_end]))
+            address: InstructionCost(count, cycles, extra)
+            for (address, count, cycles), extra in sorted(sites, key=lambda site: site[0])
             if count or cycles
         }
-        (_, _, _, stray_cycles), *rows = _PATH.iter_unpack(reply[sites_end:paths_end])
-        paths: list[CallPath] = [CallPath((), 0, 0)]  # the root; parents precede their children
-        for parent, function, calls, cycles in rows:
-            paths.append(CallPath((*paths[int(parent)].functions, function), calls, cycles))
-        strays = [CallPath((UNKNOWN,), 0, stray_cycles)] if stray_cycles else []
+        paths: list[CallPath] = []  # the root is first, and parents precede their children
+        rows = zip(_PATH.iter_unpack(reply[sites_end:paths_end]), extras[site_count:], strict=True)
+        for (parent, function, calls, cycles, count), extra in rows:
+            functions = (*paths[int(parent)].functions, function) if paths else ()
+            paths.append(CallPath(functions, calls, cycles, count, extra))
+        strays = [replace(paths[0], functions=(UNKNOWN,))] if paths[0].own_cycles else []
         counts = struct.iter_unpack("<Q", reply[paths_end:])
         regions = zip(self.memory_map.regions, counts, strict=True)
-        bytes_read = {region.name: count for region, (count,) in regions}
-        return Profile(instructions, (*paths[1:], *strays), bytes_read, bool(truncated))
+        bytes_read = {r.name: count for r, (count,) in regions if site_count or r.read_only}
+        peak = struct.iter_unpack("<II", self._ask("get the profile", _Command.GET_STACK_PEAK))
+        return Profile(instructions, (*paths[1:], *strays), bytes_read, bool(truncated), (*peak,))
+
+    def _extra_cycles(self, count: int, causes: Iterable[Cause]) -> list[dict[Cause, int]]:
+        extras = [dict[Cause, int]() for _ in range(count)]
+        for number, cause in enumerate(causes):
+            reply = self._ask("get the profile", _Command.GET_EXTRA_CYCLES, (number,))
+            for extra, (cycles,) in zip(extras, struct.iter_unpack("<q", reply), strict=True):
+                if cycles:
+                    extra[cause] = cycles
+        return extras
 
     def call_stack(self) -> list[int]:
         """While profiling: the addresses of the calls and tail calls now open, innermost first."""

@@ -81,10 +81,10 @@ class SimSession:
             self._cache.put(key, replies, self._work - start)
         return replies
 
-    def start_profile(self, functions: Iterable[int], within: int) -> None:
+    def start_profile(self, functions: Iterable[int], within: int, detailed: bool) -> None:
         """It covers the calls from now on, until a fault or `close`."""
         with self._closed_on_failure():
-            self._booted(1)[0].machine.start_profile(functions, within)
+            self._booted(1)[0].machine.start_profile(functions, within, detailed)
             self._is_profiling = True
 
     def profile(self) -> Profile:

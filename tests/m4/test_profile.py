@@ -75,7 +75,36 @@ def test_by_line_and_by_instruction(folder):
     rows = [row.split() for row in listing.splitlines() if "extra.S" in row]
     assert [row[2] for row in rows] == ["nop"] * 10 + ["bx"]
     assert rows[-1][-4:] == ["3", "9", "23.1", "3.00"]
+    assert (rows[0][3:5], rows[-1][4:6]) == (["3", "3"], ["branch", "+2"])
     assert "did not run" in pqrig("profile", folder, "--op", "verify", "--function", "leaf").out
+
+
+def test_the_reasons_add_up(folder):
+    (profile,) = profiles(folder, "--op", "sign", "--function", "middle", "--samples", 1)
+    assert profile["cycles"] == profile["instructions"] + sum(profile["reasons"].values())
+    function = profile["function"]
+    assert function["reasons"].items() >= {"multiple words": 4, "branch": 3 + 2}.items()
+    for each in function["instructions"]:
+        assert each["cycles"] == each["count"] + sum(each["reasons"].values())
+
+    shown = pqrig("profile", folder, "--op", "sign", "--function", "middle", "--samples", 1).out
+    (row,) = (row.split() for row in shown.splitlines() if row.startswith("branch"))
+    assert (row[1], row[3]) == ("5", f"{profile['reasons']['branch']:,}")
+
+
+def test_the_peak_of_the_stack_is_that_of_job_stack(tmp_path):
+    middle = "push {r4, lr}; bl leaf; pop {r4, pc}"
+    leaf = "sub sp, #4000; str r0, [sp]; add sp, #4000; bx lr"
+    files = assembly(middle=middle, leaf=leaf)
+    folder = toy.signature(tmp_path, files=files, top="void middle(void);", sign="middle();")
+    run = run_json(folder, "stack", target=SIM).run
+    for operation in ("keygen", "verify", "sign"):
+        peak = profiles(folder, "--op", operation, "--samples", 2)[0]["stack_peak"]
+        assert sum(frame["bytes"] for frame in peak) == run.figure(operation, "stack", "max")
+    assert peak[0]["name"] == "[sign]"
+    assert peak[-2:] == [{"name": "middle", "bytes": 8}, {"name": "leaf", "bytes": 4000}]
+    last = pqrig("profile", folder, "--op", "sign", "--samples", 1).out.splitlines()[-1]
+    assert last.split() == ["leaf", "4,000", f"{run.figure('sign', 'stack', 'max'):,.0f}"]
 
 
 def test_side_by_side(folder, tmp_path):

@@ -107,3 +107,10 @@ def run_to_breakpoint(machine, budget=1_000_000):
     stop = machine.run(budget)
     assert stop.reason is Reason.BREAKPOINT, str(stop)
     return stop
+
+
+def assert_causes_add_up(profile):
+    for address, cost in profile.instructions.items():
+        assert cost.cycles == cost.count + sum(cost.extra.values()), (hex(address), cost)
+    for path in profile.paths:
+        assert path.own_cycles == path.own_instructions + sum(path.extra.values()), path

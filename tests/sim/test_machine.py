@@ -152,7 +152,9 @@ def run_random_code(machine, seed, runs, before_run=lambda run, pc: None):
             enable_fpu(machine)
             machine.watch_stack(rng.choice([0, RAM + 2000]))
         if run % 1000 == 0:
-            machine.start_profile(range(FLASH, FLASH + 28_000, 40), rng.choice([None, pc]))
+            machine.start_profile(
+                range(FLASH, FLASH + 28_000, 40), rng.choice([None, pc]), run % 2000 == 0
+            )
         registers = dict(zip(REGISTERS, rng.choices(values, k=len(REGISTERS)), strict=True))
         machine.set_registers(registers | {"pc": pc})
         before_run(run, pc)
@@ -212,7 +214,7 @@ def test_random_requests_harm_nothing(sanitized):
     for _ in range(10):
         process = Process(sanitized)
         for _ in range(500):
-            command, words = rng.randrange(27), rng.choices(numbers, k=rng.randrange(8))
+            command, words = rng.randrange(29), rng.choices(numbers, k=rng.randrange(8))
             if command == 10:  # a run must end, so its budget is small
                 words = [rng.randrange(300), 0]
             payload = struct.pack(f"<{len(words)}I", *words) + bytes(rng.choice([0, 0, 0, 1]))

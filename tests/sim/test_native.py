@@ -16,6 +16,7 @@ from sim.support import (
     SLOW_RAM,
     Process,
     Program,
+    assert_causes_add_up,
     enable_fpu,
     run_to_breakpoint,
 )
@@ -127,6 +128,34 @@ def test_random_loops_run_alike_compiled_or_not(start, decode, loops):
         assert len({machine.read(*ALL_RAM) for machine in machines}) == 1, code.hex()
     assert reasons.count(Reason.BUDGET) > len(reasons) / 3
     assert {Reason.BAD_READ, Reason.BAD_WRITE, Reason.STACK_OVERFLOW} < set(reasons)
+
+
+@pytest.mark.parametrize("loops", [150, pytest.param(10_000, marks=pytest.mark.slow)])
+def test_a_compiled_profile_has_the_figures_of_a_detailed_one(start, decode, loops):
+    rng, interpreted, compiled = random.Random(loops), start(hot_runs=0), start(hot_runs=1)
+    writer, flash_read = Writer(decode, rng), 0
+    for _ in range(loops):
+        code, pc = writer.loop(), FLASH + 0x1000 + 2 * rng.randrange(128)
+        functions = [pc + 2 * rng.randrange(len(code) // 2) for _ in range(rng.randrange(1, 8))]
+        within, ends = rng.choice([None, functions[0]]), []
+        places = [rng.choice([*MIDDLES, FLASH + 0x8000]) for _ in BASES]
+        runs = [(writer.registers(places) | {"pc": pc}, rng.randrange(1, 900)) for _ in range(3)]
+        for machine in (interpreted, compiled):
+            enable_fpu(machine)
+            machine.write(pc, code)
+            machine.watch_stack(LIMIT)
+            machine.start_profile(functions, within, detailed=machine is interpreted)
+            for registers, budget in runs:
+                machine.set_registers(registers)
+                stop = machine.run(budget)
+            profile = machine.profile()
+            paths = [(path.functions, path.calls, path.own_cycles) for path in profile.paths]
+            read = profile.bytes_read["flash"]
+            ends.append((stop, paths, read, profile.stack_peak, machine.call_stack()))
+        assert ends[0] == ends[1], code.hex()
+        assert_causes_add_up(interpreted.profile())
+        flash_read += ends[0][2]
+    assert flash_read > 10 * loops
 
 
 @pytest.mark.parametrize(

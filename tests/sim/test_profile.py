@@ -1,8 +1,17 @@
 from collections import namedtuple
 
-from pqrig.runner.harness.profile import InstructionCost
+import pytest
+from pqrig.runner.harness.profile import Cause, InstructionCost
 from pqrig.runner.sim.machine import Reason
-from sim.support import RAM, SLOW_RAM, Program, run_to_breakpoint
+from sim.support import (
+    FLASH,
+    RAM,
+    SLOW_RAM,
+    Program,
+    assert_causes_add_up,
+    enable_fpu,
+    run_to_breakpoint,
+)
 
 CALLS = Program("""
     function main;  movs r4, #3
@@ -34,6 +43,7 @@ def profile_of(machine, program, within=None, **registers):
     stop = run_to_breakpoint(machine)
     profile = machine.profile()
     assert profile.cycles == sum(cost.cycles for cost in profile.instructions.values())
+    assert_causes_add_up(profile)
     if not within:
         assert profile.cycles == stop.cycles
         assert sum(cost.count for cost in profile.instructions.values()) == stop.instructions
@@ -48,7 +58,7 @@ def calls_by_path(profile, program):
 def test_cycles_by_instruction_function_and_path(machine):
     profile = profile_of(machine, CALLS)
 
-    assert profile.instructions[CALLS["leaf"]] == InstructionCost(count=7, cycles=14)
+    assert profile.instructions[CALLS["leaf"]] == InstructionCost(7, 14, {Cause.LOAD: 7})
     leaf, outer = 2 + 3, 3 + 2 + 2 + 5 + 1  # the second call is a straddling branch target
     assert cost_of(profile, CALLS["leaf"]) == FunctionCost(7, 7 * leaf, 7 * leaf)
     own = cost_of(profile, CALLS["outer"]).own_cycles
@@ -179,3 +189,64 @@ def test_the_call_stack_at_a_fault(machine):
     assert machine.call_stack() == [CALLS["outer"] + 2, CALLS["loop"]]
     assert machine.profile().cycles == stop.cycles
     assert CALLS["leaf"] not in machine.profile().instructions
+
+
+# For the instruction at `here`. r0 and r1 point to RAM, r2 to slow RAM, r3 to flash; Z is clear.
+CAUSES = {
+    "here: adds r5, #1": {},
+    "here: ldr r5, [r0]": {Cause.LOAD: 1},
+    "ldr r5, [r0]; here: ldr r6, [r1]": {},
+    "here: str r5, [r0, r4]": {Cause.STORE: 1},
+    "ldr r5, [r0]; here: str r5, [r1, r4]": {},
+    "here: push {r4-r6}": {Cause.MULTIPLE: 3},
+    "adds r0, #4; here: ldr r5, [r0]": {Cause.LOAD: 1, Cause.DEPENDENCY: 1},
+    "ldr r4, [r0]; here: ldr r5, [r0, r4]": {Cause.DEPENDENCY: 1},
+    "vadd.f32 s0, s1, s2; here: vmul.f32 s3, s0, s2": {Cause.DEPENDENCY: 1},
+    "str r5, [r0]; here: ldr r6, [r1]": {Cause.LOAD: 1, Cause.WRITE_BUFFER: 1},
+    "here: ldr r5, [r2]": {Cause.LOAD: 1, Cause.BANK: 1},
+    "ldr r5, [r0]; here: ldr r6, [r3]": {Cause.BANK: 1},
+    "ldr r5, [r0]; here: ldr r6, [r2]": {Cause.BANK: 2},
+    "here: str r5, [r0, #1]": {Cause.DATA_ALIGNMENT: 2},
+    "nop.n; nop.w; nop.w; here: nop.w": {Cause.CODE_ALIGNMENT: 1},
+    "nop.n; ldr.w r5, [r0]; here: ldr.w r6, [r0]": {Cause.CODE_ALIGNMENT: 1},
+    "here: bne 1f; udf; 1:": {Cause.BRANCH: 1},
+    "here: beq 1f; nop; 1:": {},
+    "bl 1f; bkpt; 1: push {lr}; here: pop {pc}": {Cause.MULTIPLE: 1, Cause.BRANCH: 2},
+    "movs r5, #255; movs r6, #1; here: udiv r5, r5, r6": {Cause.DIVISION: 5},
+    "here: vsqrt.f32 s0, s1": {Cause.DIVISION: 13},
+    "here: vfma.f32 s0, s1, s2": {Cause.FLOAT: 2},
+    "ldr r5, [r0]; here: str r5, [r1]": {Cause.PIPELINING: -1},
+    "nop; here: it ne; addne r5, #1": {Cause.FOLDING: -1},
+    "it ne; here: ldrne r5, [r0]": {Cause.LOAD: 1},
+    "it eq; here: ldreq r5, [r0]": {},
+}
+
+
+def test_the_cause_of_each_extra_cycle(start):
+    found = {}
+    for source in CAUSES:
+        machine, program = start(), Program(f"{source}; bkpt")
+        enable_fpu(machine)
+        profile = profile_of(machine, program, r1=RAM + 64, r2=SLOW_RAM, r3=FLASH)
+        found[source] = profile.instructions[program["here"]].extra
+    assert found == CAUSES
+    assert {cause for extra in CAUSES.values() for cause in extra} == set(Cause)
+
+
+@pytest.mark.parametrize("detailed", [False, True])
+def test_the_calls_at_the_peak_of_the_stack(machine, detailed):
+    program = Program("""
+        function main;    push {r4, lr}; bl unused; bl jumps; bl shallow; bkpt
+        function unused;  sub sp, #400; add sp, #400; bx lr
+        function jumps;   b outer
+        function outer;   push {r4-r7, lr}; bl 1f; pop {r4-r7, pc}
+        1:                push {lr}; bl inner; pop {pc}
+        function inner;   sub sp, #100; mov r1, sp; strb r0, [r1, #3]; add sp, #100; bx lr
+        function shallow; push {r4-r7}; pop {r4-r7}; bx lr
+    """).load(machine)
+    machine.start_profile(program.functions, detailed=detailed)
+    top, stop = machine.registers()["sp"], run_to_breakpoint(machine)
+
+    peak = [(program.functions[at], size) for at, size in machine.profile().stack_peak]
+    assert peak == [("main", 8), ("jumps", 0), ("outer", 24), ("inner", 97)]
+    assert top - stop.lowest_stack_write == 8 + 24 + 97

@@ -58,8 +58,8 @@ uint32_t bus_read(Cpu *cpu, Step *step, uint32_t address, unsigned bytes, bool l
     if (cpu->profiling && cpu->profile->active)
         region->bytes_read += bytes;
     if (last)
-        enter_bank(cpu, step, region->bank, region->read_latency);
-    cpu->cycles += unaligned_cycles(address, bytes);
+        charge(cpu, FOR_BANK, enter_bank(cpu, step, region->bank, region->read_latency));
+    charge(cpu, FOR_DATA_ALIGNMENT, unaligned_cycles(address, bytes));
     return value;
 }
 
@@ -71,14 +71,19 @@ void bus_write(Cpu *cpu, Step *step, uint32_t address, unsigned bytes, uint32_t 
         write_device(cpu, step, address, bytes, value);
         return;
     }
-    if (!memory_covers(&cpu->memory, address, bytes, true))
+    uint32_t offset = address - region->base;
+    if (bytes == 4 && region->size - offset >= 4 && !region->code_end)
+        memcpy(region->bytes + offset, &value, 4);
+    else if (!memory_covers(&cpu->memory, address, bytes, true))
         fault(cpu, step, STOP_BAD_WRITE, address);
-
-    if (memory_write(&cpu->memory, address, &value, bytes))
+    else if (memory_write(&cpu->memory, address, &value, bytes))
         retranslate_after(cpu, step);
-    if (deepens_stack(cpu, step, address) && address >= cpu->stack_limit)
+    if (deepens_stack(cpu, step, address) && address >= cpu->stack_limit) {
         cpu->stack_low = address;
+        if (cpu->profiling)
+            profile_stack_write(cpu->profile, address);
+    }
     if (last)
-        enter_bank(cpu, step, region->bank, 0);
-    cpu->cycles += unaligned_cycles(address, bytes);
+        charge(cpu, FOR_BANK, enter_bank(cpu, step, region->bank, 0));
+    charge(cpu, FOR_DATA_ALIGNMENT, unaligned_cycles(address, bytes));
 }

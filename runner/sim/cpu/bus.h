@@ -11,9 +11,11 @@
 uint32_t bus_read(Cpu *cpu, Step *step, uint32_t address, unsigned bytes, bool last);
 void bus_write(Cpu *cpu, Step *step, uint32_t address, unsigned bytes, uint32_t value, bool last);
 
-INLINE void enter_bank(Cpu *cpu, const Step *step, uint32_t bank, unsigned latency) {
-    cpu->cycles += bank_cycles(step->overlap, bank == cpu->last_bank, latency);
+/* Returns the cycles that it takes. */
+INLINE int enter_bank(Cpu *cpu, const Step *step, uint32_t bank, unsigned latency) {
+    bool same_bank = bank == cpu->last_bank;
     cpu->last_bank = bank;
+    return bank_cycles(step->overlap, same_bank, latency);
 }
 
 /* A store belongs to the stack if it goes through SP, or to free memory, as painting would show. */
@@ -35,9 +37,10 @@ INLINE bool writes_directly(const Cpu *cpu, const Step *step, uint32_t address, 
            !deepens_stack(cpu, step, address);
 }
 
-/* Prices an access that one of the two above has allowed, and gives its bytes. */
+/* Prices an access that one of the two above has allowed, and gives its bytes. It need not name
+ * the cause, since a detailed profile allows none. */
 INLINE uint8_t *direct_access(Cpu *cpu, const Step *step, uint32_t address, bool reads) {
     const Region *region = step->region;
-    enter_bank(cpu, step, region->bank, reads ? region->read_latency : 0);
+    cpu->cycles += enter_bank(cpu, step, region->bank, reads ? region->read_latency : 0);
     return region->bytes + (address - region->base);
 }

@@ -89,7 +89,7 @@ void fault(Cpu *cpu, const Step *step, StopReason reason, uint32_t detail) {
     cpu->position = origin->here;
     cpu->stop = (Stop){reason, origin->here.pc, detail};
     if (cpu->profiling)
-        profile_retract(cpu->profile);
+        profile_retract(cpu);
     longjmp(cpu->stopped, 1);
 }
 
@@ -134,5 +134,5 @@ void cpu_run(Cpu *cpu, uint64_t budget) {
     if (!setjmp(cpu->stopped))
         spend(cpu, budget);
     if (cpu->profiling)
-        profile_settle(cpu->profile, cpu->cycles);
+        profile_settle(cpu, cpu->cycles);
 }

@@ -54,9 +54,9 @@ typedef struct {
 enum {
     BLOCK_BYTES = 256, /* blocks end at multiples of this, so that paths that part meet again */
     BLOCK_INSTRUCTIONS = BLOCK_BYTES / 2,
-    /* An instruction is at most a probe, a guard, itself, an alignment of SP and four steps of
-     * taint tracking; a block has an end. */
-    BLOCK_STEPS = 8 * BLOCK_INSTRUCTIONS + 1,
+    /* An instruction is at most a probe, two prices, a guard, itself, an alignment of SP and four
+     * steps of taint tracking; a block has an end. */
+    BLOCK_STEPS = 10 * BLOCK_INSTRUCTIONS + 1,
     CACHE_STEPS = 1 << 18,
     CACHE_BUCKETS = 1 << 13,
     CACHE_TARGETS = 1 << 10,
@@ -72,6 +72,7 @@ typedef struct {
 typedef struct {
     Step steps[CACHE_STEPS];
     Origin origins[CACHE_STEPS];
+    Extra extras[CACHE_STEPS]; /* for a detailed profile's `note_price` steps */
     Step *buckets[CACHE_BUCKETS];
     Target targets[CACHE_TARGETS];
     unsigned used, code_bytes;
@@ -148,6 +149,7 @@ struct Cpu {
     struct Profile *profile; /* the last one started, or NULL */
     struct Taint *taint;     /* likewise */
     bool profiling, tainting;
+    Extra extra; /* of the running instruction: whole only in a detailed profile */
     Memory memory;
     Devices devices;
     const SystemBus *system; /* NULL for the core alone */
@@ -161,6 +163,12 @@ INLINE Origin *origin_of(Cpu *cpu, const Step *step) {
 /* The cycle count as the step's instruction begins. */
 INLINE uint64_t cycles_at(Cpu *cpu, const Step *step) {
     return cpu->cycles + origin_of(cpu, step)->cycles_before;
+}
+
+/* Adds cycles that depend on addresses or operands. */
+INLINE void charge(Cpu *cpu, Cause cause, int cycles) {
+    cpu->cycles += cycles;
+    add_extra(&cpu->extra, cause, cycles);
 }
 
 /* cpu.c */

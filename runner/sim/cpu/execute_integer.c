@@ -77,7 +77,7 @@ INSTRUCTION(umaal) { set_pair(cpu, step, (uint64_t)RN * RM + RD + RA); }
 
 /* Division by zero gives zero, as it does until firmware asks for a trap. */
 INLINE uint32_t divide(Cpu *cpu, uint32_t dividend, uint32_t divisor) {
-    cpu->cycles += division_cycles(dividend, divisor);
+    charge(cpu, FOR_DIVISION, division_cycles(dividend, divisor));
     return divisor ? dividend / divisor : 0;
 }
 

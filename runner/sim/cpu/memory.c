@@ -3,6 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void allow_direct_access(const Memory *memory, Region *region) {
+    bool watched = memory->watch >= (region->writable ? WATCH_EVERYTHING : WATCH_READ_ONLY_REGIONS);
+    region->direct_read_size = watched ? 0 : region->size;
+    region->direct_write_size = watched || !region->writable || region->code_end ? 0 : region->size;
+}
+
 const char *memory_add(Memory *memory, Region region) {
     uint64_t end = (uint64_t)region.base + region.size, total = region.size;
     if (memory->count == MAX_REGIONS)
@@ -20,10 +26,9 @@ const char *memory_add(Memory *memory, Region region) {
         return "the regions add up to more than 256 MiB";
     if (!(region.bytes = calloc(region.size, 1)))
         return "the host is out of memory";
-    region.direct_read_size = region.size;
-    region.direct_write_size = region.writable ? region.size : 0;
+    allow_direct_access(memory, &region);
     for (unsigned reads = 0; reads < 2; reads++)
-        for (Overlap overlap = 0; overlap <= SAVES_CYCLE; overlap++)
+        for (Overlap overlap = 0; overlap < OVERLAP_COUNT; overlap++)
             for (unsigned same_bank = 0; same_bank < 2; same_bank++)
                 region.bank_cycles[reads][overlap][same_bank] =
                     bank_cycles(overlap, same_bank, reads ? region.read_latency : 0);
@@ -91,11 +96,12 @@ bool memory_fetch(Memory *memory, uint32_t address, uint16_t *halfword) {
 void memory_forget_code(Memory *memory) {
     for (Region *region = memory->regions; region < memory->regions + memory->count; region++) {
         region->code_start = region->code_end = 0;
-        region->direct_write_size = region->writable ? region->size : 0;
+        allow_direct_access(memory, region);
     }
 }
 
-void memory_watch_reads(Memory *memory, bool watch) {
+void memory_watch(Memory *memory, Watch watch) {
+    memory->watch = watch;
     for (Region *region = memory->regions; region < memory->regions + memory->count; region++)
-        region->direct_read_size = watch ? 0 : region->size;
+        allow_direct_access(memory, region);
 }

@@ -9,8 +9,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the host must be litt
 
 enum { MAX_REGIONS = 16, MAX_MEMORY_BYTES = 256 << 20 };
 
-enum { OVERLAP_COUNT = SAVES_CYCLE + 1 };
-
 typedef struct {
     uint8_t *bytes;
     uint32_t base, size;
@@ -21,13 +19,17 @@ typedef struct {
     int64_t bank_cycles[2][OVERLAP_COUNT][2];
     bool writable, executable;
     uint32_t code_start, code_end; /* the offsets between which code has been translated */
-    uint64_t bytes_read;           /* counted while profiling */
+    uint64_t bytes_read;           /* counted while profiling, if it is watched */
     uint8_t *shadow;               /* while tainting: which bits of `bytes` are secret */
 } Region;
+
+/* Which accesses may not be direct, since they have to be seen. */
+typedef enum { WATCH_NOTHING, WATCH_READ_ONLY_REGIONS, WATCH_EVERYTHING } Watch;
 
 typedef struct {
     Region regions[MAX_REGIONS];
     unsigned count;
+    Watch watch;
 } Memory;
 
 /* Adds a region of which base, size, bank, latency and rights are given. Returns NULL, or why not.
@@ -43,4 +45,4 @@ bool memory_write(Memory *memory, uint32_t address, const void *in, uint32_t siz
 /* Reads code, and watches it for changes until memory_forget_code. */
 bool memory_fetch(Memory *memory, uint32_t address, uint16_t *halfword);
 void memory_forget_code(Memory *memory);
-void memory_watch_reads(Memory *memory, bool watch);
+void memory_watch(Memory *memory, Watch watch);

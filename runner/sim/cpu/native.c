@@ -202,6 +202,12 @@ static bool compile_step(Compiler *compiler) {
             compile_branch_to_register(compiler));
 }
 
+static uint8_t *skip_if_steady(const Cpu *cpu, const Step *probe) {
+    x86_set_64(RAX, (uintptr_t)&cpu->profile->steady_function);
+    x86_constant(X_CMP, at(RAX, 0), probe->site->function);
+    return x86_skip(IF_EQUAL);
+}
+
 /* The ways to the handlers come first, so that the usual path is a straight line and every jump's
  * target is known. */
 static void compile_steps(Cpu *cpu, Step *block, unsigned count) {
@@ -226,11 +232,14 @@ static void compile_steps(Cpu *cpu, Step *block, unsigned count) {
             way_in = NULL;
             continue;
         }
+        uint8_t *idle = step->run == probe_arrival ? skip_if_steady(cpu, step) : NULL;
         name_handler(&compiler, step, step->run);
         leave_code();
         memset(&compiler.known, 0, sizeof compiler.known);
         way_in = x86_cursor;
         enter_code();
+        if (idle)
+            x86_end_skip(idle);
     }
 }
 
@@ -252,7 +261,7 @@ static bool compile_into_memory(Cpu *cpu, Step *block, unsigned count) {
 
 bool compile_block(Cpu *cpu, Step *block) {
     const Origin *origin = origin_of(cpu, block);
-    if (!HOST_IS_X86 || cpu->tainting || cpu->profiling)
+    if (!HOST_IS_X86 || cpu->tainting || (cpu->profiling && cpu->profile->detailed))
         return true;
     if (cpu->cache.code_bytes + origin->step_count * STEP_BYTES <= CODE_BYTES) {
         if (compile_into_memory(cpu, block, origin->step_count))

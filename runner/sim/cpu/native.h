@@ -33,6 +33,7 @@ typedef struct {
     uint32_t start, size;
     uint32_t aligned, alignment; /* this offset is known to have this alignment */
     bool writable;
+    bool counted; /* its reads are counted for the profile, so its region may be a watched one */
 } Span;
 
 enum { COPIES = 7 };

@@ -1,6 +1,7 @@
 /* Code for the loads and stores that bus.h allows directly. Those that use one value of one base
  * register are checked together, by the first of them. */
 #include "native.h"
+#include "profile.h"
 
 #define OF_REGION(field) at(REGION, offsetof(Region, field))
 
@@ -34,7 +35,7 @@ static Span span_of(const Insn *insn) {
     uint32_t bytes = items[insn->op].bytes,
              count = kind == LOAD || kind == STORE ? 1 : insn->amount;
     uint32_t start = insn->form == POST_INDEX ? 0 : displacement(insn);
-    return (Span){start, count * bytes, start, bytes, kind == STORE || kind == STORE_MANY};
+    return (Span){start, count * bytes, start, bytes, kind == STORE || kind == STORE_MANY, false};
 }
 
 static bool covers(Span span, Span part) {
@@ -83,7 +84,8 @@ static void check_stack(const Compiler *compiler, Span span) {
 }
 
 /* Sets REGION and POINTER for the span, or goes to the handler. */
-static void check(const Compiler *compiler, Span span) {
+static Span check(const Compiler *compiler, Span span) {
+    span.counted = compiler->cpu->profiling && !span.writable && !compiler->step->region->writable;
     const Insn *insn = &compiler->step->insn;
     x86(X_LOAD, RCX, guest(compiler, insn->form == REGISTER_OFFSET ? insn->rm : insn->rn));
     if (insn->form == REGISTER_OFFSET) {
@@ -99,7 +101,9 @@ static void check(const Compiler *compiler, Span span) {
     if (span.writable)
         check_stack(compiler, span);
 
-    Place size = span.writable ? OF_REGION(direct_write_size) : OF_REGION(direct_read_size);
+    Place size = span.writable  ? OF_REGION(direct_write_size)
+                 : span.counted ? OF_REGION(size)
+                                : OF_REGION(direct_read_size);
     x86(X_LOAD | X_64, REGION, in_cpu(compiler, &compiler->step->region));
     x86(X_SUB, RCX, OF_REGION(base));
     if (span.size == span.alignment) { /* a region is whole words, so the first byte decides */
@@ -113,6 +117,7 @@ static void check(const Compiler *compiler, Span span) {
     }
     x86(X_LOAD | X_64, POINTER, OF_REGION(bytes));
     x86(X_ADD | X_64, POINTER, in(RCX));
+    return span;
 }
 
 static void move_reached(const Compiler *compiler, Opcode direction) {
@@ -121,26 +126,31 @@ static void move_reached(const Compiler *compiler, Opcode direction) {
     x86(direction | X_64, REGION, in_cpu(compiler, &reached->region));
 }
 
-/* Sets REGION and POINTER for the access. Returns its offset from POINTER. */
-static uint32_t reach(Compiler *compiler, Span own, bool *in_last_span) {
+/* Sets REGION and POINTER for a span that covers the access, and returns it. */
+static Span reach(Compiler *compiler, Span own, bool *in_last_span) {
     const Insn *insn = &compiler->step->insn;
     Span *span = &compiler->known.spans[insn->rn];
     const Span *last = compiler->known.last_span;
     *in_last_span = false;
     compiler->known.last_span = insn->form == REGISTER_OFFSET ? NULL : span;
-    if (insn->form == REGISTER_OFFSET) {
-        check(compiler, own);
-        return 0;
-    }
+    if (insn->form == REGISTER_OFFSET)
+        return check(compiler, own);
     if (!covers(*span, own)) {
-        check(compiler, *span = with_following(compiler, own));
-        if (writes_back(insn))
-            return 0;
-        move_reached(compiler, X_STORE);
+        *span = check(compiler, with_following(compiler, own));
+        if (!writes_back(insn))
+            move_reached(compiler, X_STORE);
     } else if (!(*in_last_span = span == last)) {
         move_reached(compiler, X_LOAD);
     }
-    return own.start - span->start;
+    return *span;
+}
+
+static void count_read(const Compiler *compiler, unsigned bytes) {
+    x86_set_64(RAX, (uintptr_t)&compiler->cpu->profile->active);
+    x86_compare_8(at(RAX, 0), false);
+    uint8_t *inactive = x86_skip(IF_EQUAL);
+    x86_constant(X_ADD | X_64, OF_REGION(bytes_read), bytes);
+    x86_end_skip(inactive);
 }
 
 /* bus.h's enter_bank, without whatever makes no difference in any region. */
@@ -186,12 +196,15 @@ bool compile_access(Compiler *compiler) {
         return false;
     Span own = span_of(insn);
     bool reads = !own.writable, in_last_span;
-    uint32_t offset = reach(compiler, own, &in_last_span);
+    Span span = reach(compiler, own, &in_last_span);
+    uint32_t offset = own.start - span.start;
     if (insn->op == OP_LDM_PC) {
         x86(X_LOAD, RAX, at(POINTER, offset + own.size - 4));
         find_target(compiler);
     }
     enter_bank(compiler, reads, in_last_span);
+    if (span.counted)
+        count_read(compiler, own.size);
 
     for (unsigned i = 0; i < own.size / bytes; i++) {
         Place item = at(POINTER, offset + 4 * i);

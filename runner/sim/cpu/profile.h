@@ -1,4 +1,6 @@
-/* Cycles by instruction and by call path. While profiling, a probe precedes every instruction. */
+/* Cycles by call path, from probes wherever the running function may change. A detailed profile has
+ * a probe before every instruction, and is never compiled. It adds the cycles by instruction, and
+ * the extra ones by cause. */
 #pragma once
 
 #include "cpu.h"
@@ -14,6 +16,7 @@ enum {
 /* One instruction. Site 0 stands for all that found no room. */
 typedef struct Site {
     uint64_t count, cycles;
+    int64_t extra[CAUSE_COUNT];
     uint32_t address;
     uint32_t function; /* the nearest function start at or below the address, or NO_FUNCTION */
     uint32_t next_in_bucket;
@@ -23,7 +26,8 @@ typedef struct Site {
 
 /* A function as reached by one chain of calls. Path 0 is the root, above all functions. */
 typedef struct {
-    uint64_t calls, cycles;
+    uint64_t calls, cycles, instructions;
+    int64_t extra[CAUSE_COUNT];
     uint32_t parent, function;
     uint32_t next_in_bucket;
 } Path;
@@ -32,16 +36,23 @@ typedef struct {
     uint32_t path, function;
     uint32_t from;           /* the instruction that led here */
     uint32_t return_address; /* odd, as in LR; zero unless entered by a call */
+    uint32_t sp;             /* on entry */
 } Frame;
 
 typedef struct Profile {
-    bool active;    /* false while waiting for `entry` */
+    bool active; /* false while waiting for `entry` */
+    bool detailed;
     bool truncated; /* a table was full: the sums hold, but some cycles are with a caller */
     uint32_t entry; /* the function to which profiling is limited, or NO_FUNCTION */
 
     Site *last_site; /* the instruction that has been running since `last_cycles` */
     Insn last_insn;
     uint64_t last_cycles;
+    uint32_t steady_function; /* the one in which `probe_arrival` has nothing to do, or else 1 */
+
+    /* The write that lay deepest below the outermost frame, and the frames that were then open. */
+    uint32_t peak_bytes, peak_depth;
+    Frame peak[MAX_DEPTH + 1];
 
     uint32_t function_count, site_count, path_count, depth;
     Frame frames[MAX_DEPTH + 1]; /* frames[0] is the root and frames[depth] is running */
@@ -52,13 +63,21 @@ typedef struct Profile {
 } Profile;
 
 /* Begins a new profile; `functions` must ascend. Returns NULL, or why it cannot. */
-const char *profile_start(Cpu *cpu, uint32_t entry, const uint32_t *functions, uint32_t count);
+const char *profile_start(Cpu *cpu, bool detailed, uint32_t entry, const uint32_t *functions,
+                          uint32_t count);
 /* The figures stay readable until the next start. */
 void profile_stop(Cpu *cpu);
 
 Site *profile_site(Profile *profile, uint32_t address);
-Handler profile_probe;
+/* The probe that this instruction needs, if any. `previous` is the one before it in its block. */
+Handler *probe_for(const Profile *profile, const Site *previous, const Site *site,
+                   const Insn *insn);
+Handler probe_arrival; /* for an instruction that cannot leave its function */
+Handler note_price;    /* of the outcome that the instruction has, unless another note follows */
+
 /* Charges the cycles up to `now` to the last instruction. */
-void profile_settle(Profile *profile, uint64_t now);
+void profile_settle(Cpu *cpu, uint64_t now);
 /* The last instruction has faulted, and so has not run. */
-void profile_retract(Profile *profile);
+void profile_retract(Cpu *cpu);
+/* The running instruction has lowered the Cpu's `stack_low` to this address. */
+void profile_stack_write(Profile *profile, uint32_t address);

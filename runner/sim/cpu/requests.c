@@ -8,7 +8,7 @@
 #include "softfloat.h"
 #include "taint.h"
 
-_Static_assert(MAX_SITES * 20 + MAX_PATHS * 24 + MAX_REGIONS * 8 + 12 <= MAX_REPLY,
+_Static_assert(MAX_SITES * 20 + MAX_PATHS * 32 + MAX_REGIONS * 8 + 12 <= MAX_REPLY,
                "the largest profile must fit a reply");
 _Static_assert(MAX_LEAKS * sizeof(Leak) + 8 <= MAX_REPLY, "and so must all leaks");
 
@@ -149,7 +149,8 @@ COMMAND(skip_cycles) {
 }
 
 COMMAND(start_profile) {
-    return profile_start(cpu, request->words[0], request->words + 1, request->size / 4 - 1);
+    return profile_start(cpu, request->words[0], request->words[1], request->words + 2,
+                         request->size / 4 - 2);
 }
 
 COMMAND(stop_profile) {
@@ -162,9 +163,10 @@ COMMAND(get_profile) {
     if (!profile)
         return "profiling was never started";
     put32(reply, profile->truncated);
-    put32(reply, profile->site_count);
+    uint32_t site_count = profile->detailed ? profile->site_count : 0;
+    put32(reply, site_count);
     put32(reply, profile->path_count);
-    for (const Site *site = profile->sites; site < profile->sites + profile->site_count; site++) {
+    for (const Site *site = profile->sites; site < profile->sites + site_count; site++) {
         put32(reply, site->address);
         put64(reply, site->count);
         put64(reply, site->cycles);
@@ -174,9 +176,44 @@ COMMAND(get_profile) {
         put32(reply, path->function);
         put64(reply, path->calls);
         put64(reply, path->cycles);
+        put64(reply, profile->detailed ? path->instructions : 0);
     }
     for (unsigned i = 0; i < cpu->memory.count; i++)
         put64(reply, cpu->memory.regions[i].bytes_read);
+    return NULL;
+}
+
+/* For one cause, in the order of get_profile's sites and paths. */
+COMMAND(get_extra_cycles) {
+    const Profile *profile = cpu->profile;
+    uint32_t cause = request->words[0];
+    if (!profile || !profile->detailed || cause >= CAUSE_COUNT)
+        return "no profile has that cause";
+    for (uint32_t i = 0; i < profile->site_count; i++)
+        put64(reply, profile->sites[i].extra[cause]);
+    for (uint32_t i = 0; i < profile->path_count; i++)
+        put64(reply, profile->paths[i].extra[cause]);
+    return NULL;
+}
+
+/* Each function, outermost first, and its bytes. These add up to the depth even if assembly has
+ * borrowed SP: no frame begins above its caller's or below the write. */
+COMMAND(get_stack_peak) {
+    const Profile *profile = cpu->profile;
+    if (!profile)
+        return "profiling was never started";
+    const Frame *frames = profile->peak;
+    uint32_t top = frames[1].sp, bottom = top - profile->peak_bytes;
+    for (uint32_t depth = 1; depth <= profile->peak_depth; depth++) {
+        bool innermost = depth == profile->peak_depth;
+        if (!innermost && frames[depth + 1].path == frames[depth].path)
+            continue; /* a call of a local label */
+        uint32_t end = innermost ? bottom : frames[depth + 1].sp;
+        end = end < bottom || end > top ? top : end;
+        put32(reply, frames[depth].function);
+        put32(reply, top - end);
+        top = end;
+    }
     return NULL;
 }
 
@@ -254,9 +291,11 @@ static const CommandEntry commands[] = {
     {run, 2},
     {watch_stack, 1},
     {skip_cycles, 2},
-    {start_profile, 1},
+    {start_profile, 2},
     {stop_profile, 0},
     {get_profile, 0},
+    {get_extra_cycles, 1},
+    {get_stack_peak, 0},
     {get_call_stack, 0},
     {start_taint, 2},
     {stop_taint, 0},
@@ -269,7 +308,7 @@ static const CommandEntry commands[] = {
 };
 
 /* clear_shadow, and all after it, need taint tracking to be on. */
-enum { FIRST_SHADOW_COMMAND = 20 };
+enum { FIRST_SHADOW_COMMAND = 22 };
 
 static const char *dispatch(Cpu *cpu, const CommandEntry *entry, const Request *request,
                             Reply *reply) {

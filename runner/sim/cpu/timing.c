@@ -20,33 +20,40 @@ static bool awaits_address(const Pipeline *pipeline, const Insn *insn) {
     return awaits(pipeline, insn->rn) || awaits(pipeline, insn->rm);
 }
 
-/* An instruction on its own [TRM]. */
-static unsigned base_cycles(const Insn *insn) {
+typedef struct {
+    Cause cause;
+    int cycles;
+} Charge;
+
+/* What an instruction on its own takes beyond one cycle [TRM]. */
+static Charge own_charge(const Insn *insn) {
     switch (insn->op) {
     case OP_SDIV:
     case OP_UDIV:
-        return 0; /* see division_cycles */
-    case OP_VMOV_PAIR:
-    case OP_STREX:
-        return 2;
-    case OP_VMLA:
-    case OP_VFMA:
-    case OP_ISB: /* refills the pipeline, as a branch to a register does */
-        return 3;
+        return (Charge){FOR_DIVISION, -1}; /* division_cycles has all of them */
     case OP_VDIV:
     case OP_VSQRT:
-        return 14; /* on silicon, integer instructions can run meanwhile */
+        return (Charge){FOR_DIVISION, 13}; /* on silicon, integer instructions can run meanwhile */
+    case OP_VMOV_PAIR:
+        return (Charge){FOR_FLOAT, 1};
+    case OP_VMLA:
+    case OP_VFMA:
+        return (Charge){FOR_FLOAT, 2};
+    case OP_STREX:
+        return (Charge){FOR_STORE, 1};
+    case OP_ISB: /* refills the pipeline, as a branch to a register does */
+        return (Charge){FOR_BRANCH, 2};
     }
     switch (kind_of(insn)) {
     case LOAD:
-        return 2;
+        return (Charge){FOR_LOAD, 1};
     case STORE: /* with a constant offset, the write buffer hides the second cycle */
-        return insn->form == REGISTER_OFFSET ? 2 : 1;
+        return (Charge){FOR_STORE, insn->form == REGISTER_OFFSET};
     case LOAD_MANY:
     case STORE_MANY:
-        return 1 + insn->amount;
+        return (Charge){FOR_MULTIPLE, insn->amount};
     default:
-        return 1;
+        return (Charge){0};
     }
 }
 
@@ -71,7 +78,7 @@ static unsigned fetch_cycles(Pipeline *pipeline, bool straddles) {
     return before < STRADDLING_RUN && pipeline->straddles == STRADDLING_RUN;
 }
 
-static unsigned stall_cycles(const Pipeline *pipeline, const Insn *insn) {
+static unsigned dependency_cycles(const Pipeline *pipeline, const Insn *insn) {
     Kind kind = kind_of(insn);
     bool accesses = is_load_or_store(insn);
     switch (pipeline->previous) {
@@ -79,9 +86,8 @@ static unsigned stall_cycles(const Pipeline *pipeline, const Insn *insn) {
         return accesses && awaits_address(pipeline, insn);
     case AFTER_LOAD: /* the same goes for a base that a load writes back */
         return accesses && pipeline->results[1] == insn->rn;
-    case AFTER_OFFSET_STORE: /* a load waits for the buffered store [TRM], and a store for the base
-                                that it writes back [jnk0le] */
-        return kind == LOAD || (kind == STORE && awaits_address(pipeline, insn));
+    case AFTER_OFFSET_STORE: /* a store waits for the base that one writes back [jnk0le] */
+        return kind == STORE && awaits_address(pipeline, insn);
     case AFTER_FLOAT: /* a floating-point result comes a cycle late for the next instruction [TRM]
                        */
         if (insn->op == OP_VSTM)
@@ -94,17 +100,38 @@ static unsigned stall_cycles(const Pipeline *pipeline, const Insn *insn) {
     }
 }
 
+static void add(Cost *cost, Cause cause, int cycles) {
+    cost->cycles += cycles;
+    add_extra(&cost->extra, cause, cycles);
+}
+
 /* A single load or store is pipelined with a single load before it, unless its address needs that
- * load's result or written-back base [TRM, jnk0le], or both are straddling loads [jnk0le]. */
-static Overlap overlap(const Pipeline *pipeline, const Insn *insn, bool straddles) {
+ * load's result or written-back base [TRM, jnk0le], or both are straddling loads [jnk0le]. The
+ * cycle that this saves is charged to whatever prevents it, and at first to the bank: bank_cycles
+ * takes it back if that turns out to be the same. */
+static void pipeline_with_load(Cost *cost, const Pipeline *pipeline, const Insn *insn,
+                               bool straddles) {
+    bool loads = kind_of(insn) == LOAD;
+    Cause obstacle = awaits_address(pipeline, insn)              ? FOR_DEPENDENCY
+                     : loads && straddles && pipeline->straddles ? FOR_CODE_ALIGNMENT
+                                                                 : FOR_BANK;
+    Charge own = own_charge(insn);
+    add(cost, own.cycles ? own.cause : FOR_PIPELINING, -1);
+    add(cost, obstacle, 1);
+    cost->overlap = obstacle == FOR_BANK ? SAVES_CYCLE : NO_OVERLAP;
+}
+
+static void add_execution(Cost *cost, const Pipeline *pipeline, const Insn *insn, bool straddles) {
     Kind kind = kind_of(insn);
-    if (pipeline->previous == AFTER_OFFSET_STORE && (kind == LOAD || kind == LOAD_MANY))
-        return HIDES_LATENCY;
-    if (pipeline->previous != AFTER_LOAD || awaits_address(pipeline, insn) || is_branch(insn))
-        return NO_OVERLAP;
-    if (kind == LOAD)
-        return straddles && pipeline->straddles ? NO_OVERLAP : SAVES_CYCLE;
-    return kind == STORE ? SAVES_CYCLE : NO_OVERLAP;
+    Charge own = own_charge(insn);
+    add(cost, own.cause, own.cycles);
+    add(cost, FOR_DEPENDENCY, dependency_cycles(pipeline, insn));
+    if (pipeline->previous == AFTER_OFFSET_STORE && (kind == LOAD || kind == LOAD_MANY)) {
+        add(cost, FOR_WRITE_BUFFER, kind == LOAD); /* it waits for the buffered store [TRM] */
+        cost->overlap = HIDES_LATENCY;
+    }
+    if (pipeline->previous == AFTER_LOAD && (kind == LOAD || kind == STORE) && !is_branch(insn))
+        pipeline_with_load(cost, pipeline, insn, straddles);
 }
 
 static Pipeline left_by(const Insn *insn) {
@@ -129,16 +156,15 @@ static Pipeline left_by(const Insn *insn) {
 
 Cost price(Pipeline *pipeline, const Insn *insn, uint32_t address, Outcome outcome) {
     bool straddles = insn->wide && address % 4;
-    Cost cost = {1, NO_OVERLAP}; /* an instruction whose condition fails [TRM] */
+    Cost cost = {.cycles = 1}; /* an instruction whose condition fails [TRM] */
     if (insn->op == OP_IT && pipeline->narrow)
-        cost.cycles = 0; /* folded onto the 16-bit instruction before it [TRM] */
+        add(&cost, FOR_FOLDING, -1); /* onto the 16-bit instruction before it [TRM] */
     else if (outcome != SKIPPED)
-        cost = (Cost){base_cycles(insn) + stall_cycles(pipeline, insn),
-                      overlap(pipeline, insn, straddles)};
-    cost.cycles += fetch_cycles(pipeline, straddles);
+        add_execution(&cost, pipeline, insn, straddles);
+    add(&cost, FOR_CODE_ALIGNMENT, fetch_cycles(pipeline, straddles));
 
     if (outcome == TAKEN) {
-        cost.cycles += refill_cycles(insn);
+        add(&cost, FOR_BRANCH, refill_cycles(insn));
         *pipeline = (Pipeline){.branched = true};
         return cost;
     }

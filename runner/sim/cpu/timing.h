@@ -27,10 +27,42 @@ typedef struct {
 } Pipeline;
 
 /* How an access can gain from the access just before it, if both go to the same bank. */
-typedef enum { NO_OVERLAP, HIDES_LATENCY, SAVES_CYCLE } Overlap;
+typedef enum { NO_OVERLAP, HIDES_LATENCY, SAVES_CYCLE, OVERLAP_COUNT } Overlap;
+
+/* Why an instruction takes more than one cycle, or less. harness/profile.py has the same list. */
+typedef enum {
+    FOR_LOAD,
+    FOR_STORE,
+    FOR_MULTIPLE,
+    FOR_DEPENDENCY,
+    FOR_WRITE_BUFFER,
+    FOR_BANK,
+    FOR_DATA_ALIGNMENT,
+    FOR_CODE_ALIGNMENT,
+    FOR_BRANCH,
+    FOR_DIVISION,
+    FOR_FLOAT,
+    FOR_PIPELINING,
+    FOR_FOLDING,
+    CAUSE_COUNT,
+} Cause;
+
+/* The cycles beyond an instruction's first. A saving is negative. */
+typedef struct {
+    uint16_t causes; /* a bit for each that may have any */
+    int16_t cycles[CAUSE_COUNT];
+} Extra;
+
+INLINE void add_extra(Extra *extra, Cause cause, int cycles) {
+    if (cycles) {
+        extra->causes |= 1 << cause;
+        extra->cycles[cause] += cycles;
+    }
+}
 
 typedef struct {
-    unsigned cycles;
+    unsigned cycles; /* one, and the extra ones */
+    Extra extra;
     Overlap overlap;
 } Cost;
 

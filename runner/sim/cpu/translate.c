@@ -13,6 +13,7 @@ typedef struct {
     Cpu *cpu;
     Position position; /* of the instruction being translated */
     unsigned cycles, retired;
+    const Site *previous; /* while profiling: the instruction before, in this block */
 } Builder;
 
 static Step *emit(Builder *builder, Handler *run, Insn insn) {
@@ -60,6 +61,27 @@ static Step *emit_priced(Builder *builder, Handler *run, Insn insn, Outcome outc
     return step;
 }
 
+static void emit_probe(Builder *builder, const Insn *insn) {
+    if (!builder->cpu->profiling)
+        return;
+    Site *site = profile_site(builder->cpu->profile, builder->position.pc);
+    Handler *probe = probe_for(builder->cpu->profile, builder->previous, site, insn);
+    if (probe)
+        emit(builder, probe, *insn)->site = site;
+    builder->previous = site;
+}
+
+/* `before` is the instruction's position. Without a note, it has no extra cycles. */
+static void emit_price(Builder *builder, Position before, const Insn *insn, Outcome outcome) {
+    Cpu *cpu = builder->cpu;
+    if (!cpu->profiling || !cpu->profile->detailed)
+        return;
+    Extra extra = price(&before.pipeline, insn, before.pc, outcome).extra;
+    bool may_replace_note = before.it_state || is_branch(insn);
+    if (extra.causes || may_replace_note)
+        cpu->cache.extras[emit(builder, note_price, (Insn){0}) - cpu->cache.steps] = extra;
+}
+
 Handler *handler_for(const Insn *insn) {
     return integer_handler(insn)  ?: dsp_handler(insn)
            ?: access_handler(insn)  ?: control_handler(insn)
@@ -88,16 +110,21 @@ static Handler *emit_taint(Builder *builder, const Insn *insn, bool conditional)
     return fused ?: handler_for(insn);
 }
 
+static void emit_fetch_fault(Builder *builder, StopReason reason, uint32_t detail) {
+    emit_probe(builder, &(Insn){0});
+    emit_fault(builder, reason, detail);
+}
+
 static bool fetch(Builder *builder, uint32_t *code) {
     Memory *memory = &builder->cpu->memory;
     uint32_t pc = builder->position.pc;
     uint16_t first, second = 0;
     if (pc % 2)
-        emit_fault(builder, STOP_ARM_STATE, pc - 1);
+        emit_fetch_fault(builder, STOP_ARM_STATE, pc - 1);
     else if (!memory_fetch(memory, pc, &first))
-        emit_fault(builder, STOP_BAD_FETCH, pc);
+        emit_fetch_fault(builder, STOP_BAD_FETCH, pc);
     else if (is_wide(first) && !memory_fetch(memory, pc + 2, &second))
-        emit_fault(builder, STOP_BAD_FETCH, pc + 2);
+        emit_fetch_fault(builder, STOP_BAD_FETCH, pc + 2);
     else {
         *code = is_wide(first) ? (uint32_t)first << 16 | second : first;
         return true;
@@ -109,19 +136,16 @@ static bool fetch(Builder *builder, uint32_t *code) {
 static bool translate_instruction(Builder *builder) {
     Cpu *cpu = builder->cpu;
     Position here = builder->position;
-    Step *probe = cpu->profiling ? emit(builder, profile_probe, (Insn){0}) : NULL;
-    if (probe)
-        probe->site = profile_site(cpu->profile, here.pc);
-
     uint32_t code;
     if (!fetch(builder, &code))
         return false;
     Insn insn = decode(code, here.pc, here.it_state);
-    if (probe)
-        probe->insn = insn;
+    emit_probe(builder, &insn);
 
     unsigned condition = here.it_state & 15 ? here.it_state >> 4 : ALWAYS;
     bool conditional = condition < ALWAYS && insn.op != OP_BKPT;
+    if (conditional)
+        emit_price(builder, here, &insn, SKIPPED);
     if (cpu->tainting) {
         emit_rule(builder, (Rule){.run = marking_handler(cpu, here.pc)});
         emit_rule(builder, (Rule){.run = secret_code_handler(cpu, here.pc, &insn)});
@@ -135,6 +159,7 @@ static bool translate_instruction(Builder *builder) {
     }
 
     bool branches = is_branch(&insn);
+    emit_price(builder, here, &insn, branches ? TAKEN : EXECUTED);
     Handler *run = cpu->tainting ? emit_taint(builder, &insn, conditional) : handler_for(&insn);
     Step *step = emit_priced(builder, run, insn, branches ? TAKEN : EXECUTED);
     if (access_handler(&insn))
@@ -143,6 +168,8 @@ static bool translate_instruction(Builder *builder) {
         return false;
 
     *builder = past(*builder, &insn, branches ? SKIPPED : EXECUTED, &(Overlap){0});
+    if (branches)
+        emit_price(builder, here, &insn, SKIPPED);
     if (may_misalign_sp(&insn))
         emit(builder, align_sp, insn);
     return true;

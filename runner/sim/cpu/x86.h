@@ -41,7 +41,7 @@ enum { X_64 = 1 << 16, X_16 = 1 << 17 };
 typedef enum {
     X_ADD = 0x03, X_OR = 0x0B, X_ADC = 0x13, X_SBB = 0x1B,
     X_AND = 0x23, X_SUB = 0x2B, X_XOR = 0x33, X_CMP = 0x3B,
-    X_ADD_TO = 0x01, X_STORE_8 = 0x88, X_STORE = 0x89, X_LOAD = 0x8B, X_LEA = 0x8D,
+    X_STORE_8 = 0x88, X_STORE = 0x89, X_LOAD = 0x8B, X_LEA = 0x8D,
     X_LOAD_U8 = 0x0FB6, X_LOAD_U16 = 0x0FB7, X_LOAD_S8 = 0x0FBE, X_LOAD_S16 = 0x0FBF,
     X_LOAD_S32 = 0x63 | X_64, X_IMUL = 0x0FAF, X_LOAD_IF = 0x0F40, X_SET_IF = 0x0F90,
     X_HIGHEST_BIT = 0x0FBD,
