@@ -25,8 +25,8 @@ def explain(a: Side, b: Side) -> list[Finding]:
         return []
     with suppress(Fault, Unavailable):
         calls = (call for call in _calls(a) if _differs(base, other, call))
-        programs = (target.program(each.image(), each.timeout) for each in (base, other))
-        if (call := next(calls, None)) and (found := first_divergence(*programs, call)):
+        old, new = (target.program(each.image(), each.timeout) for each in (base, other))
+        if (call := next(calls, None)) and (found := first_divergence(old, new, call)):
             (frames,) = symbols.frames(other.sandbox, other.image(), [found.address])
             *callers, (name, number) = found.chain
             place = next((f for f in reversed(frames) if f.file), Location(function=name))

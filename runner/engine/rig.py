@@ -108,7 +108,10 @@ class Rig:
             raise InputError(f"unknown operation {unknown[0]}; there are: {', '.join(known)}")
 
         def for_portable(code: Implementation) -> JobContext | None:
-            specs = (RunSpec(code, target) for target in (self.host, spec.target))
+            # Bundled code only supplies answers here, and usually takes longer to compile than to run.
+            is_quick = code.trusted and not code.scheme.slow_keys
+            options = BuildOptions(optimisation="O1") if is_quick else BuildOptions()
+            specs = (RunSpec(code, target, options) for target in (self.host, spec.target))
             usable = next((each for each in specs if not each.skip_reason), None)
             return usable and self.context(usable, Request())
 

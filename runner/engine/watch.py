@@ -208,5 +208,6 @@ def _measure(version: _Version, side: Side) -> None:
             figures.work_by_function[operation] = Counter(
                 {f.name: f.own for f in profile.functions}
             )
+            figures.frames[operation] = Counter(dict(profile.stack_peak))
             figures.unit = profile.unit
     version.figures = figures
