@@ -4,27 +4,34 @@ import shlex
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-
-from sqlalchemy import URL
+from typing import TYPE_CHECKING
 
 from ..core.model import MAX_DOCUMENT_BYTES, read_file, read_toml
 from ..core.request import Request
 from ..core.secrecy import Waivers
 from ..core.settings import Settings
-from ..db.engine import embedded_url, postgresql_url
-from ..db.store import Store
 from ..runner.engine.rig import RunSpec
 from ..runner.sources.discovery import Reading
 from .options import selection
 
+# SQLAlchemy is slow to load, and many commands open no store.
+if TYPE_CHECKING:
+    from sqlalchemy import URL
 
-def store_url() -> URL:
+    from ..db.store import Store
+
+
+def store_url() -> "URL":
+    from ..db.engine import embedded_url, postgresql_url
+
     settings = Settings.read()
     url = settings.database_url
     return postgresql_url(url) if url else embedded_url(settings.data_folder)
 
 
-def open_store() -> closing[Store]:
+def open_store() -> "closing[Store]":
+    from ..db.store import Store
+
     return closing(Store(store_url()))
 
 

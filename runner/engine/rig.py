@@ -108,7 +108,7 @@ class Rig:
             raise InputError(f"unknown operation {unknown[0]}; there are: {', '.join(known)}")
 
         def for_portable(code: Implementation) -> JobContext | None:
-            # Bundled code only supplies answers here, and usually takes longer to compile than to run.
+            # Bundled code only supplies answers here, and takes longer to compile than to run.
             is_quick = code.trusted and not code.scheme.slow_keys
             options = BuildOptions(optimisation="O1") if is_quick else BuildOptions()
             specs = (RunSpec(code, target, options) for target in (self.host, spec.target))

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated, Literal, cast
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
 
 from ...core.errors import InputError
@@ -121,6 +120,8 @@ def read_meta(reader: SourceReader, path: Path) -> Meta | None:
 
 def read_yaml(reader: SourceReader, path: Path) -> object:
     """None if there is no such file."""
+    import yaml  # slow to load, and most subjects have none
+
     if (data := reader.read(path, MAX_DOCUMENT_BYTES)) is None:
         return None
     text = document_text(data, str(path))

@@ -17,6 +17,9 @@
     .globl  pqrig_call
     .type   pqrig_call, %function
 pqrig_call:
+    .cfi_sections .debug_frame
+    .cfi_startproc
+    .cfi_undefined lr               /* a debugger's backtrace ends here */
     push    {r3-r11, lr}
     vpush   {s16-s31}
     mov     r4, sp
@@ -59,6 +62,7 @@ pqrig_call:
     pop     {r3-r11, lr}
     str     r1, [r3]
     bx      lr
+    .cfi_endproc
     .size   pqrig_call, . - pqrig_call
 
 /* uintptr_t pqrig_clobber_scratch(uintptr_t result) */
