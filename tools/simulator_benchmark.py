@@ -14,13 +14,14 @@ from pathlib import Path
 
 import psutil
 from pqrig.core.request import Request
-from pqrig.runner import RunSpec, open_rig, resolve_one
+from pqrig.runner.engine.rig import RunSpec, open_rig
 from pqrig.runner.firmware.functions import functions_of
 from pqrig.runner.harness.mailbox import Exchange
 from pqrig.runner.harness.target import Call
 from pqrig.runner.jobs.inputs import InputGenerator, SampleId
 from pqrig.runner.sim.program import Program
 from pqrig.runner.sim.target import SimTarget
+from pqrig.runner.sources.subjects import resolve_one
 
 
 def measure(program: Program, call: Call, least: int, profile: bool) -> tuple[float, object]:

@@ -12,7 +12,7 @@ from ..harness.profile import UNKNOWN, CallPath, Cause, InstructionCost, Profile
 from .taint import LEAK_RECORD, Leak
 
 CPU_FOLDER = Path(__file__).parent / "cpu"
-"""The simulator is every `.c` file in here, compiled with `cc -O2` and linked with `-lm`."""
+"""The simulator is every `.c` file in here, linked with `-lm`."""
 
 REGISTERS = (
     *(f"r{number}" for number in range(13)),

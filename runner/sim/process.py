@@ -14,6 +14,8 @@ from ..sources.tree import Tree
 from .machine import CPU_FOLDER, Machine, SimulatorError, Transport
 
 SOC_FOLDER = CPU_FOLDER.with_name("soc")
+OPTIMISATION = ("-O1", "-foptimize-sibling-calls")
+"""The simulator runs as fast as with -O2, and a first run waits less for the compiler."""
 
 _REQUEST_SECONDS = 120
 """No request is for more than a few million instructions, so only a frozen host gets here."""
@@ -36,7 +38,7 @@ def build_simulator(runner: StepRunner, with_soc: bool = False) -> bytes:
         return [product.content or b"" for product in made]
 
     def compiling(folder: str, trees: dict[str, Tree]) -> dict[str, Step]:
-        flags = ["-O2", "-std=gnu11", "-c"]
+        flags = [*OPTIMISATION, "-std=gnu11", "-c"]
         units = trees[folder].units
         return {f"{u}.o": Step(toolchain, [*flags, f"{folder}/{u}"], trees) for u in units}
 

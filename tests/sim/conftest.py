@@ -1,12 +1,13 @@
 import pytest
 from pqrig.runner.sim.machine import Machine
+from pqrig.runner.sim.process import OPTIMISATION
 from sim.encodings import Decoder
 from sim.support import CHIP, Process, build_simulator
 
 
 @pytest.fixture(scope="session")
 def simulator(tmp_path_factory):
-    return build_simulator(tmp_path_factory.mktemp("simulator") / "m4sim", "-O2")
+    return build_simulator(tmp_path_factory.mktemp("simulator") / "m4sim", *OPTIMISATION)
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import struct
 import pytest
 from pqrig.runner.firmware.memory_map import MemoryMap, Mirror, Region, RegisterBlock, Timer
 from pqrig.runner.sim.machine import REGISTERS, Machine, Reason, SimulatorError
+from pqrig.runner.sim.process import OPTIMISATION
 from sim.encodings import PATTERNS, random_encoding, random_float, random_word, to_bytes
 from sim.support import (
     CHIP,
@@ -204,7 +205,7 @@ def test_a_program_may_classify_any_range(start, sanitized):
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("clang"), reason="clang is not installed")
 def test_clang_builds_the_same_simulator(start, tmp_path):
-    program = build_simulator(tmp_path / "m4sim", "-O2", compiler="clang")
+    program = build_simulator(tmp_path / "m4sim", *OPTIMISATION, compiler="clang")
     assert run_random_code(start(program=program), 2, 20_000) == run_random_code(start(), 2, 20_000)
 
 

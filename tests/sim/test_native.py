@@ -182,6 +182,15 @@ def test_a_walk_out_of_memory_stops_at_the_same_byte(start, access, stride):
     assert ends[0][0].reason in (Reason.BAD_READ, Reason.BAD_WRITE)
 
 
+def test_a_store_counts_as_stack_beside_one_that_does_not(start):
+    machine = start(hot_runs=1)
+    program = Program("str r1, [r0]; str r1, [r0, #64]; bkpt").load(machine)
+    machine.watch_stack(LIMIT)
+    for address, lowest in [(RAM, None), (LIMIT - 32, LIMIT + 32)]:
+        machine.set_registers({"pc": program.base, "r0": address})
+        assert run_to_breakpoint(machine).lowest_stack_write == lowest
+
+
 COUNTING = Program("""
     1: adr r2, 2f + 1; blx r2; subs r1, #1; bne 1b; bkpt
     .balign 4; 2: step: adds r0, #1; bx lr

@@ -13,8 +13,9 @@
 #include "cpu.h"
 #include "x86.h"
 
-/* Compiling a block costs about as much as interpreting it this often. */
-enum { HOT_RUNS = 50 };
+/* Interpreting a block this often costs a few times as much as compiling it, so that little is lost
+ * if it never runs again. */
+enum { HOT_RUNS = 400 };
 
 /* Returns false if the block must not run: it has then to be looked up again. */
 bool compile_block(Cpu *cpu, Step *block);

@@ -159,13 +159,15 @@ INLINE Path *running_path(Profile *profile) {
     return &profile->paths[profile->frames[profile->depth].path];
 }
 
-void profile_settle(Cpu *cpu, uint64_t now) {
+INLINE void settle(Cpu *cpu, uint64_t now) {
     Profile *profile = cpu->profile;
     Path *path = running_path(profile);
     uint64_t cycles = profile->active ? now - profile->last_cycles : 0;
     profile->last_site->cycles += cycles;
     path->cycles += cycles;
     profile->last_cycles = now;
+    if (!cpu->extra.causes)
+        return;
     for (unsigned causes = cpu->extra.causes; causes && profile->active; causes &= causes - 1) {
         Cause cause = __builtin_ctz(causes);
         profile->last_site->extra[cause] += cpu->extra.cycles[cause];
@@ -173,6 +175,8 @@ void profile_settle(Cpu *cpu, uint64_t now) {
     }
     cpu->extra = (Extra){0};
 }
+
+void profile_settle(Cpu *cpu, uint64_t now) { settle(cpu, now); }
 
 void profile_retract(Cpu *cpu) {
     Profile *profile = cpu->profile;
@@ -195,7 +199,7 @@ INLINE void observe(Cpu *cpu, const Step *step) {
     Profile *profile = cpu->profile;
     Site *site = step->site;
     bool branched = origin_of(cpu, step)->here.pipeline.branched;
-    profile_settle(cpu, cycles_at(cpu, step));
+    settle(cpu, cpu->cycles + step->cycles);
     if (profile->active
             ? branched || !profile->depth || site->function != profile->last_site->function
             : site->address == profile->entry)

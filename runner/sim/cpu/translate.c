@@ -167,9 +167,14 @@ static bool translate_instruction(Builder *builder) {
     if (branches && insn.op != OP_B_COND && insn.op != OP_CBZ && insn.op != OP_CBNZ)
         return false;
 
-    *builder = past(*builder, &insn, branches ? SKIPPED : EXECUTED, &(Overlap){0});
-    if (branches)
+    if (branches) {
+        *builder = past(*builder, &insn, SKIPPED, &(Overlap){0});
         emit_price(builder, here, &insn, SKIPPED);
+    } else {
+        builder->position = origin_of(cpu, step)->exit;
+        builder->cycles = step->cycles;
+        builder->retired = step->retired;
+    }
     if (may_misalign_sp(&insn))
         emit(builder, align_sp, insn);
     return true;
