@@ -18,7 +18,7 @@ from .process import start_machine
 LARGE_KIB = 32 << 10
 """The flash, and the RAM, of a board that has been enlarged for what fits no real one."""
 INSTRUCTIONS_PER_TIMEOUT_SECOND = 200_000_000
-"""About the simulator's speed when it only interprets. The default timeout so allows some 15 billion cycles."""
+"""About the interpreter's speed. The default timeout so allows some 15 billion cycles."""
 
 
 @dataclass(frozen=True)

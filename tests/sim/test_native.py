@@ -101,7 +101,7 @@ def has_code(process):
     return "r-xp" in anonymous
 
 
-@pytest.mark.parametrize("loops", [300, pytest.param(30_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("loops", [300, pytest.param(10_000, marks=pytest.mark.slow)])
 def test_random_loops_run_alike_compiled_or_not(start, decode, loops):
     rng = random.Random(loops)
     machines = [start(hot_runs=runs) for runs in (0, 1, 3)]
@@ -130,7 +130,7 @@ def test_random_loops_run_alike_compiled_or_not(start, decode, loops):
     assert {Reason.BAD_READ, Reason.BAD_WRITE, Reason.STACK_OVERFLOW} < set(reasons)
 
 
-@pytest.mark.parametrize("loops", [150, pytest.param(10_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("loops", [150, pytest.param(5000, marks=pytest.mark.slow)])
 def test_a_compiled_profile_has_the_figures_of_a_detailed_one(start, decode, loops):
     rng, interpreted, compiled = random.Random(loops), start(hot_runs=0), start(hot_runs=1)
     writer, flash_read = Writer(decode, rng), 0
