@@ -145,13 +145,16 @@ def test_a_compiled_profile_has_the_figures_of_a_detailed_one(start, decode, loo
             machine.write(pc, code)
             machine.watch_stack(LIMIT)
             machine.start_profile(functions, within, detailed=machine is interpreted)
+            stops = []
             for registers, budget in runs:
                 machine.set_registers(registers)
-                stop = machine.run(budget)
+                stops.append(machine.run(budget))
+                if len(stops) == 1:  # later, the host has jumped, from no instruction in particular
+                    calls = machine.call_stack()
             profile = machine.profile()
             paths = [(path.functions, path.calls, path.own_cycles) for path in profile.paths]
             read = profile.bytes_read["flash"]
-            ends.append((stop, paths, read, profile.stack_peak, machine.call_stack()))
+            ends.append((stops, paths, read, profile.stack_peak, calls))
         assert ends[0] == ends[1], code.hex()
         assert_causes_add_up(interpreted.profile())
         flash_read += ends[0][2]
