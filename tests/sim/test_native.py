@@ -12,6 +12,7 @@ from sim.encodings import PATTERNS, STOPPING, ZERO, random_encoding, random_word
 from sim.support import (
     CHIP,
     FLASH,
+    INTERPRETED_AND_COMPILED,
     RAM,
     SLOW_RAM,
     Process,
@@ -185,11 +186,12 @@ def test_a_walk_out_of_memory_stops_at_the_same_byte(start, access, stride):
     assert ends[0][0].reason in (Reason.BAD_READ, Reason.BAD_WRITE)
 
 
-def test_a_store_counts_as_stack_beside_one_that_does_not(start):
-    machine = start(hot_runs=1)
-    program = Program("str r1, [r0]; str r1, [r0, #64]; bkpt").load(machine)
+@INTERPRETED_AND_COMPILED
+@pytest.mark.parametrize("stores", ["str r1, [r0]; str r1, [r0, #4]", "strd r1, r2, [r0]"])
+def test_a_word_counts_as_stack_beside_one_that_does_not(machine, stores):
+    program = Program(f"{stores}; bkpt").load(machine)
     machine.watch_stack(LIMIT)
-    for address, lowest in [(RAM, None), (LIMIT - 32, LIMIT + 32)]:
+    for address, lowest in [(RAM, None), (LIMIT - 4, LIMIT)]:
         machine.set_registers({"pc": program.base, "r0": address})
         assert run_to_breakpoint(machine).lowest_stack_write == lowest
 

@@ -78,7 +78,7 @@ void bus_write(Cpu *cpu, Step *step, uint32_t address, unsigned bytes, uint32_t 
         fault(cpu, step, STOP_BAD_WRITE, address);
     else if (memory_write(&cpu->memory, address, &value, bytes))
         retranslate_after(cpu, step);
-    if (deepens_stack(cpu, step, address) && address >= cpu->stack_limit) {
+    if (deepens_stack(cpu, step, address, address) && address >= cpu->stack_limit) {
         cpu->stack_low = address;
         if (cpu->profiling)
             profile_stack_write(cpu->profile, address);

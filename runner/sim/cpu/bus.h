@@ -19,8 +19,8 @@ INLINE int enter_bank(Cpu *cpu, const Step *step, uint32_t bank, unsigned latenc
 }
 
 /* A store belongs to the stack if it goes through SP, or to free memory, as painting would show. */
-INLINE bool deepens_stack(const Cpu *cpu, const Step *step, uint32_t address) {
-    return address < cpu->stack_low && (address >= cpu->stack_limit || step->insn.rn == SP);
+INLINE bool deepens_stack(const Cpu *cpu, const Step *step, uint32_t first, uint32_t last) {
+    return first < cpu->stack_low && (last >= cpu->stack_limit || step->insn.rn == SP);
 }
 
 INLINE bool within(const Region *region, uint32_t size, uint32_t address, unsigned bytes) {
@@ -34,7 +34,7 @@ INLINE bool reads_directly(const Step *step, uint32_t address, unsigned bytes) {
 
 INLINE bool writes_directly(const Cpu *cpu, const Step *step, uint32_t address, unsigned bytes) {
     return within(step->region, step->region->direct_write_size, address, bytes) &&
-           !deepens_stack(cpu, step, address);
+           !deepens_stack(cpu, step, address, address + bytes - 1);
 }
 
 /* Prices an access that one of the two above has allowed, and gives its bytes. It need not name
