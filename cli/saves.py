@@ -1,15 +1,23 @@
-"""Noticing when a user saves a file."""
+"""Noticing when a user saves a file.
 
-import threading
-from collections.abc import Iterable, Iterator
+It polls what was read. Notifications are lost when a folder is replaced or a link is changed, and
+a thread that waits for them would run beside the code being timed.
+"""
+
+import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
-import watchfiles
+from ..runner.sources.reader import ReadLog
 
-from ..core.errors import RigError
+_PAUSE_SECONDS = 0.01
+"""Longer than a tick of the file system's clock, and than an editor takes to write a file."""
+_IDLE_FACTOR = 20
+"""Polling takes at most a twentieth of the time."""
 
-_QUIET_MILLISECONDS = 15
-"""An editor's save is several events, which count as one until it has been quiet for so long."""
+_Result = TypeVar("_Result")
+_Stamps = dict[Path, tuple[int, ...] | None]
 
 
 class Superseded(Exception):
@@ -17,59 +25,55 @@ class Superseded(Exception):
 
 
 class Saves:
-    """In a folder, or beside files elsewhere. Its first turn comes at once."""
+    def __init__(self, files: Iterable[Path]) -> None:
+        """`files` count besides those that are read."""
+        self._files: _Stamps = _stamps(files)
+        self._folders: _Stamps = {}
+        self._next_poll = 0.0
 
-    def __init__(self, folder: Path, files: Iterable[Path]) -> None:
-        root = folder.resolve()
-        beside = {file.resolve() for file in files}
-        self._outside = {file for file in beside if not file.is_relative_to(root)}
-        self._saved, self._stop = threading.Event(), threading.Event()
-        self._failure: Exception | None = None
-        self._is_in_turn = False
-        # Editors replace a file, so its folder is watched, and not the file itself.
-        outside = {file.parent for file in self._outside}
-        self._threads = [
-            threading.Thread(target=self._watch, args=each)
-            for each in (({root}, True), (outside, False))
-            if each[0]
-        ]
-        for thread in self._threads:
-            thread.start()
+    def read(self, reader: Callable[[ReadLog], _Result]) -> _Result:
+        """Whatever it looks at is watched from then on, even if it raises."""
+        while True:
+            self._files, self._folders = _stamps(self._files), _stamps(self._folders)
+            log, count = ReadLog(), len(self._files) + len(self._folders)
+            try:
+                result = reader(log)
+            finally:
+                self._files = _stamps({*log.files, *log.missing} - {*self._files}) | self._files
+                self._folders = _stamps(log.folders - {*self._folders}) | self._folders
+            # A file may have changed between its first reading and its first stamp.
+            if len(self._files) + len(self._folders) == count:
+                return result
 
-    def __iter__(self) -> Iterator[None]:
-        while self._saved.wait():
-            self._saved.clear()
-            if self._failure:
-                raise RigError(f"cannot watch for changes: {self._failure}")
-            self._is_in_turn = True
-            yield
+    def wait(self) -> None:
+        """Until something has changed, and has then been left alone for a moment."""
+        known = seen = self._files | self._folders
+        while True:
+            time.sleep(max(self._next_poll - time.monotonic(), _PAUSE_SECONDS))
+            before, seen = seen, self._poll(known)
+            if known != seen == before:
+                return
+            self._next_poll = self._next_poll if seen == known else 0
 
     def interrupt(self, _activity: str, _share: float) -> None:
         """Serves as a job's progress, which is told between batches."""
-        if self._is_in_turn and self._saved.is_set():
+        if time.monotonic() > self._next_poll and self._poll(self._files) != self._files:
             raise Superseded
 
-    def close(self) -> None:
-        self._stop.set()
-        for thread in self._threads:
-            thread.join()
+    def _poll(self, paths: Iterable[Path]) -> _Stamps:
+        start = time.thread_time()
+        stamps = _stamps(paths)
+        self._next_poll = time.monotonic() + _IDLE_FACTOR * (time.thread_time() - start)
+        return stamps
 
-    def _watch(self, folders: set[Path], is_own: bool) -> None:
-        batches = watchfiles.watch(
-            *folders,
-            recursive=is_own,
-            step=_QUIET_MILLISECONDS,
-            stop_event=self._stop,
-            rust_timeout=100,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-        )
-        try:
-            for number, changes in enumerate(batches):
-                paths = {Path(path) for _, path in changes}
-                # The first batch shows that it is watching, so no later save can be missed.
-                if (is_own and (paths or not number)) or paths & self._outside:
-                    self._saved.set()
-        except (OSError, RuntimeError) as error:
-            self._failure = error
-            self._saved.set()
+
+def _stamps(paths: Iterable[Path]) -> _Stamps:
+    return {path: _stamp(path) for path in paths}
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns

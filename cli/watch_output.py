@@ -15,8 +15,8 @@ from .terminal import line, print_table
 _FILES_SHOWN, _FUNCTIONS_SHOWN = 5, 10
 
 
-def print_heading(previous: Implementation | None, current: Implementation) -> None:
-    old, new = previous.code.tree if previous else current.code.tree, current.code.tree
+def print_heading(previous: Implementation, current: Implementation) -> None:
+    old, new = previous.code.tree, current.code.tree
     names = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
     shown = ", ".join([*names[:_FILES_SHOWN], *["…"] * (len(names) > _FILES_SHOWN)])
     line(text(f"{time.strftime('%H:%M:%S')}  {shown or current.label}", "bold"))
@@ -27,8 +27,11 @@ def print_news(news: Change | Verdict, against: str | None, seconds: float) -> N
         _print_change(news, against or "the last good version", seconds)
         return
     run = news.run
-    if news.is_good and all(check.status is Status.PASS for check in run.checks):
-        details = (f"{check.job}: {check.detail}" for check in run.checks[1:])
+    if news.is_good and all(check.status is not Status.INCONCLUSIVE for check in run.checks):
+        details = (
+            f"{check.job}{' skipped' * (check.status is Status.SKIPPED)}: {check.detail}"
+            for check in run.checks[1:]
+        )
         line(text("good", "green"), text(f"  {'; '.join(details)}", "dim"))
         line()
     else:

@@ -110,8 +110,8 @@ class Binder:
                 file, complaint = self._callable(name, product)
                 if file:
                     found[name] = calls[name][attempt], file
-                else:
-                    complaints.setdefault(name, complaint)
+                elif name not in complaints or name in api.kernel_operations:
+                    complaints[name] = complaint  # a kernel's last form is the user's own
         is_kernels_alone = (
             api.kernels and found.keys() <= {*api.kernel_operations} and not api.calls
         )
@@ -123,9 +123,8 @@ class Binder:
             if name not in found and name not in interface.derived(found):
                 if not calls[name]:
                     raise BuildError(f"error: cannot call {name}, since it has no call")
-                raise BuildError(
-                    f"error: cannot call {calls[name][0]}\n{BuildError(complaints[name])}"
-                )
+                call = calls[name][-1 if name in api.kernel_operations else 0]
+                raise BuildError(f"error: cannot call {call}\n{BuildError(complaints[name])}")
         for name in complaints.keys() - found.keys():
             logger.debug("it does not offer %s: %s", name, excerpt(complaints[name], 2))
         return {name: found[name] for name in interface.operations if name in found}

@@ -56,7 +56,7 @@ def check_outputs(a: Side, b: Side) -> list[Finding]:
     differing = [key for key, digest in a.digests.items() if b.digests.get(key, digest) != digest]
     if not (differing and _are_of_one_scheme(a, b)):
         return []
-    operation, sample = differing[0]
+    operation, sample = min(differing, key=lambda key: key[1].index < 0)  # not a warm-up
     difference = (
         f"{operation} gives other outputs than A on the same inputs [sample {sample.index}]"
     )

@@ -65,7 +65,7 @@ def _differs(base: JobContext, other: JobContext, call: Call) -> bool:
     try:
         (reply,) = other.run([call])
     except Fault as fault:
-        if fault.kind in (FindingKind.TIMEOUT, FindingKind.DOES_NOT_FIT):
+        if fault.kind == FindingKind.DOES_NOT_FIT:
             raise
         return True
     has_same_status = bool(reply.status) == bool(expected.status)

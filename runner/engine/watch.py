@@ -16,7 +16,7 @@ from ..build.errors import BuildError
 from ..harness.target import Fault
 from ..jobs import stack, twins
 from ..jobs.context import PRECISION_SECONDS, Progress, Unavailable
-from ..jobs.inputs import InputGenerator, SampleId
+from ..jobs.inputs import InputGenerator
 from ..jobs.outcome import Outcome
 from ..jobs.profiler import Profiler
 from .compare import Pair, common_operations, require_two_samples
@@ -83,33 +83,32 @@ class Watcher:
         require_two_samples(request)
         self._rig, self._request, self._progress, self._command = rig, request, progress, command
         self._base: _Version | None = None
-        self._base_is_fixed = False
-        self._of_reference: dict[tuple[str, int, str, SampleId], int] = {}
+        self._of_reference: dict[tuple[object, ...], int] = {}
 
-    def fix_base(self, spec: RunSpec) -> Run | None:
-        """Every version is then compared with this one. Gives its run if it does not build."""
-        self._base, self._base_is_fixed = self._built(spec), True
-        evaluation = self._base.evaluation
-        return None if evaluation.is_sound else evaluation.record(self._command)
-
-    def turn(self, spec: RunSpec) -> Iterator[Change | Verdict]:
+    def turn(self, spec: RunSpec, against: RunSpec | None = None) -> Iterator[Change | Verdict]:
         """The change comes as soon as it is known, and the verdict after the slower checks."""
+        if against and not (self._base and self._base.evaluation.spec == against):
+            self._base = self._built(against)
         new = self._built(spec)
         base = self._base or self._built(spec)
         with new.evaluation, base.evaluation:
             try:
                 if new.evaluation.is_sound:
                     self._check_twins(new.evaluation)
-                if new.evaluation.is_sound and (change := self._change(base, new)):
+                if (
+                    base.evaluation.is_sound
+                    and new.evaluation.is_sound
+                    and (change := self._change(base, new))
+                ):
                     yield change
                     for job in self._jobs:
                         new.evaluation.run_job(job)
-                if base is self._base and base.is_wrong:
+                if base is self._base and not base.evaluation.is_sound:
                     yield Verdict(base.evaluation.record(self._command), False)
                     return
                 is_good = bool(new.figures) and not new.is_wrong
                 verdict = Verdict(new.evaluation.record(self._command), is_good)
-                if is_good and not self._base_is_fixed:
+                if is_good and not against:
                     self._base = new
                 yield verdict
             finally:
@@ -173,7 +172,7 @@ class Watcher:
             return None
         inputs = InputGenerator(reference, own.seed)
         inputs.reuses_keys = own.reuses_keys
-        code = reference.implementation.code.digest
+        code = reference.implementation.code.digest, reference.recipe.hash_library.code.digest
         for (operation, sample), digest in digests.items():
             key = (code, own.reuses_keys, operation, sample)
             if key not in self._of_reference:

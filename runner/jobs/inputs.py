@@ -226,10 +226,11 @@ class InputGenerator:
 
     def _about(self, operation: str, sample: SampleId) -> str:
         name = "sample" if self.seed == self._context.request.seed else "calibrated input"
+        which = f"{name} {sample.index}" if sample.index >= 0 else "warm-up"
         has_message = any(value.drawn == "message" for value in self._interface.values.values())
         if has_message and not self._interface.makes_reusable(operation):
-            return f"{name} {sample.index}, {sample.message_length:,}-byte message"
-        return f"{name} {sample.index}"
+            return f"{which}, {sample.message_length:,}-byte message"
+        return which
 
     def _drawn(self, name: str, sample: SampleId) -> bytes:
         match self._interface.values[name].drawn:

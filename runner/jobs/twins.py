@@ -4,7 +4,6 @@ import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain
 
 from ...core.catalog import FindingKind
 from ...core.operations import Value
@@ -56,8 +55,32 @@ class _Check:
         self._has_compared = False
 
     def run(self) -> int:
-        """The number of inputs. Raises Fault at the first that differs, or Unavailable."""
-        context, buffers, count = self._context, self._kernel.buffers, 0
+        """The number of inputs. Raises Fault if one gives another result, or Unavailable.
+
+        On the host a twin has sanitizers, but its char and its long are not the Cortex-M4's. So
+        a difference counts only if it also shows on the kernel's own processor.
+        """
+        own, faults = self._context.target.traits.cpu, list[Fault]()
+        code, complaint = self._twin_code(), "nothing here can run it"
+        for architecture in dict.fromkeys([code.architecture, None if own.is_host else own.name]):
+            if not (twin := self._context.for_portable(replace(code, architecture=architecture))):
+                continue
+            try:
+                with closing(twin):
+                    twin.image()
+                    return self._against(twin)
+            except BuildError as error:
+                complaint = str(error)
+            except Fault as fault:
+                faults.append(fault)
+            if faults and (own.is_host or faults[-1].kind != FindingKind.MISMATCH):
+                break
+        if faults:
+            raise faults[-1]
+        raise Unavailable(f"cannot be checked, since its twin does not build: {complaint}")
+
+    def _against(self, twin: JobContext) -> int:
+        context, buffers = self._context, self._kernel.buffers
         sizes = {buffer: context.size_of(value) for buffer, value in self._values.items()}
         seed = derive_bytes(context.request.seed, f"kernel {self._name}", 16)
         kinds = len(kernel_inputs.RANDOM_KINDS)
@@ -65,14 +88,17 @@ class _Check:
             f"checking {self._name}", _SECONDS, _LEAST_RANDOM, _MOST_RANDOM, kinds
         )
         randoms = ([kernel_inputs.random_case(buffers, sizes, seed, i) for i in b] for b in batches)
-        with closing(self._twin()) as twin:
-            for cases in chain([kernel_inputs.extreme_cases(buffers, sizes)], randoms):
-                count += self._compare(twin, cases)
+        results = self._compare(twin, kernel_inputs.extreme_cases(buffers, sizes))
+        for cases in randoms:
+            results += self._compare(twin, cases)
+            if wrong := [each for each in results if each]:
+                share = f"\nIt is wrong on {len(wrong):,} of the first {len(results):,} inputs."
+                raise Fault(FindingKind.MISMATCH, wrong[0].message + share, wrong[0].call)
         if not self._has_compared:
             raise Unavailable("changes no buffer and returns no integer, so nothing was compared")
-        return count
+        return len(results)
 
-    def _compare(self, twin: JobContext, cases: Iterable[_Case]) -> int:
+    def _compare(self, twin: JobContext, cases: Iterable[_Case]) -> list[Fault | None]:
         blank = {self._result: bytes(kernels.RESULT_BYTES)}
         calls = [
             Call(self._operation, inputs | blank, about=about, wants_modified=True)
@@ -84,10 +110,11 @@ class _Check:
         except Fault as fault:
             words = str(fault).removeprefix(self._operation).strip()
             raise Unavailable(f"cannot be checked, since its twin {words}") from None
+        results: list[Fault | None] = []
         for call, want, got in zip(calls, expected, self._context.run(calls), strict=True):
-            if problem := next(self._problems(call, got.outputs, want.outputs), None):
-                raise Fault(FindingKind.MISMATCH, problem, call)
-        return len(calls)
+            problem = next(self._problems(call, got.outputs, want.outputs), None)
+            results.append(Fault(FindingKind.MISMATCH, problem, call) if problem else None)
+        return results
 
     def _problems(
         self, call: Call, got: Mapping[str, bytes], want: Mapping[str, bytes]
@@ -122,24 +149,10 @@ class _Check:
     def _differ(self, a: int, b: int) -> bool:
         return bool((a - b) % modulo) if (modulo := self._kernel.modulo) else a != b
 
-    def _twin(self) -> JobContext:
-        """On the host, unless its code builds only for the kernel's own processor."""
-        code, own = self._twin_code(), self._context.implementation.architecture
-        complaint = "nothing here can run it"
-        for architecture in dict.fromkeys([code.architecture, own]):
-            if twin := self._context.for_portable(replace(code, architecture=architecture)):
-                try:
-                    twin.image()
-                except BuildError as error:
-                    complaint = str(error)
-                else:
-                    return twin
-        raise Unavailable(f"cannot be checked, since its twin does not build: {complaint}")
-
     def _twin_code(self) -> Implementation:
         context, kernel, own = self._context, self._kernel, self._context.recipe.implementation
         call, base = kernel.twin or "", own
-        api = replace(own.api, operations=(self._operation,), calls={}, kernels={})
+        api = replace(own.api, operations=(self._operation,), calls={})
         if call == kernels.REFERENCE:
             if not own.reference:
                 raise Unavailable("cannot be checked, since the implementation has no reference")
@@ -152,7 +165,7 @@ class _Check:
             options = own.code.options()
             code = Code(Tree({**own.code.tree, **files}), (), options.include, options.defines)
             base = replace(own, code=code, architecture="x86" if own.requires else None)
-            api = Api(headers=tuple(sources), operations=api.operations)
+            api = Api(headers=tuple(sources), operations=api.operations, kernels=api.kernels)
         values = {
             name: Value(size=str(context.size_of(name)), drawn="bytes")
             for name in kernel.values(self._name)

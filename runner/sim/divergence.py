@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..build.elf_file import STT_OBJECT, ElfFile
 from ..harness.target import Call
@@ -19,9 +20,11 @@ from .program import Program
 from .stepper import State, Stepper
 
 _MOST_CALLS = 2000
+_PATIENCE, _LEAST_INSTRUCTIONS = 20, 10_000_000
 _ARGUMENTS = {"r0": "first", "r1": "second", "r2": "third", "r3": "fourth"}
 
 _States = tuple[State, State]
+_Bytes = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,10 @@ class _Callee:
 def first_divergence(base: Program, other: Program, call: Call) -> Divergence | None:
     """None if no function that they share can be seen to differ."""
     with base.boot() as a, other.boot() as b:
-        return _Search(Stepper(base, a, call), Stepper(other, b, call)).run()
+        first = Stepper(base, a, call, base.instruction_limit)
+        # Code that is wrong may never end, as when a signer rejects every attempt.
+        second = Stepper(other, b, call, _PATIENCE * first.instructions + _LEAST_INSTRUCTIONS)
+        return _Search(first, second).run()
 
 
 class _Search:
@@ -89,20 +95,22 @@ class _Search:
             a, b = (self._next_callee(number, entries[number]) for number in (0, 1))
             in_a, name = first.function_at(a), second.function_at(b)
             if not (a and b) or in_a != name:
-                ours, theirs = (f"calls {each}" if each else "ends" for each in (name, in_a))
-                return by_result or (f"{ours} where the base {theirs}" if a or b else "")
+                does, did = (f"calls {each}" if each else "ends" for each in (name, in_a))
+                return by_result or (f"{does} where the base {did}" if a or b else "")
             counts[name] += 1
             end_a, end_b = first.finish(a), second.finish(b)
             if not (end_a and end_b):
                 return _Callee(name, counts[name], (a, b), "never returns") if end_a else ""
-            if effect := self._difference((a, b), (a, b), (end_a, end_b)):
-                if self._difference((a, b), entries, (a, b), only_arguments=True):
+            if effect := self._difference((a, b), (end_a, end_b)):
+                # It is to blame only if it differs when it is given just what the base is.
+                second.go_back(alike := self._with_arguments_of(a, b))
+                end_b = second.finish(alike)
+                if end_b and not self._difference((a, alike), (end_a, end_b)):
                     return by_result or f"gives {name} other data than the base does"
-                if given := self._scalars((a, b), _ARGUMENTS):
-                    effect += f"; it is entered with {given}"
-                return _Callee(name, counts[name], (a, b), effect)
-            if result := self._scalars((end_a, end_b), ["r0"]):
-                by_result = _Callee(name, counts[name], (a, b), f"returns with {result}")
+                return _Callee(name, counts[name], (a, alike if end_b else b), effect)
+            for _, theirs, ours in self._other_numbers((end_a, end_b), ["r0"]):
+                result = f"returns with r0 = {ours:#x}, where the base has {theirs:#x}"
+                by_result = _Callee(name, counts[name], (a, b), result)
             if first.has_returned(entries[0], end_a) or second.has_returned(entries[1], end_b):
                 break  # that was a tail call
         return by_result or ""
@@ -116,64 +124,78 @@ class _Search:
                 break
         return state
 
-    def _difference(
-        self, entries: _States, before: _States, after: _States, only_arguments: bool = False
-    ) -> str:
-        """Between two moments, in what is live at a function's entry. Empty if there is none."""
-        pointers = (tuple(entry.registers[r] for entry in entries) for r in _ARGUMENTS)
-        arguments = [
-            _Place(f"its {ordinal} argument", (a, b))
-            for ordinal, (a, b) in zip(_ARGUMENTS.values(), pointers, strict=True)
-            if self._is_live(0, entries[0], a) and self._is_live(1, entries[1], b)
-        ]
-        places = arguments if only_arguments else [*arguments, *self._fixed_places]
-        depths = {
-            side.placement.stack_top - e.registers["sp"]
-            for side, e in zip(self._sides, entries, strict=True)
-        }
-        for place in places:
-            length = place.size or min(self._room(n, place, arguments) for n in (0, 1))
-            if only_arguments and len(depths) > 1:  # nothing says where it ends in either frame
-                length = min(length, 4)
-            old, new = (
-                [
-                    state.ram[at - self._board.ram_start :][:length]
-                    for state, at in zip(states, place.addresses, strict=True)
-                ]
-                for states in (before, after)
-            )
+    def _difference(self, entries: _States, returns: _States) -> str:
+        """In what a function leaves behind. Empty if there is none."""
+        arguments = self._arguments(entries)
+        tops = (side.placement.stack_top for side in self._sides)
+        depths = {top - entry.registers["sp"] for top, entry in zip(tops, entries, strict=True)}
+        for place in (*arguments, *self._fixed_places):
+            length = place.size or self._room(place, arguments)
+            old, new = (self._content(states, place, length) for states in (entries, returns))
             changed = [x != y for x, y in zip(old, new, strict=True)]
             # Where frames differ, what lies behind an argument need not correspond.
             is_alike = place.size or len(depths) == 1
             written = changed[0] | changed[1] if is_alike else changed[0] & changed[1]
-            for offset in map(int, np.flatnonzero(written & (new[0] != new[1]))):
-                start = offset - offset % 4
-                a, b = (int.from_bytes(each[start : start + 4].tobytes(), "little") for each in new)
-                if not (self._is_address(a) and self._is_address(b)):
-                    where = f"byte {start:,} of {place.name}"
-                    return f"leaves {b:#010x} at {where}, where the base leaves {a:#010x}"
+            for offset, a, b in self._other_words(new, written):
+                where = f"byte {offset:,} of {place.name}"
+                return f"leaves {b:#010x} at {where}, where the base leaves {a:#010x}"
         return ""
+
+    def _with_arguments_of(self, base: State, other: State) -> State:
+        """The other's entry, with the base's numbers in its arguments and behind them."""
+        numbers = {name: a for name, a, _ in self._other_numbers((base, other), _ARGUMENTS)}
+        changed = State(other.registers | numbers, other.ram.copy())
+        for place in (arguments := self._arguments((base, other))):
+            theirs, ours = self._content((base, changed), place, self._room(place, arguments))
+            for offset, _, _ in [*self._other_words([theirs, ours], np.True_)]:
+                ours[offset : offset + 4] = theirs[offset : offset + 4]
+        return changed
+
+    def _arguments(self, entries: _States) -> list[_Place]:
+        """Those that point into RAM."""
+        pointers = ([entry.registers[name] for entry in entries] for name in _ARGUMENTS)
+        return [
+            _Place(f"its {ordinal} argument", (a, b))
+            for ordinal, (a, b) in zip(_ARGUMENTS.values(), pointers, strict=True)
+            if self._is_live(0, entries[0], a) and self._is_live(1, entries[1], b)
+        ]
+
+    def _content(self, states: _States, place: _Place, length: int) -> list[_Bytes]:
+        starts = (address - self._board.ram_start for address in place.addresses)
+        return [each.ram[at : at + length] for each, at in zip(states, starts, strict=True)]
+
+    def _other_words(
+        self, contents: Sequence[_Bytes], among: NDArray[np.bool_] | np.bool_
+    ) -> Iterator[tuple[int, int, int]]:
+        """The offset and both values of each word that differs there, unless it is a pointer."""
+        for word in np.unique(np.flatnonzero(among & (contents[0] != contents[1])) // 4):
+            at = 4 * int(word)
+            a, b = (int.from_bytes(each[at : at + 4].tobytes(), "little") for each in contents)
+            if not (self._is_address(a) and self._is_address(b)):
+                yield at, a, b
 
     def _is_live(self, number: int, entry: State, address: int) -> bool:
         data, stack = self._sides[number].spans
         return address in data or address in range(entry.registers["sp"], stack.stop)
 
-    def _room(self, number: int, place: _Place, others: Sequence[_Place]) -> int:
-        """Up to the next thing that is known to lie there."""
-        side, start = self._sides[number], place.addresses[number]
-        ends = [side.placement.stack_top, *(span.stop for span in side.spans)]
-        for other in (*others, *self._fixed_places):
-            ends += (other.addresses[number], other.addresses[number] + (other.size or 0))
-        return min(end for end in ends if end > start) - start
+    def _room(self, place: _Place, others: Sequence[_Place]) -> int:
+        """Up to the next thing that is known to lie there, on either side."""
+        distances: list[int] = []
+        for number, side in enumerate(self._sides):
+            ends = [side.placement.stack_top, *(span.stop for span in side.spans)]
+            for other in (*others, *self._fixed_places):
+                ends += (other.addresses[number], other.addresses[number] + (other.size or 0))
+            distances += (end - place.addresses[number] for end in ends)
+        return min(distance for distance in distances if distance > 0)
 
-    def _scalars(self, states: _States, registers: Iterable[str]) -> str:
-        """Those that differ. Nothing tells an unused register from one that matters."""
-        values = ((name, *(state.registers[name] for state in states)) for name in registers)
-        return ", ".join(
-            f"{name} = {b:#x} ({a:#x} in the base)"
-            for name, a, b in values
-            if a != b and not (self._is_address(a) or self._is_address(b))
-        )
+    def _other_numbers(
+        self, states: _States, registers: Iterable[str]
+    ) -> Iterator[tuple[str, int, int]]:
+        """The registers that differ, with both values, unless one of those is an address."""
+        for name in registers:
+            a, b = (state.registers[name] for state in states)
+            if a != b and not (self._is_address(a) or self._is_address(b)):
+                yield name, a, b
 
     def _is_address(self, value: int) -> bool:
         board = self._board

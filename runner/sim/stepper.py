@@ -35,14 +35,17 @@ class Stepper:
     Its breakpoints empty the pipeline, so it takes no figures.
     """
 
-    def __init__(self, program: Program, chip: Chip, call: Call) -> None:
+    def __init__(self, program: Program, chip: Chip, call: Call, limit: int) -> None:
+        """`limit` bounds the instructions between two stops."""
+        self._limit = limit
         self.program, self._chip, self._machine = program, chip, chip.machine
         self.placement = placement = program.placer.place(Exchange(program.image, call))
         self.entry = symbol_address(program.image.elf, f"pqrig_operation_{call.operation}") & ~1
         functions = functions_of(program.image)
         chip.post(placement)
         self._machine.start_profile(functions, self.entry)
-        ending = chip.run(program.instruction_limit)
+        ending = chip.run(limit)
+        self.instructions = ending.instructions
         self._machine.stop_profile()
         paths = self._machine.profile().paths
         called = (path.functions[-1] for path in paths if path.calls)
@@ -66,7 +69,7 @@ class Stepper:
             planted[offset - start : offset - start + len(_BKPT)] = _BKPT
         if (stop := self._chip.run(1).stop).reason is Reason.BUDGET and stop.pc not in addresses:
             self._machine.write(base + start, bytes(planted))
-            stop = self._chip.run(self.program.instruction_limit).stop
+            stop = self._chip.run(self._limit).stop
             self._machine.write(base + start, flash[start:end])
         if stop.pc not in addresses or stop.reason not in (Reason.BUDGET, Reason.BREAKPOINT):
             return None

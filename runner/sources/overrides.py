@@ -126,9 +126,10 @@ def read_overrides(
 ) -> Overrides:
     """From the folder and those above it within the tree. The nearest file wins, key by key."""
     merged = Overrides()
-    places = (p for p in (folder, *folder.parents) if os.path.lexists(p / FILE))
-    for place in reversed([p for p in places if reader.contains(p / FILE)]):
-        if (data := reader.read(place / FILE, MAX_DOCUMENT_BYTES)) is not None:
+    for place in reversed((folder, *folder.parents)):
+        if not (os.path.lexists(place / FILE) and reader.contains(place / FILE)):
+            reader.note_missing(place / FILE)
+        elif (data := reader.read(place / FILE, MAX_DOCUMENT_BYTES)) is not None:
             found = read_toml(Overrides, data, str(place / FILE))
             logger.debug("%s sets %s", place / FILE, ", ".join(sorted(found.model_fields_set)))
             merged = merged.updated(found)

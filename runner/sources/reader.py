@@ -48,6 +48,9 @@ class ReadLog:
 
     roots: set[Path] = field(default_factory=set[Path])
     files: set[Path] = field(default_factory=set[Path])
+    folders: set[Path] = field(default_factory=set[Path])
+    missing: set[Path] = field(default_factory=set[Path])
+    """Files that were looked for in vain."""
     labels: list[str] = field(default_factory=list[str])
     needs_survey: bool = False
     """Only running a build system or a compiler would tell what the subject holds."""
@@ -60,13 +63,15 @@ class SourceReader:
     roots: tuple[Path, ...]
     read_log: ReadLog | None = None
     sees_hidden: bool = False
+    occasion: object = field(default_factory=object)
+    """What is cached by reader serves one reading of a subject, since files change."""
 
     def __post_init__(self) -> None:
         if self.read_log:
             self.read_log.roots.update(self.roots)
 
     def widened(self, roots: Iterable[Path]) -> "SourceReader":
-        return SourceReader((*self.roots, *roots), self.read_log)
+        return SourceReader((*self.roots, *roots), self.read_log, occasion=self.occasion)
 
     def contains(self, path: Path) -> bool:
         real = f"{os.path.realpath(path)}/"
@@ -78,6 +83,7 @@ class SourceReader:
     def read(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
         """None if there is no regular file: a link may dangle even in an intact checkout."""
         if not os.path.exists(path):  # noqa: PTH110 - also false for a loop of links
+            self.note_missing(path)
             return None
         if not self.contains(path):
             raise InputError(
@@ -96,6 +102,10 @@ class SourceReader:
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
 
+    def note_missing(self, path: Path) -> None:
+        if self.read_log:
+            self.read_log.missing.add(path)
+
     def beginning(self, path: Path, length: int) -> bytes:
         if not (self.contains(path) and path.is_file()):
             return b""
@@ -107,6 +117,8 @@ class SourceReader:
 
     def entries(self, folder: Path) -> tuple[list[str], list[str]]:
         """The names of its subfolders and of its files."""
+        if self.read_log:
+            self.read_log.folders.add(folder)
         if not self.is_folder(folder):
             return [], []
         try:

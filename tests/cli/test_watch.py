@@ -1,6 +1,7 @@
 """`pqrig watch`, as a process that a user saves files under."""
 
 import re
+import shutil
 import signal
 import subprocess
 import threading
@@ -9,6 +10,7 @@ import pytest
 import toy
 from driver import PROGRAM, QUICK, pqrig
 from m4.support import SIM, assembly
+from pqrig.runner.sources import bundled
 
 SOUND = "ldrb r1, [r0]\neor r1, #1\nstrb r1, [r0]\n{}\nbx lr"
 
@@ -78,6 +80,29 @@ def test_a_base_stays(tmp_path):
         assert f"the same as in {base}" in watch.until("good  ")
         watch.save(SOUND.format("nop"))
         assert re.search(r"flip +\+\d.*\+1\d", watch.until("good  "))
+        toy.signature(base, keygen="pk[0] ^= 2;")
+        assert f"other than in {base}" in watch.until("good  ")
+
+
+@pytest.mark.ci
+def test_it_follows_a_checkouts_hash_library_and_a_replaced_folder(tmp_path):
+    library = bundled.hash_library("x86", avx2=False).code.tree
+    toy.write(tmp_path / "common", dict(library))
+    toy.write(tmp_path, {"crypto_sign/toy/META.yml": "name: toy\ntype: signature\n"})
+    with Watching(tmp_path / "crypto_sign/toy/clean", "--target", SIM, "--jobs", "size") as watch:
+        watch.until("good  ")
+        toy.write(tmp_path / "common", {"fips202.h": "#error in the library"})
+        assert "#error in the library" in watch.until("to repeat")
+        toy.write(tmp_path / "common", dict(library))
+        watch.until("good  ")
+
+        shutil.copytree(watch.folder, tmp_path / "kept")
+        shutil.rmtree(watch.folder)
+        watch.until("no folder or archive")
+        shutil.copytree(tmp_path / "kept", watch.folder)
+        watch.until("good  ")
+        watch.save("oops")
+        assert "bad instruction" in watch.until("bad instruction")
 
 
 def test_a_bundled_name_is_refused():

@@ -43,7 +43,7 @@ def test_the_log_is_bounded(tmp_path, target):
 @pytest.mark.ci
 @pytest.mark.parametrize("target", TARGETS)
 def test_what_comes_before_a_crash_is_kept(tmp_path, target):
-    code = 'puts("so far"); *(volatile int *)0x70000000 = 1;'
+    code = 'printf("so far"); *(volatile int *)0x70000000 = 1;'
     run = run_json(printing(tmp_path, code), "speed", target=target).run
     assert run.check("speed").status == "fail"
     assert "printed:\n  so far" in log_of(run)

@@ -89,6 +89,17 @@ def test_the_verdict(tmp_path, edits, status, words):
 
 
 @pytest.mark.ci
+def test_the_types_of_the_kernels_processor_decide(tmp_path):
+    source = "void half(unsigned char *a) { a[0] = (char)a[0] / 2; }"
+    description = (
+        'declare = "void half(unsigned char *);"\n[kernels.half]\ncall = "half(a)"\n'
+        'twin = "half(a)"\ntwin_sources = ["half.c"]\nbuffers.a = 1\n'
+    )
+    toy.write(tmp_path, {"half.c": source, "pqrig.toml": description})
+    assert check_of(tmp_path, "test", target=SIM).status == "pass"
+
+
+@pytest.mark.ci
 def test_a_variant_is_checked_against_its_reference(tmp_path):
     pqrig("new", folder := tmp_path / "mine", "--from", "ml-dsa-44/m4")
     with (folder / "pqrig.toml").open("a") as file:

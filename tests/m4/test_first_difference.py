@@ -13,16 +13,20 @@ STEP void stir(uint8_t *bytes, int amount) {
 }
 STEP int weigh(const uint8_t *bytes) { return bytes[0] & 0x3f; }
 STEP void keep(int value) { kept[5] = value; }
+STEP void fill(uint8_t *out) { for (int i = 0; i < 8; i++) out[i] = i + 1; }
 STEP void outer(uint8_t *key) {
     uint8_t copy[8];
     for (int i = 0; i < 8; i++) copy[i] = key[i] ^ 1;
     for (int round = 0; round < 3; round++) stir(copy, round);
     keep(copy[1]);
-    if (weigh(copy) < 64) stir(key, 5);
+    while (weigh(copy) >= 128) {}
+    stir(key, weigh(copy));
+    fill(key + 8);
     for (int i = 0; i < 8; i++) key[i] = copy[i] ^ key[i] ^ kept[i];
 }
 """
 LARGER_FRAME = {"uint8_t copy[8];": "volatile char pad[40]; pad[0] = 1; uint8_t copy[8];"}
+HARMLESS = {"    fill(key": "    for (int i = 8; i < 16; i++) key[i] = 0;\n    fill(key"}
 
 
 def explanation(tmp_path, changes):
@@ -49,7 +53,7 @@ def explanation(tmp_path, changes):
             pytest.param(*case, marks=pytest.mark.ci)
             for case in (
                 ({"= value;": "= value + 1;"}, "keep, in", "at byte 4 of kept"),
-                ({"& 0x3f;": "| 0x40;"}, "weigh, in", "It returns with r0 = "),
+                ({"& 0x3f;": "| 0x40;"}, "weigh (call 2), in", "It returns with r0 = "),
                 ({"key[i] ^ 1;": "key[i] ^ 3;"}, "outer, in", "It gives stir other data"),
                 (
                     {"round < 3": "round < 2"},
@@ -58,6 +62,8 @@ def explanation(tmp_path, changes):
                 ),
                 ({"copy[i] ^ key[i]": "copy[i] + key[i]"}, "outer, in", "of its first argument"),
                 ({"= value;": "= *(volatile int *)0x70000000;"}, "keep, in", "It never returns"),
+                ({"& 0x3f;": "| 0xc0;"}, "weigh (call 2), in", "It returns with r0 = "),
+                ({"i < 8; i++) out": "i < 7; i++) out"} | HARMLESS, "fill, in", "first argument"),
             )
         ),
     ],

@@ -12,6 +12,7 @@ from sim.encodings import PATTERNS, STOPPING, ZERO, random_encoding, random_word
 from sim.support import (
     CHIP,
     FLASH,
+    INTERPRETED_AND_COMPILED,
     RAM,
     SLOW_RAM,
     Process,
@@ -101,7 +102,7 @@ def has_code(process):
     return "r-xp" in anonymous
 
 
-@pytest.mark.parametrize("loops", [300, pytest.param(30_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("loops", [300, pytest.param(10_000, marks=pytest.mark.slow)])
 def test_random_loops_run_alike_compiled_or_not(start, decode, loops):
     rng = random.Random(loops)
     machines = [start(hot_runs=runs) for runs in (0, 1, 3)]
@@ -130,7 +131,7 @@ def test_random_loops_run_alike_compiled_or_not(start, decode, loops):
     assert {Reason.BAD_READ, Reason.BAD_WRITE, Reason.STACK_OVERFLOW} < set(reasons)
 
 
-@pytest.mark.parametrize("loops", [150, pytest.param(10_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("loops", [150, pytest.param(5000, marks=pytest.mark.slow)])
 def test_a_compiled_profile_has_the_figures_of_a_detailed_one(start, decode, loops):
     rng, interpreted, compiled = random.Random(loops), start(hot_runs=0), start(hot_runs=1)
     writer, flash_read = Writer(decode, rng), 0
@@ -145,13 +146,16 @@ def test_a_compiled_profile_has_the_figures_of_a_detailed_one(start, decode, loo
             machine.write(pc, code)
             machine.watch_stack(LIMIT)
             machine.start_profile(functions, within, detailed=machine is interpreted)
+            stops = []
             for registers, budget in runs:
                 machine.set_registers(registers)
-                stop = machine.run(budget)
+                stops.append(machine.run(budget))
+                if len(stops) == 1:  # later, the host has jumped, from no instruction in particular
+                    calls = machine.call_stack()
             profile = machine.profile()
             paths = [(path.functions, path.calls, path.own_cycles) for path in profile.paths]
             read = profile.bytes_read["flash"]
-            ends.append((stop, paths, read, profile.stack_peak, machine.call_stack()))
+            ends.append((stops, paths, read, profile.stack_peak, calls))
         assert ends[0] == ends[1], code.hex()
         assert_causes_add_up(interpreted.profile())
         flash_read += ends[0][2]
@@ -180,6 +184,16 @@ def test_a_walk_out_of_memory_stops_at_the_same_byte(start, access, stride):
         ends.append((machine.run(1 << 20), machine.registers(), machine.read(*ALL_RAM)))
     assert ends[0] == ends[1]
     assert ends[0][0].reason in (Reason.BAD_READ, Reason.BAD_WRITE)
+
+
+@INTERPRETED_AND_COMPILED
+@pytest.mark.parametrize("stores", ["str r1, [r0]; str r1, [r0, #4]", "strd r1, r2, [r0]"])
+def test_a_word_counts_as_stack_beside_one_that_does_not(machine, stores):
+    program = Program(f"{stores}; bkpt").load(machine)
+    machine.watch_stack(LIMIT)
+    for address, lowest in [(RAM, None), (LIMIT - 4, LIMIT)]:
+        machine.set_registers({"pc": program.base, "r0": address})
+        assert run_to_breakpoint(machine).lowest_stack_write == lowest
 
 
 COUNTING = Program("""

@@ -42,6 +42,7 @@ void pqrig_print(const char *text, size_t length) {
 
 static _Noreturn void report_and_exit(void) {
     shared->has_report = 1;
+    fflush_unlocked(stdout); /* should this fail, the report is complete */
     _exit(EXIT_FAILURE);
 }
 
