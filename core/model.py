@@ -16,7 +16,7 @@ MAX_DOCUMENT_BYTES = 1 << 20
 class Record(BaseModel):
     """Immutable, and a misspelt key is an error."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
