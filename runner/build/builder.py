@@ -73,8 +73,13 @@ class Builder:
         return self._images[flavour]
 
     def start(self, flavour: Flavour) -> None:
-        """Begins to compile a flavour in the background, once the plain image has been built."""
-        recipe, own = self.recipe, self._own.steps(flavour).values()
+        """Begins to compile a flavour in the background. The others need the plain image first."""
+        recipe, code = self.recipe, self._implementation.code
+        if flavour is Flavour.PLAIN:
+            units = (unit for unit in code.units if unit not in (*code.precompiled, *code.doubtful))
+            own = recipe.source_steps(flavour, list(units))
+        else:
+            own = self._own.steps(flavour).values()
         self._steps.start([*own, *recipe.hash_steps(flavour), *recipe.harness_steps(flavour)])
 
     def linked_alone(self, operations: Sequence[str]) -> list[LinkedAlone]:

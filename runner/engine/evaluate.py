@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
 
-from ...core.catalog import BUILD, FindingKind, Job
+from ...core.catalog import BUILD, KAT, FindingKind, Job
 from ...core.errors import RigError
 from ...core.request import USUAL_MESSAGE_BYTES, Request
 from ...core.results import (
@@ -25,10 +25,14 @@ from ...core.results import (
 from ...core.text import printable
 from .. import jobs
 from ..build.errors import BuildError
+from ..build.platform import Flavour
 from ..harness.target import Fault
+from ..jobs import kat_crafted
 from ..jobs.context import JobContext, Progress, Unavailable
 from ..jobs.inputs import InputGenerator
 from ..jobs.outcome import Outcome
+from ..sim.process import compiling_steps
+from ..sim.target import SimTarget
 from .rig import Rig, RunSpec
 
 _REPEAT_BUDGET = 4
@@ -44,10 +48,22 @@ def evaluate(rig: Rig, spec: RunSpec, request: Request, progress: Progress) -> R
         progress(f"{selected[done].name}: {activity}", (done + share) / len(selected))
 
     with Evaluation(rig, spec, request, report) as evaluation:
+        if not evaluation.skip_reason and isinstance(spec.target, SimTarget):
+            _compile_ahead(rig, evaluation.context, selected)
         for job in selected:
             report("starting", 0)
             evaluation.run_job(job)
         return evaluation.record()
+
+
+def _compile_ahead(rig: Rig, context: JobContext, selected: Sequence[Job]) -> None:
+    """Nothing is timed on the host, so an idle core may build what later jobs need."""
+    if selected[1:]:
+        rig.runner.start([*compiling_steps().values()])
+    if KAT in selected:
+        if context.reference:
+            context.reference.will_need(Flavour.PLAIN)
+        kat_crafted.will_need_cases(context)
 
 
 class Evaluation:

@@ -7,11 +7,12 @@ from contextlib import closing
 from ...core.catalog import FindingKind
 from ...core.manifest import KatVariant
 from ...core.vectors import crafted
-from ...core.vectors.crafted import CraftedCase
+from ...core.vectors.crafted import CaseList, CraftedCase
 from ..build.errors import BuildError
 from ..build.platform import Flavour
 from ..harness.target import Call, Fault, Reply
 from ..sources import bundled
+from ..sources.description import Implementation
 from .context import JobContext, Unavailable
 from .inputs import require_success
 from .kat_replay import require_answers
@@ -22,11 +23,9 @@ _SPARE_COINS = hashlib.shake_256().digest(1024)
 
 def cases_of(context: JobContext) -> list[CraftedCase]:
     """Made on the host the first time, and then kept. None unless the scheme is bundled."""
-    reference = context.implementation.reference or context.implementation
-    if not (reference.trusted and (listed := bundled.case_list(reference.scheme))):
+    if not (found := _generator(context)):
         return []
-    generator = bundled.case_generator(reference, listed.length)
-    key = hashlib.sha256(f"{generator.code.digest} {listed}".encode()).hexdigest()
+    generator, listed, key = found
     if (data := context.cache.get(key)) is None:
         context.progress("making the crafted cases", 0)
         if not (on_host := context.for_portable(generator)):
@@ -40,6 +39,24 @@ def cases_of(context: JobContext) -> list[CraftedCase]:
             raise Unavailable("the crafted cases that were made here do not match their digest")
         context.cache.put(key, data)
     return list(crafted.parse(context.interface, data))
+
+
+def will_need_cases(context: JobContext) -> None:
+    if not (found := _generator(context)):
+        return
+    generator, _, key = found
+    if context.cache.get(key) is None and (on_host := context.for_portable(generator)):
+        on_host.will_need(Flavour.PLAIN)
+
+
+def _generator(context: JobContext) -> tuple[Implementation, CaseList, str] | None:
+    """With its list of cases, and their key in the cache."""
+    reference = context.implementation.reference or context.implementation
+    if not (reference.trusted and (listed := bundled.case_list(reference.scheme))):
+        return None
+    generator = bundled.case_generator(reference, listed.length)
+    key = hashlib.sha256(f"{generator.code.digest} {listed}".encode()).hexdigest()
+    return generator, listed, key
 
 
 def generate(generator: JobContext, seeds: bytes) -> bytes:

@@ -27,15 +27,9 @@ def simulator_problem() -> str | None:
     return None
 
 
-def build_simulator(runner: StepRunner, with_soc: bool = False) -> bytes:
-    """The core alone, or a whole chip with its debug port."""
+def compiling_steps(with_soc: bool = False) -> dict[str, Step]:
+    """By object file: for the core alone, or for a whole chip with its debug port."""
     toolchain = find_toolchain(host_compiler() or "cc")
-
-    def products(steps: list[Step]) -> list[bytes]:
-        made = runner.run(steps)
-        if failed := next((product for product in made if product.content is None), None):
-            raise RigError(f"{toolchain.name} cannot build the simulator:\n{excerpt(failed.log)}")
-        return [product.content or b"" for product in made]
 
     def compiling(folder: str, trees: dict[str, Tree]) -> dict[str, Step]:
         flags = [*OPTIMISATION, "-std=gnu11", "-c"]
@@ -46,6 +40,18 @@ def build_simulator(runner: StepRunner, with_soc: bool = False) -> bytes:
     steps = compiling("cpu", core)
     if with_soc:  # its main.c replaces the core's
         steps |= compiling("soc", core | {"soc": Tree.of_own_folder(SOC_FOLDER)})
+    return steps
+
+
+def build_simulator(runner: StepRunner, with_soc: bool = False) -> bytes:
+    toolchain, steps = find_toolchain(host_compiler() or "cc"), compiling_steps(with_soc)
+
+    def products(steps: list[Step]) -> list[bytes]:
+        made = runner.run(steps)
+        if failed := next((product for product in made if product.content is None), None):
+            raise RigError(f"{toolchain.name} cannot build the simulator:\n{excerpt(failed.log)}")
+        return [product.content or b"" for product in made]
+
     files = Tree(zip(steps, products(list(steps.values())), strict=True))
     arguments = [*(f"objects/{name}" for name in files), "-lm"]
     return products([Step(toolchain, arguments, {"objects": files})])[0]
