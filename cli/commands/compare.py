@@ -1,7 +1,6 @@
 """`pqrig compare`."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
 import typer
@@ -54,20 +53,13 @@ def command(
     reading = building.reading(no_sandbox)
     pair = [resolve_one(subject, only or [], scheme, reading) for subject in (a, b)]
 
-    with ThreadPoolExecutor(1) as pool, open_rig(pair, confined=not no_sandbox) as rig:
-        # The store opens while the compiler and the simulator work, unless that could disturb
-        # the timing, or a long measurement could be lost to a store that does not open.
-        opening = pool.submit(context.open_store)
+    with context.open_store() as store, open_rig(pair, confined=not no_sandbox) as rig:
         first, second = plan_together(rig, pair, request)
-        traits = first.target.traits
-        if traits.noisy or traits.board or request.precision or request.samples:
-            opening.result()
         line = context.command_line(
             ["compare", a, b], first, request, only, scheme, reading, no_sandbox
         )
         with terminal.progress_bar(f"{a} against {b} on {first.target.name}") as progress:
             comparison = compare(rig, (first, second), request, progress, line)
-    with opening.result() as store:
         for run in comparison.runs:
             store.save(run)
 
