@@ -100,7 +100,7 @@ def test_processes_are_limited_for_a_user_who_is_not_root(tmp_path, open_folder)
 import os, tempfile, encodings.utf_8_sig, importlib.metadata
 from driver import evaluate_with_limits as evaluate
 evaluate({str(toy.signature(tmp_path))!r}, ["size"])
-from pqrig.runner import evaluate as module
+from pqrig.runner.engine import evaluate as module
 module.version = lambda name: "0"
 os.setgroups([]); os.setgid(54321); os.setuid(54321)
 os.environ["PQRIG_HOME"] = "{open_folder}/home"
