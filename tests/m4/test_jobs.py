@@ -41,10 +41,11 @@ def test_a_kem(tmp_path):
     assert "malleable" in kinds(check_of(blind, "test", target=SIM))
 
 
-@pytest.mark.parametrize(("target", "status"), [(F407, "pass"), (SIM, "fail")])
+@pytest.mark.parametrize(("target", "status"), [(F407, "pass"), (SIM, "inconclusive")])
 def test_code_can_tell_the_chip(tmp_path, target, status):
     folder = toy.signature(tmp_path, top="#ifndef STM32F4\n#error another chip\n#endif")
-    assert run_json(folder, "size", target=target).run.check("build").status == status
+    check = run_json(folder, "size", target=target).run.check("build")
+    assert (check.status, "another chip" in check.detail) == (status, target == SIM)
 
 
 def test_code_that_prints(tmp_path):

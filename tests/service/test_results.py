@@ -184,7 +184,9 @@ def test_schemathesis_finds_no_server_error(service, examples):
     schema = schemathesis.openapi.from_asgi("/api/v1/openapi.json", service.app)
     operations = [result.ok() for result in schema.get_all_operations()]
     assert len(operations) > 15
-    for operation in operations:
+    # Without a runner, /readyz rightly answers 503. Deletions go last, to leave the ids real.
+    operations = [each for each in operations if each.path != "/readyz"]
+    for operation in sorted(operations, key=lambda each: each.method == "delete"):
         for mode in schemathesis.GenerationMode:
 
             @settings(max_examples=examples, suppress_health_check=list(HealthCheck))
