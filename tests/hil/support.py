@@ -66,9 +66,12 @@ def connection_of(bench):
     return connection
 
 
+EARLIER = []
+
+
 def own_processes(name):
     """Those of this name that the test has started, and that are still alive."""
-    children = psutil.Process().children(recursive=True)
+    children = set(psutil.Process().children(recursive=True)) - set(EARLIER)
     return [child for child in children if child.name() == name and child.status() != "zombie"]
 
 
